@@ -1,0 +1,139 @@
+package schema
+
+import (
+	"encoding/json"
+	"time"
+)
+
+var (
+	runs         = declare[Run]("runs", "One row a run: who ran, what it cost and how it ended.")
+	events       = declare[Event]("events", "One row a record of a run's events.jsonl: the harness's view of each step, with the state of the repository.")
+	trajectories = declare[TrajectoryEvent]("trajectories", "One row a record of a run's trajectory.json: the native OpenHands events.")
+	handoffs     = declare[Handoff]("handoffs", "One row a run that has a prompt, predecessors included: what the agent was told.")
+	checkpoints  = declare[Checkpoint]("checkpoints", "One row a checkpoint: a predecessor's work at the moment it was frozen.")
+)
+
+// Run is a row of the runs table. In every row type, nil means unknown or not applicable.
+type Run struct {
+	RunID         string  `column:"run_id" doc:"The run's folder below the study's root. Unique."`
+	InstanceID    string  `column:"instance_id" doc:"The SWE-bench task."`
+	Repo          *string `column:"repo" doc:"The task's repository, as owner/name."`
+	SourceLicense *string `column:"source_license" doc:"The SPDX id of the repository's main licence."`
+	Difficulty    *string `column:"difficulty" doc:"The task's difficulty in SWE-bench Verified."`
+	BaseCommit    *string `column:"base_commit" doc:"The commit that the predecessor started from."`
+
+	Subset      Subset  `column:"subset" doc:"predecessors; main_takeovers (r01 of the main predecessor); robustness_takeovers (r01 of the others); repeated_takeovers (r02 and later)."`
+	Role        Role    `column:"role" doc:"initial or takeover."`
+	Predecessor string  `column:"predecessor" doc:"The label of the agent that began the task."`
+	Successor   *string `column:"successor" doc:"The label of the agent that took over. Null for predecessors, like the five columns after model."`
+	Model       *string `column:"model" doc:"The model id in the run's native agent configuration."`
+
+	InitialRunID   *string `column:"initial_run_id" doc:"The predecessor's run_id."`
+	CheckpointID   *string `column:"checkpoint_id" doc:"The checkpoint that was taken over. Unique only together with initial_run_id."`
+	CheckpointKind *string `column:"checkpoint_kind" doc:"The rule that chose the checkpoint."`
+	HandoffView    *string `column:"handoff_view" doc:"What the successor was shown of the predecessor's work."`
+	Attempt        *string `column:"attempt" doc:"r01 to r99."`
+
+	Outcome          Outcome `column:"outcome" doc:"resolved, unresolved, empty_patch, evaluation_error (a validation file without a verdict) or missing (no validation file)."`
+	Resolved         *bool   `column:"resolved" doc:"The official grader's verdict. Null for evaluation_error and missing."`
+	HasValidation    bool    `column:"has_validation" doc:"Whether the run has a validation file."`
+	ValidationPassed *bool   `column:"validation_passed" doc:"The harness's own flag, which is false for a crashed grader too. Prefer resolved."`
+	HasRunError      bool    `column:"has_run_error" doc:"Whether the harness recorded an exception."`
+	ExecutionStatus  *string `column:"execution_status" doc:"The last status in the events, else the saved state's."`
+	ErrorCode        *string `column:"error_code" doc:"The code of the last ConversationErrorEvent, else the run error's type."`
+
+	AgentEvents      *int64 `column:"agent_events" doc:"Records in events.jsonl: this run's rows in events."`
+	TrajectoryEvents *int64 `column:"trajectory_events" doc:"Records in trajectory.json: this run's rows in trajectories. Often a few less than agent_events."`
+	ToolCalls        *int64 `column:"tool_calls" doc:"ActionEvents in events.jsonl."`
+
+	PromptTokens              *int64 `column:"prompt_tokens" doc:"The agent's prompt tokens in the saved state. Null after a run error."`
+	CompletionTokens          *int64 `column:"completion_tokens" doc:"The agent's completion tokens in the saved state."`
+	CondenserPromptTokens     *int64 `column:"condenser_prompt_tokens" doc:"The condenser's prompt tokens in the saved state."`
+	CondenserCompletionTokens *int64 `column:"condenser_completion_tokens" doc:"The condenser's completion tokens in the saved state."`
+	LastPromptTokens          *int64 `column:"last_prompt_tokens" doc:"prompt_tokens, else the figure in the last full_state event that has one. Covers many failed runs."`
+	LastCompletionTokens      *int64 `column:"last_completion_tokens" doc:"completion_tokens, else the figure in that same event."`
+
+	AgentSeconds *float64   `column:"agent_seconds" doc:"Time in the agent."`
+	TotalSeconds *float64   `column:"total_seconds" doc:"Time in all phases, grading included."`
+	StartedAt    *time.Time `column:"started_at" doc:"When the harness began the run."`
+
+	Patch         *string `column:"patch,long" doc:"The graded patch."`
+	PatchRedacted *bool   `column:"patch_redacted" doc:"Whether redaction changed the patch, so that it may no longer apply."`
+
+	MetadataJSON    json.RawMessage `column:"metadata_json" doc:"The allowlisted fields of metadata.json."`
+	AgentConfigJSON json.RawMessage `column:"agent_config_json" doc:"The allowlisted fields of the native agent configuration."`
+	SummaryJSON     json.RawMessage `column:"summary_json" doc:"The allowlisted fields of summary.json."`
+	ValidationJSON  json.RawMessage `column:"validation_json" doc:"The allowlisted fields of validation.json."`
+	TimingsJSON     json.RawMessage `column:"timings_json" doc:"The allowlisted fields of timings.json."`
+	ScoreJSON       json.RawMessage `column:"score_json" doc:"The allowlisted fields of takeover_score.json."`
+	RunErrorJSON    json.RawMessage `column:"run_error_json" doc:"The allowlisted fields of run_error.json."`
+
+	SourceSummarySHA256 *string `column:"source_summary_sha256" doc:"The SHA-256 of the original summary.json."`
+}
+
+// Event is a row of the events table.
+type Event struct {
+	RunID           string          `column:"run_id" doc:"The run."`
+	InstanceID      string          `column:"instance_id" doc:"The SWE-bench task."`
+	EventIndex      int64           `column:"event_index" doc:"The record's position in its file, from 0. Order by this."`
+	EventType       *string         `column:"event_type" doc:"The OpenHands event kind, such as ActionEvent."`
+	Source          *string         `column:"source" doc:"agent, user or environment."`
+	ToolName        *string         `column:"tool_name" doc:"The tool of an action or observation."`
+	Timestamp       *string         `column:"timestamp" doc:"The time as written, without a zone."`
+	SourceJSONValid bool            `column:"source_json_valid" doc:"False if the record did not parse. Its text is then the unparsed field of event_json."`
+	EventJSON       json.RawMessage `column:"event_json,required" doc:"The whole record, redacted. Keys, their order and numbers are as written."`
+}
+
+// TrajectoryEvent is a row of the trajectories table.
+type TrajectoryEvent Event
+
+// Handoff is a row of the handoffs table.
+type Handoff struct {
+	RunID          string          `column:"run_id" doc:"The run."`
+	InstanceID     string          `column:"instance_id" doc:"The SWE-bench task."`
+	InitialRunID   *string         `column:"initial_run_id" doc:"The predecessor's run_id. Null for predecessors, like the next two columns."`
+	CheckpointID   *string         `column:"checkpoint_id" doc:"The checkpoint that was taken over."`
+	HandoffView    *string         `column:"handoff_view" doc:"What the successor was shown of the predecessor's work."`
+	Prompt         string          `column:"prompt,long" doc:"The prompt as sent."`
+	Context        *string         `column:"context,long" doc:"The part of the prompt that describes the predecessor's work. Null for predecessors and repo_only."`
+	GeneratorModel *string         `column:"generator_model" doc:"The model that wrote the notes."`
+	PromptVersion  *string         `column:"prompt_version" doc:"The version of the takeover prompt."`
+	HandoffJSON    json.RawMessage `column:"handoff_json" doc:"The allowlisted fields of the handoff package. Null for predecessors."`
+}
+
+// Checkpoint is a row of the checkpoints table.
+type Checkpoint struct {
+	InitialRunID        string          `column:"initial_run_id" doc:"The predecessor's run_id."`
+	InstanceID          string          `column:"instance_id" doc:"The SWE-bench task."`
+	Predecessor         string          `column:"predecessor" doc:"The predecessor's label."`
+	CheckpointID        string          `column:"checkpoint_id" doc:"Unique only together with initial_run_id."`
+	CheckpointKind      *string         `column:"checkpoint_kind" doc:"The rule that chose the checkpoint."`
+	Step                *int64          `column:"step" doc:"The step of the predecessor's events at which the work was frozen."`
+	Reason              *string         `column:"reason,long" doc:"The harness's explanation."`
+	ValidationCommand   *string         `column:"validation_command,long" doc:"The test command that triggered the checkpoint."`
+	ModifiedSourceFiles []string        `column:"modified_source_files" doc:"The source files changed so far."`
+	Diff                *string         `column:"diff,long" doc:"The repository's diff at that step."`
+	Outcome             Outcome         `column:"outcome" doc:"How the frozen work was graded; the values are those of runs."`
+	Resolved            *bool           `column:"resolved" doc:"The official grader's verdict on the frozen work."`
+	FailToPassSuccess   *int64          `column:"fail_to_pass_success" doc:"Tests that the fix must turn green, and that passed."`
+	FailToPassTotal     *int64          `column:"fail_to_pass_total" doc:"Tests that the fix must turn green."`
+	PassToPassSuccess   *int64          `column:"pass_to_pass_success" doc:"Tests that must stay green, and that passed."`
+	PassToPassTotal     *int64          `column:"pass_to_pass_total" doc:"Tests that must stay green."`
+	HandoffState        *HandoffState   `column:"handoff_state" doc:"already_solved if resolved, else behavior_broken if a pass-to-pass test fails, else needs_completion. Null without a verdict."`
+	ValidationJSON      json.RawMessage `column:"validation_json" doc:"The allowlisted fields of the checkpoint's validation.json."`
+}
+
+// Table describes the runs table.
+func (Run) Table() Table { return runs }
+
+// Table describes the events table.
+func (Event) Table() Table { return events }
+
+// Table describes the trajectories table.
+func (TrajectoryEvent) Table() Table { return trajectories }
+
+// Table describes the handoffs table.
+func (Handoff) Table() Table { return handoffs }
+
+// Table describes the checkpoints table.
+func (Checkpoint) Table() Table { return checkpoints }

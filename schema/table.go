@@ -1,0 +1,94 @@
+package schema
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+)
+
+// Type is the type of a column.
+type Type string
+
+// The column types. A JSON column is a string column whose cells are strict JSON.
+const (
+	String     Type = "string"
+	JSON       Type = "json"
+	Int64      Type = "int64"
+	Float64    Type = "float64"
+	Bool       Type = "bool"
+	Timestamp  Type = "timestamp"
+	StringList Type = "list<string>"
+)
+
+// Column describes one column of a table.
+type Column struct {
+	Name     string
+	Type     Type
+	Nullable bool
+	// Long marks free text of any length, for which dictionaries and statistics do not pay.
+	Long        bool
+	Description string
+}
+
+// Table describes one table of a release. Column i is field i of its row type.
+type Table struct {
+	Name        string
+	Description string
+	Columns     []Column
+}
+
+// Row is implemented by the row type of every table.
+type Row interface {
+	Table() Table
+}
+
+// Tables returns the tables of a kind of release, the default one first.
+func Tables(kind Kind) []Table {
+	switch kind {
+	case KindTrajectories:
+		return []Table{runs, events, trajectories, handoffs, checkpoints}
+	case KindContinuity:
+		return []Table{cases, scores}
+	}
+	return nil
+}
+
+var columnTypes = map[reflect.Type]Type{
+	reflect.TypeFor[json.RawMessage](): JSON,
+	reflect.TypeFor[int64]():           Int64,
+	reflect.TypeFor[float64]():         Float64,
+	reflect.TypeFor[bool]():            Bool,
+	reflect.TypeFor[time.Time]():       Timestamp,
+	reflect.TypeFor[[]string]():        StringList,
+}
+
+// declare derives a table from the tags of its row type. Pointers and slices
+// are nullable, unless the tag says "required".
+func declare[R any](name, description string) Table {
+	table := Table{Name: name, Description: description}
+	for field := range reflect.TypeFor[R]().Fields() {
+		columnName, options, _ := strings.Cut(field.Tag.Get("column"), ",")
+		goType := field.Type
+		nullable := goType.Kind() == reflect.Pointer || goType.Kind() == reflect.Slice
+		if goType.Kind() == reflect.Pointer {
+			goType = goType.Elem()
+		}
+		columnType := columnTypes[goType]
+		if goType.Kind() == reflect.String {
+			columnType = String
+		}
+		if columnName == "" || columnType == "" {
+			panic(fmt.Sprintf("schema: field %s of table %s is not a column", field.Name, name))
+		}
+		table.Columns = append(table.Columns, Column{
+			Name:        columnName,
+			Type:        columnType,
+			Nullable:    nullable && options != "required",
+			Long:        columnType == JSON || options == "long",
+			Description: field.Tag.Get("doc"),
+		})
+	}
+	return table
+}
