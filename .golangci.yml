@@ -23,6 +23,7 @@ linters:
         - fmt.Fprintln
         - (io.Closer).Close
         - (io.ReadCloser).Close
+        - (*os.File).Close
     misspell:
       ignore-rules:
         - licence

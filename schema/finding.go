@@ -41,6 +41,13 @@ const (
 	LeftoverLiteral     Code = "leftover_literal"
 )
 
+// Codes of the one error that a command prints with --json when it cannot do its work.
+const (
+	Usage         Code = "usage"
+	CommandFailed Code = "command_failed"
+	Interrupted   Code = "interrupted"
+)
+
 // Codes of warnings.
 const (
 	ModelUnrecorded Code = "model_unrecorded"

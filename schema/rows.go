@@ -69,6 +69,8 @@ type Run struct {
 	RunErrorJSON    json.RawMessage `column:"run_error_json" doc:"The allowlisted fields of run_error.json."`
 
 	SourceSummarySHA256 *string `column:"source_summary_sha256" doc:"The SHA-256 of the original summary.json."`
+	EventsCRC32C        *string `column:"events_crc32c" doc:"The CRC-32C, in hex, of the run's event_json cells in events, in order and each followed by a line feed. It shows a changed or moved record."`
+	TrajectoryCRC32C    *string `column:"trajectory_crc32c" doc:"The same for the run's rows in trajectories."`
 }
 
 // Event is a row of the events table.

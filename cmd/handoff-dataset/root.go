@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+var commands []func() *cobra.Command
+
+func register(command func() *cobra.Command) { commands = append(commands, command) }
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "handoff-dataset",
+		Short: "Turn coding-agent handoff experiments into a Hugging Face dataset",
+		Long: `Turn the run directories of a coding-agent handoff experiment into a Hugging Face
+dataset that is complete, redacted and checkable.
+
+Exit codes:
+    0  fine, perhaps with warnings
+    1  a check failed, or the data is bad
+    2  wrong usage, or the command could not do its work
+  130  interrupted`,
+		Example: `  handoff-dataset init runs > config.toml
+  handoff-dataset export runs release --config config.toml
+  handoff-dataset audit release --strict
+  handoff-dataset publish release my-lab/my-study`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// usageError is a mistake on the command line that only the command itself can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// arguments demands exactly the named arguments.
+func arguments(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return usagef("missing %s", strings.Join(names[len(args):], " and "))
+		case len(args) > len(names):
+			return usagef("unexpected argument %q", args[len(names)])
+		}
+		return nil
+	}
+}

@@ -1,0 +1,73 @@
+package allowlist
+
+import (
+	"path"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
+
+var typeNames = [...]string{
+	jsonscan.Null: "null", jsonscan.Bool: "boolean", jsonscan.Number: "number",
+	jsonscan.String: "string", jsonscan.Array: "array", jsonscan.Object: "object",
+}
+
+// Filter returns the allowed fields of an object as compact JSON, in their
+// source's order, and nil for anything but an object. It calls dropped with the
+// dotted path of each field that it drops and does not know.
+func (l *List) Filter(columnName string, object jsonscan.Value, dropped func(path string)) []byte {
+	if object.Kind() != jsonscan.Object {
+		return nil
+	}
+	return l.columns[columnName].root.filter(nil, object, "", dropped)
+}
+
+func (f *field) filter(dst []byte, value jsonscan.Value, at string, dropped func(string)) []byte {
+	switch {
+	case f.Types != nil && value.Kind() == jsonscan.Object:
+		dst = append(dst, '{')
+		for key, member := range value.Members() {
+			name := key.String()
+			property := f.Properties[name]
+			switch {
+			case property != nil && property.fits(member):
+				dst = append(append(jsonscan.Comma(dst), key.Raw()...), ':')
+				dst = property.filter(dst, member, join(at, name), dropped)
+			case !f.dropsQuietly(name):
+				dropped(join(at, name))
+			}
+		}
+		return append(dst, '}')
+	case f.Items != nil && value.Kind() == jsonscan.Array:
+		dst = append(dst, '[')
+		for _, element := range value.Elements() {
+			dst = f.Items.filter(jsonscan.Comma(dst), element, at, dropped)
+		}
+		return append(dst, ']')
+	}
+	return value.AppendCompact(dst)
+}
+
+// fits reports whether a value has the allowed shape. An object in the place of
+// a scalar does not: nobody has looked at its fields.
+func (f *field) fits(value jsonscan.Value) bool {
+	if f.Types == nil {
+		return true
+	}
+	if !slices.Contains(f.Types, typeNames[value.Kind()]) {
+		return false
+	}
+	for _, element := range value.Elements() {
+		if !f.Items.fits(element) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *field) dropsQuietly(name string) bool {
+	return slices.ContainsFunc(f.Dropped, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}

@@ -1,0 +1,51 @@
+package cells
+
+import (
+	"bytes"
+	"reflect"
+	"unsafe"
+)
+
+const markerStart = "<REDACTED_"
+
+// markers are those of format 1. Other text that looks like one is not counted.
+var markers = []string{
+	"<REDACTED_CREDENTIAL>", "<REDACTED_PRIVATE_KEY>", "<REDACTED_USER>",
+	"<REDACTED_ENDPOINT>", "<REDACTED_LITERAL>", "<REDACTED_EMAIL>",
+}
+
+// CountMarkers adds the redaction markers in the row that row points to to counts.
+func CountMarkers(row any, counts map[string]int64) {
+	for cell := range texts(row) {
+		if cell.Kind() == reflect.String {
+			// Prompts are long, and counting only reads them.
+			text := cell.String()
+			CountMarkersIn(unsafe.Slice(unsafe.StringData(text), len(text)), counts)
+		} else {
+			CountMarkersIn(cell.Bytes(), counts)
+		}
+	}
+}
+
+// CountMarkersIn is [CountMarkers] for one cell.
+func CountMarkersIn(text []byte, counts map[string]int64) {
+	for {
+		at := bytes.IndexByte(text, '<')
+		if at < 0 {
+			return
+		}
+		text = text[at:]
+		if hasPrefix(text, markerStart) {
+			for _, marker := range markers {
+				if hasPrefix(text, marker) {
+					counts[marker]++
+				}
+			}
+		}
+		text = text[1:]
+	}
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}

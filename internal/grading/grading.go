@@ -1,0 +1,41 @@
+// Package grading holds the rules that turn the grader's report into an
+// outcome, for the exporter and the validator alike.
+package grading
+
+import (
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Outcome returns what a validation file, or the absent Value, says about a task.
+//
+// Only the report's id lists give a verdict: "passed" is false for a grader
+// that crashed too.
+func Outcome(validation jsonscan.Value, task string) schema.Outcome {
+	if validation.Kind() == jsonscan.Absent {
+		return schema.Missing
+	}
+	for _, outcome := range []schema.Outcome{schema.Resolved, schema.Unresolved, schema.EmptyPatch} {
+		for _, id := range validation.Get("report", string(outcome)+"_ids").Elements() {
+			if id.Is(task) {
+				return outcome
+			}
+		}
+	}
+	return schema.EvaluationError
+}
+
+// HandoffState returns the state that a checkpoint's verdict and test counts
+// give, or nil without a verdict.
+func HandoffState(checkpoint *schema.Checkpoint) *schema.HandoffState {
+	passed, total := checkpoint.PassToPassSuccess, checkpoint.PassToPassTotal
+	switch {
+	case checkpoint.Resolved == nil:
+		return nil
+	case *checkpoint.Resolved:
+		return new(schema.AlreadySolved)
+	case passed != nil && total != nil && *passed < *total:
+		return new(schema.BehaviorBroken)
+	}
+	return new(schema.NeedsCompletion)
+}

@@ -1,0 +1,35 @@
+package openhands
+
+import "github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+
+// State is a conversation's state: state.json, or the value of a full_state event.
+type State struct{ jsonscan.Value }
+
+// Usage is the tokens that one language model has used.
+type Usage struct{ Prompt, Completion *int64 }
+
+// Known reports whether anything was recorded.
+func (u Usage) Known() bool { return u.Prompt != nil || u.Completion != nil }
+
+// Agent returns the native agent configuration.
+func (s State) Agent() jsonscan.Value { return s.Get("agent") }
+
+// Model returns the id of the agent's model.
+func (s State) Model() *string { return Model(s.Agent()) }
+
+// Status returns the execution status.
+func (s State) Status() *string { return s.Get("execution_status").Text() }
+
+// Usage returns the usage of "default", the agent's own model, or of "condenser".
+func (s State) Usage(usageID string) Usage {
+	usage := s.Get("stats", "usage_to_metrics", usageID, "accumulated_token_usage")
+	return Usage{usage.Get("prompt_tokens").Int(), usage.Get("completion_tokens").Int()}
+}
+
+// Model returns the id of the model in an agent configuration.
+func Model(agent jsonscan.Value) *string {
+	if model := agent.Get("llm", "model").String(); model != "" {
+		return &model
+	}
+	return nil
+}
