@@ -1,0 +1,95 @@
+package release
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsoncheck"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// MaxManifestBytes caps the manifest. It is enough for 40,000 files.
+const MaxManifestBytes = 8 << 20
+
+// ErrNoManifest says that a folder is there, but holds no release.
+var ErrNoManifest = errors.New("not found; name the folder that export wrote")
+
+// ManifestError is a manifest that is absent, unreadable or not acceptable.
+type ManifestError struct {
+	Err error
+}
+
+func (e *ManifestError) Error() string { return ManifestName + ": " + e.Err.Error() }
+
+func (e *ManifestError) Unwrap() error { return e.Err }
+
+var manifestSchema = sync.OnceValue(func() *jsoncheck.Schema { return jsoncheck.Compile("manifest") })
+
+// ParseManifest decodes a manifest and checks its format version, its schema
+// and its paths. The error is a *ManifestError.
+func ParseManifest(data []byte) (*schema.Manifest, error) {
+	manifest, err := parseManifest(data)
+	if err != nil {
+		return nil, &ManifestError{err}
+	}
+	return manifest, nil
+}
+
+func parseManifest(data []byte) (*schema.Manifest, error) {
+	switch {
+	case len(data) > MaxManifestBytes:
+		return nil, tooLarge(MaxManifestBytes)
+	case table.IsLFSPointer(data):
+		return nil, table.ErrLFSPointer
+	}
+	// The version comes first: a newer manifest need not fit this version's schema.
+	var head struct {
+		Version float64 `json:"format_version"`
+	}
+	var syntax *json.SyntaxError
+	if err := json.Unmarshal(data, &head); errors.As(err, &syntax) {
+		return nil, fmt.Errorf("not JSON at byte %d: %w", syntax.Offset, err)
+	}
+	if head.Version > schema.FormatVersion {
+		return nil, fmt.Errorf("the release has the newer format %v, and this version reads up to %d; upgrade handoff-dataset", head.Version, schema.FormatVersion)
+	}
+	if err := manifestSchema().CheckJSON(data); err != nil {
+		return nil, err
+	}
+	var manifest schema.Manifest
+	if err := json.Unmarshal(data, &manifest); err != nil {
+		return nil, err
+	}
+	return &manifest, checkListing(manifest.Files)
+}
+
+func checkListing(files []schema.File) error {
+	listed := make(map[string]bool, len(files))
+	for _, file := range files {
+		if err := checkFilePath(file.Path); err != nil {
+			return fmt.Errorf("files: %q %w", file.Path, err)
+		}
+		if listed[file.Path] {
+			return fmt.Errorf("files: %q is listed twice", file.Path)
+		}
+		listed[file.Path] = true
+	}
+	return nil
+}
+
+// checkFilePath accepts only a path that names a file inside the release, in one spelling, on every system.
+func checkFilePath(path string) error {
+	hasDrive := len(path) > 1 && path[1] == ':'
+	if !fs.ValidPath(path) || path == "." || hasDrive || strings.Contains(path, `\`) ||
+		strings.ContainsFunc(path, unicode.IsControl) || !filepath.IsLocal(filepath.FromSlash(path)) {
+		return errors.New("is not a plain relative path, so it could lead outside the release")
+	}
+	return nil
+}

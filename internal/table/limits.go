@@ -1,0 +1,73 @@
+package table
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+)
+
+// MaxCellBytes is the size of the largest value that a Writer accepts.
+const MaxCellBytes = 384 << 20
+
+// The caps on what a file may claim.
+const (
+	maxFooterBytes = 32 << 20
+	maxSchemaNodes = 100_000
+	maxSchemaDepth = 100
+	maxPageBytes   = 512 << 20
+	maxListLength  = 1 << 20
+	// maxHeldBytes caps the pages and dictionaries that one read holds at a time.
+	maxHeldBytes = 1 << 30
+)
+
+// A few bytes of Parquet can honestly describe billions of equal rows, so the
+// work of one read is capped in proportion to the size of the file. Real
+// releases stay far below each ratio.
+
+// maxRows caps the rows that Rows returns, which callers may keep.
+func maxRows(fileSize int64) int64 { return 1<<18 + 8*fileSize }
+
+// maxValues caps the values, nulls included, that one read decodes.
+func maxValues(fileSize int64) int64 { return 1<<26 + 1000*fileSize }
+
+// maxExpansion caps the bytes that one read decompresses, and the bytes of the values that it decodes.
+func maxExpansion(fileSize int64) int64 { return 1<<30 + 1000*fileSize }
+
+// budget counts what one read has used.
+type budget struct {
+	fileSize                            int64
+	values, valueBytes, pageBytes, held int64
+}
+
+func (b *budget) spendValue(size int) error {
+	b.values++
+	b.valueBytes += int64(size)
+	if b.values > maxValues(b.fileSize) {
+		return fmt.Errorf("more than %d values, the limit for a file of this size", maxValues(b.fileSize))
+	}
+	if b.valueBytes > maxExpansion(b.fileSize) {
+		return b.expansionError()
+	}
+	return nil
+}
+
+func (b *budget) spendPage(size int) error {
+	if b.pageBytes += int64(size); b.pageBytes > maxExpansion(b.fileSize) {
+		return b.expansionError()
+	}
+	return nil
+}
+
+func (b *budget) expansionError() error {
+	return fmt.Errorf("the data expands to more than %s, the limit for a file of this size", byteSize(maxExpansion(b.fileSize)))
+}
+
+// hold records that the read keeps that many more bytes in memory, or fewer if negative.
+func (b *budget) hold(size int) error {
+	if b.held += int64(size); size > 0 && b.held > maxHeldBytes {
+		return fmt.Errorf("the pages of one row need more than the limit of %s; write the file with smaller pages", byteSize(maxHeldBytes))
+	}
+	return nil
+}
+
+func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }
