@@ -1,0 +1,81 @@
+package validate
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// checker holds what the checks of one release share.
+type checker struct {
+	opts     Options
+	config   *config.Config
+	release  *release.Release
+	manifest *schema.Manifest
+
+	// intact holds the files that are on disk as the manifest describes them.
+	// No other file is parsed.
+	intact map[string]bool
+	tables map[string]*tableState
+
+	list   findings.List
+	budget budget
+	// counts holds the card's figures that come from the rows of the runs table.
+	counts card.Counts
+	// foreign is set if the release has tables or columns of a later version.
+	foreign atomic.Bool
+
+	// mu guards what follows.
+	mu      sync.Mutex
+	markers map[string]int64
+	result  Result
+}
+
+func newChecker(opts Options, cfg *config.Config) *checker {
+	opts.Jobs = jobs.Resolve(opts.Jobs)
+	return &checker{
+		opts: opts, config: cfg,
+		intact: map[string]bool{}, tables: map[string]*tableState{}, markers: map[string]int64{},
+	}
+}
+
+func (c *checker) fail(finding schema.Finding) { c.list.Error(clipped(finding)) }
+func (c *checker) warn(finding schema.Finding) { c.list.Warn(clipped(finding)) }
+
+// skip notes something that the verdict does not cover.
+func (c *checker) skip(what string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.result.NotChecked, what) {
+		c.result.NotChecked = append(c.result.NotChecked, what)
+	}
+}
+
+// parallel calls work for 0 to n-1 on the checker's workers, until ctx ends.
+func (c *checker) parallel(ctx context.Context, n int, work func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(c.opts.Jobs)
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			work(i)
+			return nil
+		})
+	}
+	_ = group.Wait() // Workers report through findings.
+}
+
+func (c *checker) finish() *Result {
+	c.result.Verdict = schema.NewVerdict(c.list.Findings())
+	c.skip("secrets left in the text: `handoff-dataset audit` looks for those")
+	return &c.result
+}

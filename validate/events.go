@@ -1,0 +1,256 @@
+package validate
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// recordKind is what differs between the two event tables.
+type recordKind struct {
+	table, countColumn, crcColumn string
+	wrap                          func(jsonscan.Value) openhands.Event
+	claim                         func(*run) *recordClaim
+}
+
+var (
+	eventRecords = recordKind{
+		nameOf[schema.Event](), "agent_events", "events_crc32c",
+		openhands.FromEvents, func(r *run) *recordClaim { return &r.events },
+	}
+	trajectoryRecords = recordKind{
+		nameOf[schema.TrajectoryEvent](), "trajectory_events", "trajectory_crc32c",
+		openhands.FromTrajectory, func(r *run) *recordClaim { return &r.trajectory },
+	}
+)
+
+// eventRow is a row of either event table.
+type eventRow interface {
+	schema.Row
+	schema.Event | schema.TrajectoryEvent
+}
+
+// tally is what one run's rows in an event table add up to.
+type tally struct {
+	rows, nextIndex int64
+	crc             cells.Chain
+	digest          openhands.Digest
+	rightModels     int64
+	wrongModel      bool
+	// faulty is set once a finding explains why the rows may not add up.
+	faulty bool
+}
+
+// eventLog checks one of the event tables.
+type eventLog struct {
+	*studyChecker
+	recordKind
+	// passes read the table between them, and may run at the same time.
+	passes []func()
+	// spans holds the first and last run of each pass.
+	spans [][2]*run
+	// merging guards the tallies that the runs hold.
+	merging sync.Mutex
+}
+
+func newEventLog[R eventRow](ctx context.Context, s *studyChecker) *eventLog {
+	log := &eventLog{studyChecker: s, recordKind: eventRecords}
+	if nameOf[R]() == trajectoryRecords.table {
+		log.recordKind = trajectoryRecords
+	}
+	groups := groupShards[R](ctx, s.checker)
+	log.spans = make([][2]*run, len(groups))
+	for i, shards := range groups {
+		log.passes = append(log.passes, func() { log.spans[i] = readRecords[R](ctx, log, shards) })
+	}
+	return log
+}
+
+// groupShards splits a table's shards wherever a run begins, so that each
+// run's records are read in order by one worker.
+func groupShards[R eventRow](ctx context.Context, c *checker) [][]string {
+	shards := stateOf[R](c).shards
+	beginsRun := make([]bool, len(shards))
+	c.parallel(ctx, len(shards), func(i int) {
+		// An error is left to the pass that reads the shard.
+		for row, err := range shardRows[R](ctx, c, shards[i], table.Query{Columns: []string{"event_index"}}) {
+			beginsRun[i] = err == nil && schema.Event(*row).EventIndex == 0
+			break
+		}
+	})
+	var groups [][]string
+	for i, shard := range shards {
+		if i == 0 || beginsRun[i] {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], shard)
+	}
+	return groups
+}
+
+// readRecords tallies the rows of consecutive shards, and returns their first and last run.
+func readRecords[R eventRow](ctx context.Context, log *eventLog, shards []string) (span [2]*run) {
+	scan, tallies := log.newScanner(), map[*run]*tally{}
+	for generic := range rowsOf[R](ctx, scan, shards) {
+		row, faults := schema.Event(*generic), scan.faults
+		scan.eventIndex = new(row.EventIndex)
+		r := log.owner(scan, "run_id", row.RunID, row.InstanceID)
+		if r == nil {
+			continue
+		}
+		checkFollows(scan, span[1], r)
+		if span[1] = r; span[0] == nil {
+			span[0] = r
+		}
+		if tallies[r] == nil {
+			tallies[r] = &tally{}
+		}
+		t := tallies[r]
+		// After a gap in a table whose shards are not all there, the position is unknown.
+		if row.EventIndex != t.nextIndex && (t.rows > 0 || !log.tables[log.table].partial.Load()) {
+			scan.reject(schema.EventOrder, "event_index", hintEdited, "event %d should be here: a record is missing, repeated or out of place", t.nextIndex)
+		}
+		t.rows, t.nextIndex = t.rows+1, row.EventIndex+1
+		t.crc.Add(row.EventJSON)
+		log.checkRecord(scan, &row, r, t)
+		t.faulty = t.faulty || scan.faults > faults
+	}
+	log.merge(tallies)
+	return span
+}
+
+func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tally) {
+	record, ok := scan.parse("event_json", row.EventJSON)
+	if !ok {
+		return
+	}
+	if !row.SourceJSONValid {
+		if record.Get("unparsed").Kind() != jsonscan.String {
+			scan.reject(schema.JSONInvalid, "source_json_valid", hintEdited, `the row says false, but its event_json has no "unparsed" text`)
+			return
+		}
+		scan.remark(schema.RecordUnparsed, "", `its text is kept as {"unparsed": ...}; filter on source_json_valid to leave it out`, "the record was not JSON in the run's file")
+	}
+
+	event := l.wrap(record)
+	var want schema.Event
+	event.Describe(&want)
+	for _, c := range []struct {
+		column    string
+		got, want *string
+	}{
+		{"event_type", row.EventType, want.EventType}, {"source", row.Source, want.Source},
+		{"tool_name", row.ToolName, want.ToolName}, {"timestamp", row.Timestamp, want.Timestamp},
+	} {
+		if !same(c.got, c.want) {
+			scan.reject(schema.EventOrder, c.column, hintEdited, "the row says %s, but its event_json says %s: the record is not the one that belongs here", show(c.got), show(c.want))
+			break
+		}
+	}
+	t.digest.Add(event)
+
+	state, _ := event.FullState()
+	label := r.place.Agent()
+	switch id := state.Model(); {
+	case id == nil:
+	case *id == l.design.models[label]:
+		t.rightModels++
+	case same(id, r.model):
+		t.wrongModel = true // The run's row has the finding.
+	default:
+		t.wrongModel = true
+		message, hint := l.wrongModel(label, id)
+		scan.reject(schema.ModelMismatch, "event_json", hint, "this full_state event %s", message)
+	}
+}
+
+// merge hands a pass's tallies to their runs.
+func (l *eventLog) merge(tallies map[*run]*tally) {
+	l.merging.Lock()
+	defer l.merging.Unlock()
+	for r, t := range tallies {
+		claim := l.claim(r)
+		// Rows in two passes are out of order, which checkAgainstRuns reports.
+		if other := claim.found; other != nil {
+			t.rows, t.rightModels = t.rows+other.rows, t.rightModels+other.rightModels
+			t.wrongModel, t.faulty = t.wrongModel || other.wrongModel, true
+			l.budget.faults.Add(1)
+		}
+		claim.found = t
+		l.budget.retain(0, orZero(t.digest.Status), orZero(t.digest.ErrorCode))
+	}
+}
+
+// checkAgainstRuns makes the checks that need every pass to have ended.
+func (l *eventLog) checkAgainstRuns() {
+	var previous *run
+	for _, span := range l.spans {
+		if span[0] == nil {
+			continue
+		}
+		if previous != nil && previous.position >= span[0].position {
+			l.fail(schema.Finding{
+				Code: schema.EventOrder, RunID: span[0].id, Table: l.table, Hint: hintEdited,
+				Message: fmt.Sprintf("rows are ordered by task, run id and position, but a shard begins this run after rows of %s", show(previous.id)),
+			})
+		}
+		previous = span[1]
+	}
+	if l.tables[l.table].complete() {
+		for _, r := range l.runs {
+			l.checkTally(r)
+		}
+	}
+}
+
+func (l *eventLog) checkTally(r *run) {
+	claim := l.claim(r)
+	found := orZero(claim.found)
+	finding := schema.Finding{RunID: r.id, Table: l.table, Hint: hintEdited}
+	switch {
+	case found.rows != orZero(claim.count):
+		finding.Code = schema.RowCountMismatch
+		finding.Message = fmt.Sprintf("the run has %s here, but its %s says %s", plain.Count(found.rows, "row"), l.countColumn, show(claim.count))
+		l.fail(finding)
+	case found.faulty:
+	case claim.crc != nil && *claim.crc != found.crc.String():
+		finding.Code = schema.EventOrder
+		finding.Message = fmt.Sprintf("the run's records do not give its %s: one was changed, replaced or moved", l.crcColumn)
+		l.fail(finding)
+	case l.table == eventRecords.table:
+		l.checkDigest(r, found.digest)
+	}
+}
+
+// checkDigest checks the columns of a run that are drawn from its events.
+// Where the events say nothing, the saved state or the run error has filled them.
+func (l *eventLog) checkDigest(r *run, digest openhands.Digest) {
+	reject := func(code schema.Code, column string, got, want any) {
+		l.fail(schema.Finding{
+			Code: code, RunID: r.id, Table: nameOf[schema.Run](), Column: column, Hint: hintEdited,
+			Message: fmt.Sprintf("the row says %s, but the run's events give %s", show(got), show(want)),
+		})
+	}
+	if orZero(r.toolCalls) != digest.ToolCalls {
+		reject(schema.RowCountMismatch, "tool_calls", r.toolCalls, digest.ToolCalls)
+	}
+	if digest.Status != nil && !same(r.status, digest.Status) {
+		reject(schema.OutcomeInconsistent, "execution_status", r.status, digest.Status)
+	}
+	if digest.ErrorCode != nil && !same(r.errorCode, digest.ErrorCode) {
+		reject(schema.OutcomeInconsistent, "error_code", r.errorCode, digest.ErrorCode)
+	}
+	if !r.savedUsage && !same(r.lastUsage.Prompt, digest.Usage.Prompt) {
+		reject(schema.RowCountMismatch, "last_prompt_tokens", r.lastUsage.Prompt, digest.Usage.Prompt)
+	}
+	if !r.savedUsage && !same(r.lastUsage.Completion, digest.Usage.Completion) {
+		reject(schema.RowCountMismatch, "last_completion_tokens", r.lastUsage.Completion, digest.Usage.Completion)
+	}
+}

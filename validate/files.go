@@ -1,0 +1,198 @@
+package validate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// requiredFiles returns the files other than shards that every release of a kind has.
+func requiredFiles(kind schema.Kind) []string {
+	files := []string{release.CardName, "SCHEMA.md", "LICENSE", "THIRD_PARTY_NOTICES.md"}
+	if kind == schema.KindTrajectories {
+		files = append(files, "OPENHANDS_LICENSE", "SWEBENCH_LICENSE", sourcelicenses.IndexName)
+	}
+	return files
+}
+
+// checkFiles compares the folder, the manifest and SHA256SUMS with each other, and fills c.intact.
+func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
+	listed := map[string]schema.File{}
+	for _, file := range c.manifest.Files {
+		listed[file.Path] = file
+	}
+	for _, path := range requiredFiles(c.manifest.Kind) {
+		if _, ok := listed[path]; !ok {
+			c.fail(schema.Finding{Code: schema.FileMissing, Path: path, Message: "every release has this file, but the manifest does not list it", Hint: hintEdited})
+		}
+	}
+
+	remote := map[string]schema.File{}
+	for _, file := range elsewhere {
+		remote[file.Path] = file
+		c.checkListed(file.Path, listed)
+	}
+	c.walk(ctx, listed)
+
+	intact := make([]bool, len(c.manifest.Files))
+	c.parallel(ctx, len(intact), func(i int) {
+		want := c.manifest.Files[i]
+		if got, ok := remote[want.Path]; ok {
+			c.checkRemoteFile(got, want)
+		} else {
+			intact[i] = c.checkFile(ctx, want)
+		}
+	})
+	for i, file := range c.manifest.Files {
+		c.intact[file.Path] = intact[i]
+	}
+	c.checkChecksumsFile(listed)
+}
+
+// walk looks for files that the manifest does not list. It follows no link.
+func (c *checker) walk(ctx context.Context, listed map[string]schema.File) {
+	_ = fs.WalkDir(os.DirFS(c.release.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case ctx.Err() != nil:
+			return fs.SkipAll
+		case err != nil && path == "lost+found": // The root of a disk has it, closed to all but root.
+		case err != nil:
+			c.failToRead(path, err)
+		case !entry.IsDir():
+			c.checkListed(path, listed)
+		case path != "." && belongsToOthers(path):
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// belongsToOthers reports whether a path is another tool's, as .git and .gitattributes are.
+func belongsToOthers(path string) bool { return strings.HasPrefix(path, ".") }
+
+func (c *checker) checkListed(path string, listed map[string]schema.File) {
+	if _, ok := listed[path]; !ok && !belongsToOthers(path) && path != release.ManifestName && path != release.ChecksumsName {
+		c.fail(schema.Finding{Code: schema.FileUnlisted, Path: path, Message: "the manifest does not list this file", Hint: "move it out of the release"})
+	}
+}
+
+// checkFile reports whether a file on disk is the one that the manifest describes.
+func (c *checker) checkFile(ctx context.Context, want schema.File) bool {
+	got, isPointer, err := c.describeFile(ctx, want)
+	switch {
+	case err != nil:
+		c.failToRead(want.Path, err)
+		return false
+	case isPointer:
+		code := schema.ChecksumMismatch
+		if got == want {
+			code = schema.FileUnreadable
+		}
+		c.fail(schema.Finding{Code: code, Path: want.Path, Message: table.ErrLFSPointer.Error()})
+		return false
+	}
+	return c.compareFile(got, want)
+}
+
+// describeFile measures a file, and hashes it if its size is the wanted one.
+func (c *checker) describeFile(ctx context.Context, want schema.File) (got schema.File, isPointer bool, err error) {
+	file, err := c.release.OpenFile(want.Path)
+	if err != nil {
+		return got, false, err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return got, false, err
+	}
+	got = schema.File{Path: want.Path, Bytes: info.Size()}
+	head := make([]byte, 100)
+	n, _ := file.ReadAt(head, 0) // A shorter file is no pointer, and hashing reports any other failure.
+	isPointer = table.IsLFSPointer(head[:n])
+	if got.Bytes != want.Bytes {
+		return got, isPointer, nil
+	}
+	if got.Bytes > maxFileBytes {
+		return got, isPointer, fmt.Errorf("it is larger than %d GiB, the limit for one file", maxFileBytes>>30)
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, interruptible{ctx, io.LimitReader(file, got.Bytes)})
+	got.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	return got, isPointer, err
+}
+
+func (c *checker) checkRemoteFile(got, want schema.File) {
+	if got.SHA256 == "" && got.Bytes == want.Bytes {
+		c.skip("the checksums of files that were not downloaded and whose listing has no SHA-256")
+		return
+	}
+	c.compareFile(got, want)
+}
+
+func (c *checker) compareFile(got, want schema.File) bool {
+	finding := schema.Finding{Code: schema.ChecksumMismatch, Path: want.Path, Hint: hintDamaged}
+	switch {
+	case got.Bytes != want.Bytes:
+		finding.Message = fmt.Sprintf("the file has %s, but the manifest says %s", plain.Count(got.Bytes, "byte"), plain.Number(want.Bytes))
+	case got.SHA256 != want.SHA256:
+		finding.Message = "the file's SHA-256 is not the one in the manifest"
+	default:
+		return true
+	}
+	c.fail(finding)
+	return false
+}
+
+func (c *checker) failToRead(path string, err error) {
+	if errors.Is(err, fs.ErrNotExist) {
+		c.fail(schema.Finding{Code: schema.FileMissing, Path: path, Message: "the release lacks this file", Hint: hintDamaged})
+		return
+	}
+	c.fail(schema.Finding{Code: schema.FileUnreadable, Path: path, Message: "cannot be read: " + cause(err, path), Hint: hintDamaged})
+}
+
+// cause words an error without the path that its finding already gives.
+func cause(err error, path string) string {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return strings.TrimPrefix(err.Error(), path+": ")
+}
+
+// readIntact returns the content of a small file that has passed its checksum.
+func (c *checker) readIntact(path string) ([]byte, bool) {
+	if !c.intact[path] {
+		c.skip("the content of " + path + ": the file is missing or damaged")
+		return nil, false
+	}
+	content, err := c.release.ReadFile(path)
+	if err != nil {
+		c.failToRead(path, err)
+	}
+	return content, err == nil
+}
+
+// interruptible is a reader that fails once its context has ended.
+type interruptible struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.reader.Read(p)
+}

@@ -1,0 +1,63 @@
+package validate
+
+import (
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// A few kilobytes of Parquet can hold billions of rows, so the size of a
+// release bounds neither time nor memory. These limits do.
+const (
+	// maxFileBytes is far above the size at which the exporter starts a new shard.
+	maxFileBytes = 4 << 30
+	// maxFaults is the number of faults in rows after which reading stops.
+	maxFaults = 200_000
+	// maxRetained bounds the keys and facts that are kept for the joins.
+	maxRetained = 400 << 20
+	// maxQuoted bounds each text of a finding.
+	maxQuoted = 1000
+)
+
+// budget tracks what reading the rows has cost so far.
+type budget struct {
+	faults, retained atomic.Int64
+}
+
+// retain charges for a record of a fixed size that keeps texts alive.
+func (b *budget) retain(size int, texts ...string) {
+	for _, text := range texts {
+		size += len(text)
+	}
+	b.retained.Add(int64(size))
+}
+
+// exceeded says why reading must stop, or returns "".
+func (b *budget) exceeded() string {
+	switch {
+	case b.faults.Load() > maxFaults:
+		return "the rows before this one have too many faults"
+	case b.retained.Load() > maxRetained:
+		return "the release has more keys, or longer ones, than can be held in memory"
+	}
+	return ""
+}
+
+// clipped keeps a finding from holding on to a huge cell.
+func clipped(finding schema.Finding) schema.Finding {
+	for _, text := range []*string{&finding.Message, &finding.Hint, &finding.RunID, &finding.Path, &finding.JSONPath} {
+		*text = clip(*text, maxQuoted)
+	}
+	return finding
+}
+
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size] + "..."
+}

@@ -1,0 +1,173 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// run is what later checks need of a row of the runs table.
+type run struct {
+	id    string
+	place runid.ID
+	// position is the run's rank in the table, which the other tables must follow.
+	position int
+	subset   schema.Subset
+
+	initialRunID, checkpointID *string
+	// model is the column, and configured the id in agent_config_json.
+	model, configured *string
+
+	events, trajectory recordClaim
+	toolCalls          *int64
+	status, errorCode  *string
+	lastUsage          openhands.Usage
+	// savedUsage is set if lastUsage comes from the saved state, not from an event.
+	savedUsage bool
+}
+
+// recordClaim is what a run's row says about its rows in an event table, and what was found there.
+type recordClaim struct {
+	count *int64
+	crc   *string
+	found *tally
+}
+
+func (s *studyChecker) readRuns(ctx context.Context) {
+	scan := s.newScanner()
+	var previous *run
+	for row := range rowsOf[schema.Run](ctx, scan, stateOf[schema.Run](s.checker).shards) {
+		scan.runID = row.RunID
+		if s.runByID[row.RunID] != nil {
+			scan.reject(schema.DuplicateRun, "", hintEdited, "the run has more than one row")
+			continue
+		}
+		r := s.keep(row)
+		s.counts.Add(row)
+		if previous != nil && outOfOrder(previous, r) {
+			scan.reject(schema.EventOrder, "", hintEdited, "rows are ordered by task and run id, but this one follows %s", show(previous.id))
+		}
+		previous = r
+		s.checkPlace(scan, row, r.place)
+		s.checkCells(scan, row, r)
+	}
+}
+
+func (s *studyChecker) keep(row *schema.Run) *run {
+	r := &run{
+		id: row.RunID, place: runid.Of(row), position: len(s.runs), subset: row.Subset,
+		initialRunID: row.InitialRunID, checkpointID: row.CheckpointID, model: row.Model,
+		events:     recordClaim{count: row.AgentEvents, crc: row.EventsCRC32C},
+		trajectory: recordClaim{count: row.TrajectoryEvents, crc: row.TrajectoryCRC32C},
+		toolCalls:  row.ToolCalls, status: row.ExecutionStatus, errorCode: row.ErrorCode,
+		lastUsage:  openhands.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
+		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
+	}
+	s.runs, s.runByID[r.id] = append(s.runs, r), r
+	const overhead = 400 // pointed-to cells, map entries and the two tallies
+	s.budget.retain(int(unsafe.Sizeof(*r))+overhead,
+		r.id, r.place.Task, r.place.Predecessor, r.place.Successor, r.place.Kind, r.place.View, r.place.Attempt, string(r.subset),
+		orZero(r.initialRunID), orZero(r.checkpointID), orZero(r.model), orZero(r.status), orZero(r.errorCode),
+		string(row.Role), string(row.Outcome), orZero(r.events.crc), orZero(r.trajectory.crc))
+	return r
+}
+
+func outOfOrder(previous, next *run) bool {
+	order := cmp.Or(strings.Compare(previous.place.Task, next.place.Task), strings.Compare(previous.id, next.id))
+	return order > 0 && !redacted(previous.id) && !redacted(next.id)
+}
+
+// checkPlace checks the columns that repeat the run's id or follow from it.
+func (s *studyChecker) checkPlace(scan *scanner, row *schema.Run, place runid.ID) {
+	reject := func(column, format string, args ...any) {
+		scan.reject(schema.CoverageMismatch, column, hintEdited, format, args...)
+	}
+	switch {
+	case place.String() != row.RunID:
+		reject("run_id", "the row's task, agents, checkpoint kind, view and attempt belong to the run %s", show(place.String()))
+	case place.IsTakeover() && !runid.IsAttempt(place.Attempt):
+		reject("attempt", "%s is not one of r01 to r99", show(row.Attempt))
+	case !place.IsTakeover() && cmp.Or(row.Successor, row.InitialRunID, row.CheckpointID, row.CheckpointKind, row.HandoffView, row.Attempt) != nil:
+		reject("run_id", "the run is a predecessor, but has a successor, an initial run, a checkpoint, a view or an attempt")
+	}
+	if row.Role != place.Role() {
+		reject("role", "the row says %s, but the run's id makes it %s", show(row.Role), place.Role())
+	}
+	if want := place.Subset(s.manifest.MainPredecessor); row.Subset != want {
+		reject("subset", "the row says %s, but with %s as the main predecessor the run belongs to %s", show(row.Subset), show(s.manifest.MainPredecessor), want)
+	}
+}
+
+// checkCells checks the row's JSON cells, and the columns that are drawn from them.
+func (s *studyChecker) checkCells(scan *scanner, row *schema.Run, r *run) {
+	if metadata, ok := scan.parseAllowed(s.allowed, "metadata_json", row.MetadataJSON); ok {
+		checkMetadata(scan, row, metadata)
+	}
+	if agent, ok := scan.parseAllowed(s.allowed, "agent_config_json", row.AgentConfigJSON); ok {
+		r.configured = openhands.Model(agent)
+		s.budget.retain(0, orZero(r.configured))
+	}
+	if summary, ok := scan.parseAllowed(s.allowed, "summary_json", row.SummaryJSON); ok {
+		checkSummary(scan, row, summary)
+	}
+	if validation, ok := scan.parseAllowed(s.allowed, "validation_json", row.ValidationJSON); ok {
+		checkRunOutcome(scan, row, validation)
+	}
+	scan.parseAllowed(s.allowed, "timings_json", row.TimingsJSON)
+	scan.parseAllowed(s.allowed, "score_json", row.ScoreJSON)
+	scan.parseAllowed(s.allowed, "run_error_json", row.RunErrorJSON)
+
+	if row.RunErrorJSON != nil && !row.HasRunError {
+		scan.reject(schema.OutcomeInconsistent, "has_run_error", hintEdited, "the row says false, but has a run_error_json")
+	}
+	if r.savedUsage && (!same(row.PromptTokens, row.LastPromptTokens) || !same(row.CompletionTokens, row.LastCompletionTokens)) {
+		scan.reject(schema.RowCountMismatch, "last_prompt_tokens", hintEdited, "the last token counts are not those of prompt_tokens and completion_tokens")
+	}
+	if orZero(row.PatchRedacted) {
+		scan.remark(schema.PatchRedacted, "patch", "if what was replaced is harmless, list it under keep in the config's [redact]",
+			"redaction changed the graded patch, so it may no longer apply")
+	}
+}
+
+func checkMetadata(scan *scanner, row *schema.Run, metadata jsonscan.Value) {
+	compare := func(field, column string, cell *string) {
+		if recorded := metadata.Get(field).Text(); recorded != nil && cell != nil && *recorded != *cell {
+			scan.reject(schema.CoverageMismatch, column, hintEdited, "the row says %s, but its metadata_json says %s", show(cell), show(recorded))
+		}
+	}
+	compare("task_id", "instance_id", &row.InstanceID)
+	compare("handoff_view", "handoff_view", row.HandoffView)
+	compare("checkpoint_id", "checkpoint_id", row.CheckpointID)
+}
+
+// checkEventTotals compares the size of each event table with the sum of its
+// runs' counts. Where the rows were read, each run has been compared instead.
+func (s *studyChecker) checkEventTotals() {
+	if !s.opts.Quick || !stateOf[schema.Run](s.checker).complete() {
+		return
+	}
+	for _, kind := range []recordKind{eventRecords, trajectoryRecords} {
+		var claimed int64
+		for _, r := range s.runs {
+			claimed = addCounts(claimed, orZero(kind.claim(r).count))
+		}
+		rows, counted := s.result.Rows[kind.table]
+		if !counted {
+			rows = s.manifest.Tables[kind.table].Rows
+		}
+		if rows != claimed {
+			s.fail(schema.Finding{
+				Code: schema.RowCountMismatch, Table: nameOf[schema.Run](), Column: kind.countColumn,
+				Message: fmt.Sprintf("the column adds up to %s, but the size of %s is %s", show(claimed), kind.table, show(rows)),
+				Hint:    "a full check of the release's folder, without --quick, names the runs",
+			})
+		}
+	}
+}

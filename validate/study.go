@@ -1,0 +1,133 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// studyChecker checks the rows of a trajectory release.
+type studyChecker struct {
+	*checker
+	design  design
+	allowed *allowlist.List
+
+	// runs holds each run once, in the table's order.
+	runs        []*run
+	runByID     map[string]*run
+	checkpoints map[checkpointKey]*string // to the checkpoint's kind
+}
+
+// design is what the release is held to: the user's config, or else its own manifest.
+type design struct {
+	// models maps a label to its id, and pinned holds the labels whose id a config set.
+	models map[string]string
+	pinned map[string]bool
+	expect map[schema.Subset]int64
+	tasks  []string
+}
+
+func (c *checker) checkStudy(ctx context.Context) error {
+	s := &studyChecker{checker: c, runByID: map[string]*run{}, checkpoints: map[checkpointKey]*string{}}
+	if err := s.chooseDesign(); err != nil {
+		return err
+	}
+	s.allowed = allowlist.New(c.addedFields())
+	s.checkLicenses()
+
+	s.readRuns(ctx)
+	s.readCheckpoints(ctx)
+	passes := []func(){func() { s.readHandoffs(ctx) }}
+	var logs []*eventLog
+	if c.opts.Quick {
+		c.skip("the rows of events and trajectories: their order, their JSON, the models in full_state events, and each run's counts")
+	} else {
+		logs = []*eventLog{newEventLog[schema.Event](ctx, s), newEventLog[schema.TrajectoryEvent](ctx, s)}
+	}
+	for _, log := range logs {
+		passes = append(passes, log.passes...)
+	}
+	c.parallel(ctx, len(passes), func(i int) { passes[i]() })
+	for _, log := range logs {
+		log.checkAgainstRuns()
+	}
+
+	s.checkEventTotals()
+	s.checkLinks()
+	s.checkModels()
+	s.checkCoverage()
+	if c.opts.Source == "" {
+		c.skip("the rows against the run folders: --source compares them")
+		return nil
+	}
+	return s.checkSource(ctx)
+}
+
+func (s *studyChecker) chooseDesign() error {
+	m := s.manifest
+	s.design = design{models: maps.Clone(m.Models), pinned: map[string]bool{}, expect: m.Expect, tasks: m.Tasks}
+	if s.opts.Config == "" {
+		for label := range m.Models {
+			s.design.pinned[label] = true
+		}
+		for _, label := range m.Unpinned {
+			delete(s.design.pinned, label)
+		}
+		return nil
+	}
+
+	s.design.expect = s.config.Expect
+	for label, id := range s.config.Models {
+		s.design.models[label], s.design.pinned[label] = id, true
+	}
+	if main := cmp.Or(s.config.MainPredecessor, m.MainPredecessor); main != m.MainPredecessor && !redacted(m.MainPredecessor) {
+		s.fail(schema.Finding{
+			Code: schema.CoverageMismatch, Path: release.ManifestName, JSONPath: "main_predecessor",
+			Message: fmt.Sprintf("the subsets are drawn with %s as the main predecessor, but the config says %s", show(m.MainPredecessor), show(main)),
+			Hint:    "export the release again with this config, or correct main_predecessor in it",
+		})
+	}
+	if s.config.Tasks == "" {
+		return nil
+	}
+	var err error
+	s.design.tasks, err = study.ReadTaskList(s.config.Tasks)
+	return err
+}
+
+// addedFields returns the manifest's additions to the allowlists, unless no config could have meant them.
+func (c *checker) addedFields() map[string][]string {
+	const maxFields, maxLength = 2000, 300
+	fields := slices.Concat(slices.Collect(maps.Values(c.manifest.Allow))...)
+	if len(fields) <= maxFields && !slices.ContainsFunc(fields, func(field string) bool { return len(field) > maxLength }) {
+		return c.manifest.Allow
+	}
+	c.fail(schema.Finding{
+		Code: schema.ManifestInvalid, Path: release.ManifestName, JSONPath: "allow",
+		Message: fmt.Sprintf("at most %d fields of %d bytes each can be added to the allowlists", maxFields, maxLength),
+		Hint:    "shorten [allow] in the config: a field is kept with everything inside it",
+	})
+	return nil
+}
+
+func (s *studyChecker) checkLicenses() {
+	index, ok := s.readIntact(sourcelicenses.IndexName)
+	if !ok {
+		return
+	}
+	missing, err := sourcelicenses.Missing(index, s.manifest)
+	if err != nil {
+		s.failToRead(sourcelicenses.IndexName, err)
+	}
+	for _, finding := range missing {
+		s.warn(finding)
+	}
+}

@@ -1,0 +1,137 @@
+package validate
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// tableState is what is known about one table.
+type tableState struct {
+	// shards are those that are intact and have the table's columns, in order.
+	shards []string
+	// partial is set if rows are out of reach. The table's totals then mean
+	// nothing, and neither does the absence of a key from it.
+	partial atomic.Bool
+	// read is set once a check has begun to read the table's rows.
+	read atomic.Bool
+}
+
+// complete reports whether every row of the table has been seen.
+func (t *tableState) complete() bool { return t.read.Load() && !t.partial.Load() }
+
+func stateOf[R schema.Row](c *checker) *tableState { return c.tables[nameOf[R]()] }
+
+func nameOf[R schema.Row]() string {
+	var row R
+	return row.Table().Name
+}
+
+// checkTables checks each table's columns and size from its footers, and fills c.tables.
+func (c *checker) checkTables(ctx context.Context) {
+	c.result.Rows = map[string]int64{}
+	for _, declared := range schema.Tables(c.manifest.Kind) {
+		c.tables[declared.Name] = c.checkTable(ctx, declared)
+	}
+	for name := range c.manifest.Tables {
+		if c.tables[name] == nil {
+			c.foreign.Store(true)
+			c.skip("the rows of tables that this version does not know")
+		}
+	}
+}
+
+func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableState {
+	name, state := declared.Name, &tableState{}
+	paths := c.release.Shards(name)
+	size, listed := c.manifest.Tables[name]
+	if !listed && len(paths) == 0 && name == nameOf[schema.Score]() {
+		return state
+	}
+	if !listed {
+		c.fail(schema.Finding{Code: schema.ManifestInvalid, Table: name, Message: `the manifest's "tables" lacks this table`, Hint: hintEdited})
+	}
+	if len(paths) == 0 {
+		c.fail(schema.Finding{Code: schema.FileMissing, Table: name, Message: "the manifest lists no shard of this table", Hint: hintEdited})
+		state.partial.Store(true)
+	}
+
+	rows, usable := make([]int64, len(paths)), make([]bool, len(paths))
+	c.parallel(ctx, len(paths), func(i int) { rows[i], usable[i] = c.checkShard(paths[i], declared) })
+	var total int64
+	for i, path := range paths {
+		if usable[i] {
+			state.shards, total = append(state.shards, path), addCounts(total, rows[i])
+		} else {
+			state.partial.Store(true)
+		}
+	}
+	if state.partial.Load() {
+		c.skip(fmt.Sprintf("the totals and joins of %s: %d of its %s could be opened", name, len(state.shards), plain.Count(len(paths), "shard")))
+		return state
+	}
+	c.result.Rows[name] = total
+	if listed && total != size.Rows {
+		c.fail(schema.Finding{
+			Code: schema.RowCountMismatch, Table: name, Hint: hintEdited,
+			Message: fmt.Sprintf("the shards hold %s, but the manifest says %s", plain.Count(total, "row"), plain.Number(size.Rows)),
+		})
+	}
+	return state
+}
+
+func (c *checker) checkShard(path string, declared schema.Table) (rows int64, usable bool) {
+	if !c.intact[path] {
+		return 0, false
+	}
+	shard, err := c.release.OpenShard(path)
+	if err != nil {
+		c.failToRead(path, err)
+		return 0, false
+	}
+	defer func() { _ = shard.Close() }()
+	if err := shard.Check(declared); err != nil {
+		c.fail(schema.Finding{Code: schema.SchemaMismatch, Table: declared.Name, Path: path, Message: err.Error(), Hint: hintEdited})
+		return 0, false
+	}
+	if len(shard.Columns()) > len(declared.Columns) {
+		c.foreign.Store(true)
+		c.skip("the cells of columns that this version does not know")
+	}
+	return shard.NumRows(), true
+}
+
+// addCounts adds counts from a release, which may be anything, without wrapping around.
+func addCounts(total, n int64) int64 {
+	return total + min(max(n, 0), math.MaxInt64-total)
+}
+
+// checkMarkers compares the manifest's redaction counts with the markers in the rows.
+func (c *checker) checkMarkers() {
+	for _, state := range c.tables {
+		if !state.complete() {
+			c.skip("the manifest's redaction counts: they need every row")
+			return
+		}
+	}
+	names := maps.Clone(c.markers)
+	maps.Copy(names, c.manifest.Redactions)
+	for _, marker := range slices.Sorted(maps.Keys(names)) {
+		counted, claimed := c.markers[marker], c.manifest.Redactions[marker]
+		// The rest may be in the tables or columns that were not read.
+		if counted == claimed || counted < claimed && c.foreign.Load() {
+			continue
+		}
+		c.fail(schema.Finding{
+			Code: schema.RowCountMismatch, Path: release.ManifestName, JSONPath: "redactions", Hint: hintEdited,
+			Message: fmt.Sprintf("the rows hold %s of %s, but the manifest says %s", plain.Count(counted, "marker"), clip(marker, 100), plain.Number(claimed)),
+		})
+	}
+}

@@ -1,0 +1,101 @@
+// Package validate checks a release without trusting it.
+//
+// Checksums only prove that nothing changed since someone last wrote them, so
+// [Release] also recounts from the rows whatever the manifest, the card and the
+// runs table claim. Damage of any kind is a finding, not an error: a release
+// may come from anyone.
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Options widen or narrow the check. The zero value reads every row and needs
+// nothing but the release.
+type Options struct {
+	// Quick skips the rows of the events and trajectories tables. Their
+	// checksums, columns and sizes are still checked.
+	Quick bool
+	// Config is the path of a config file. Its models, main predecessor, task
+	// list and expected counts take the place of the manifest's.
+	Config string
+	// Source is the folder of runs that the release was exported from. Its rows
+	// are derived again and compared with those of the release.
+	Source string
+	// Jobs is the number of workers. With 0, the machine's limits decide.
+	Jobs int
+}
+
+// Release checks the release in the folder target. It returns an error only if
+// it could not do its work: there is no such folder, the config is wrong, or
+// ctx has ended.
+func Release(ctx context.Context, target string, opts Options) (*Result, error) {
+	return checkFolder(ctx, target, opts, nil)
+}
+
+// checkFolder checks a release whose files are in dir, but for those listed in
+// elsewhere. These are known by size and hash alone, and are never opened.
+func checkFolder(ctx context.Context, dir string, opts Options, elsewhere []schema.File) (*Result, error) {
+	if err := requireFolder(dir); err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(opts.Config)
+	if err != nil {
+		return nil, err
+	}
+	c := newChecker(opts, cfg)
+	if c.release, err = release.Open(dir); err != nil {
+		c.refuseManifest(err)
+		return c.finish(), nil
+	}
+	c.manifest = c.release.Manifest
+	c.result.Kind = c.manifest.Kind
+
+	c.checkFiles(ctx, elsewhere)
+	c.checkTables(ctx)
+	if c.manifest.Kind == schema.KindContinuity {
+		err = c.checkContinuity(ctx)
+	} else {
+		err = c.checkStudy(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.checkCard()
+	c.checkMarkers()
+	return c.finish(), nil
+}
+
+func requireFolder(dir string) error {
+	info, err := os.Stat(dir)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("no such folder: %s; name the folder that holds %s", dir, release.ManifestName)
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return fmt.Errorf("%s is not a folder; name the folder that holds %s", dir, release.ManifestName)
+	}
+	return nil
+}
+
+func (c *checker) refuseManifest(err error) {
+	finding := schema.Finding{Code: schema.ManifestInvalid, Path: release.ManifestName, Message: cause(err, release.ManifestName), Hint: hintDamaged}
+	if errors.Is(err, release.ErrNoManifest) {
+		finding.Message = "the folder has no manifest, so it is not a release"
+		finding.Hint = "name the folder that `handoff-dataset export` wrote"
+	}
+	c.fail(finding)
+	c.skip("everything else: it needs a valid manifest")
+}
