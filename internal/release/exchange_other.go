@@ -1,0 +1,9 @@
+//go:build !linux && !darwin
+
+package release
+
+import "errors"
+
+func exchange(_, _ string) error { return errors.ErrUnsupported }
+
+func isBindMount(string) bool { return false }

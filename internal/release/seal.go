@@ -1,0 +1,91 @@
+package release
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/version"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Seal fills in the manifest's format version, tool and files, and writes it
+// and SHA256SUMS. It fails if any file is still open or could not be written.
+func (d *Draft) Seal(m *schema.Manifest) error {
+	if err := d.checkComplete(); err != nil {
+		return err
+	}
+	m.FormatVersion = schema.FormatVersion
+	m.Tool = schema.Tool{Name: version.Name, Version: version.String()}
+	m.Files = d.Files()
+	replaceNulls(m)
+
+	var manifest bytes.Buffer
+	encoder := json.NewEncoder(&manifest)
+	encoder.SetEscapeHTML(false) // Markers have angle brackets, and people search for them.
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(m); err != nil {
+		return fmt.Errorf("cannot encode %s: %w", ManifestName, err)
+	}
+	if err := writeWhole(d.create, ManifestName, manifest.Bytes()); err != nil {
+		return err
+	}
+
+	var sums []byte
+	for _, file := range d.allFiles() {
+		sums = fmt.Appendf(sums, "%s  %s\n", file.SHA256, file.Path)
+	}
+	if err := writeWhole(d.create, ChecksumsName, sums); err != nil {
+		return err
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.sealed = true
+	return nil
+}
+
+func (d *Draft) checkComplete() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for f := range d.open {
+		return fmt.Errorf("cannot seal the release: %s is still being written", f.path)
+	}
+	return d.failed
+}
+
+// replaceNulls gives each collection that the manifest's kind has a value, so
+// that readers find {} or [] where there is nothing, never null or no key.
+func replaceNulls(m *schema.Manifest) {
+	ensureMap(&m.Tables)
+	ensureMap(&m.Redactions)
+	ensureMap(&m.Flags)
+	ensureSlice(&m.Kept)
+	if m.Kind != schema.KindTrajectories {
+		return
+	}
+	ensureSlice(&m.Tasks)
+	ensureMap(&m.Models)
+	ensureMap(&m.Coverage)
+	ensureMap(&m.Excluded)
+	ensureSlice(&m.ExcludedByConfig)
+	ensureSlice(&m.Accepted)
+	ensureMap(&m.Allow)
+	for column, fields := range m.Allow {
+		if fields == nil {
+			m.Allow[column] = []string{}
+		}
+	}
+}
+
+func ensureMap[K comparable, V any](m *map[K]V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+}
+
+func ensureSlice[E any](s *[]E) {
+	if *s == nil {
+		*s = []E{}
+	}
+}
