@@ -12,8 +12,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/hub"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -34,10 +36,14 @@ type Options struct {
 	Jobs int
 }
 
-// Release checks the release in the folder target. It returns an error only if
-// it could not do its work: there is no such folder, the config is wrong, or
+// Release checks the release in the folder target, or the one published at
+// hf://datasets/OWNER/NAME[@REVISION]. It returns an error only if it could not
+// do its work: there is no such folder or repository, the config is wrong, or
 // ctx has ended.
 func Release(ctx context.Context, target string, opts Options) (*Result, error) {
+	if strings.HasPrefix(target, hub.Scheme) {
+		return checkRemote(ctx, target, opts)
+	}
 	return checkFolder(ctx, target, opts, nil)
 }
 

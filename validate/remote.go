@@ -1,0 +1,153 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/hub"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const (
+	downloadsAtOnce = 4
+	// maxDownloadBytes keeps a hostile repository from filling the disk.
+	maxDownloadBytes = 8 << 30
+)
+
+// checkRemote checks one commit of a repository on the Hub. The event shards are
+// known by the listing's hashes; the rest is downloaded and checked as any folder is.
+func checkRemote(ctx context.Context, address string, opts Options) (*Result, error) {
+	m, err := openMirror(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	if m.dir, err = os.MkdirTemp("", "handoff-dataset-validate-"); err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the download: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(m.dir) }()
+
+	if err := m.fetch(ctx, []string{release.ManifestName, release.ChecksumsName}); err != nil {
+		return nil, err
+	}
+	// If the manifest is not valid, checkFolder says why.
+	if opened, err := release.Open(m.dir); err == nil {
+		if err := m.fetch(ctx, m.neededPaths(opened)); err != nil {
+			return nil, err
+		}
+	}
+
+	var elsewhere []schema.File
+	for _, path := range slices.Sorted(maps.Keys(m.unfetched)) {
+		elsewhere = append(elsewhere, schema.File{Path: path, Bytes: m.unfetched[path].Size, SHA256: m.unfetched[path].SHA256})
+	}
+	opts.Quick = true
+	result, err := checkFolder(ctx, m.dir, opts, elsewhere)
+	if err != nil {
+		return nil, err
+	}
+	result.Verdict = schema.NewVerdict(append(m.list.Findings(), result.Findings...))
+	result.Commit = m.commit
+	return result, nil
+}
+
+// mirror is a partial copy of one commit in a temporary folder.
+type mirror struct {
+	client    *hub.Client
+	repo      hub.Repo
+	commit    string
+	dir       string
+	unfetched map[string]hub.File
+	list      findings.List
+}
+
+func openMirror(ctx context.Context, address string) (*mirror, error) {
+	repo, revision, err := hub.ParseAddress(address)
+	if err != nil {
+		return nil, err
+	}
+	client, err := hub.NewClient(nil)
+	if err != nil {
+		return nil, err
+	}
+	pinned, err := client.Resolve(ctx, repo, revision)
+	if err != nil {
+		return nil, err
+	}
+	files, err := client.Files(ctx, repo, pinned.Commit)
+	return &mirror{client: client, repo: repo, commit: pinned.Commit, unfetched: files}, err
+}
+
+// neededPaths returns the manifest's files that the listing alone cannot settle.
+func (m *mirror) neededPaths(opened *release.Release) []string {
+	isEventShard := map[string]bool{}
+	for _, path := range slices.Concat(opened.Shards(nameOf[schema.Event]()), opened.Shards(nameOf[schema.TrajectoryEvent]())) {
+		isEventShard[path] = true
+	}
+	var paths []string
+	for _, want := range opened.Manifest.Files {
+		listed := m.unfetched[want.Path]
+		// For a file that is stored in git, the listing has no SHA-256 to compare.
+		hasSum := listed.SHA256 != ""
+		settled := listed.Size != want.Bytes || hasSum && (listed.SHA256 != want.SHA256 || isEventShard[want.Path])
+		if !settled {
+			paths = append(paths, want.Path)
+		}
+	}
+	return paths
+}
+
+// fetch downloads those of the paths that the commit has.
+func (m *mirror) fetch(ctx context.Context, paths []string) error {
+	var files []hub.File
+	room := int64(maxDownloadBytes)
+	for _, path := range paths {
+		file, listed := m.unfetched[path]
+		if !listed {
+			continue
+		}
+		if file.Size < 0 || file.Size > room {
+			return fmt.Errorf("checking %s would download more than %d GiB: get it with `hf download`, and validate the folder", m.repo, maxDownloadBytes>>30)
+		}
+		room -= file.Size
+		files = append(files, file)
+		delete(m.unfetched, path)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(downloadsAtOnce)
+	for _, file := range files {
+		group.Go(func() error { return m.download(ctx, file) })
+	}
+	return group.Wait()
+}
+
+func (m *mirror) download(ctx context.Context, file hub.File) error {
+	name := filepath.Join(m.dir, filepath.FromSlash(file.Path)) // A valid manifest has only paths that stay inside.
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	dst, err := os.Create(name)
+	if err != nil {
+		return err
+	}
+	arrived, err := m.client.Download(ctx, m.repo, m.commit, file, dst)
+	if err := errors.Join(err, dst.Close()); err != nil {
+		return err
+	}
+	if !file.Holds(arrived) {
+		m.list.Error(schema.Finding{
+			Code: schema.ChecksumMismatch, Path: file.Path,
+			Message: "the Hub sent other content than its listing describes",
+			Hint:    "try again; if it stays so, a mirror or proxy on the way has a damaged copy",
+		})
+	}
+	return nil
+}
