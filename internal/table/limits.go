@@ -55,6 +55,9 @@ func (b *budget) spendPage(size int) error {
 	if b.pageBytes += int64(size); b.pageBytes > maxExpansion(b.fileSize) {
 		return b.expansionError()
 	}
+	if b.held+int64(size) > maxHeldBytes {
+		return fmt.Errorf("the pages of one row need more than the limit of %s; write the file with smaller pages", byteSize(maxHeldBytes))
+	}
 	return nil
 }
 
@@ -62,12 +65,9 @@ func (b *budget) expansionError() error {
 	return fmt.Errorf("the data expands to more than %s, the limit for a file of this size", byteSize(maxExpansion(b.fileSize)))
 }
 
-// hold records that the read keeps that many more bytes in memory, or fewer if negative.
-func (b *budget) hold(size int) error {
-	if b.held += int64(size); size > 0 && b.held > maxHeldBytes {
-		return fmt.Errorf("the pages of one row need more than the limit of %s; write the file with smaller pages", byteSize(maxHeldBytes))
-	}
-	return nil
+// spent reports whether the read has reached a cap on its work.
+func (b *budget) spent() bool {
+	return b.values > maxValues(b.fileSize) || max(b.valueBytes, b.pageBytes) > maxExpansion(b.fileSize)
 }
 
 func byteSize(n int64) string { return humanize.IBytes(uint64(n)) }

@@ -148,9 +148,12 @@ func (p *pageReader) load(h *pageHeader) ([]byte, error) {
 	if err := p.budget.spendPage(h.rawSize); err != nil {
 		return nil, err
 	}
-	if err := p.budget.hold(h.rawSize); err != nil {
-		return nil, err
-	}
+	page, err := p.readContent(h)
+	p.budget.held += int64(len(page))
+	return page, err
+}
+
+func (p *pageReader) readContent(h *pageHeader) ([]byte, error) {
 	stored := getBuffer(h.storedSize)[:h.storedSize]
 	if err := readAt(p.source, stored, h.offset); err != nil {
 		return nil, err

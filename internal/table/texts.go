@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 )
@@ -22,13 +23,20 @@ type Cell struct {
 
 // Texts calls yield for each string of the footer, then for each string or
 // binary value, however deeply it is nested. Within a row group it goes column
-// by column. It stops at the first error, and returns one from yield unchanged.
+// by column. An error from yield ends it at once and is returned unchanged.
+// After damage it goes on with the next column, so that all that is readable
+// is seen, and returns the first damage at the end.
 func (f *File) Texts(yield func(Cell) error) error {
 	if err := f.footerTexts(yield); err != nil {
 		return err
 	}
 	b := &budget{fileSize: f.size}
 	var firstRow int64
+	var damage, stopped error
+	goOn := func(cell Cell) bool {
+		stopped = yield(cell)
+		return stopped == nil
+	}
 	for _, group := range f.groups {
 		for i := range f.leaves {
 			if l := &f.leaves[i]; !l.isBinary() || l.meaning == meansDecimal {
@@ -36,15 +44,15 @@ func (f *File) Texts(yield func(Cell) error) error {
 			}
 			c := f.newCursor(i, b)
 			c.start(&group.chunks[i])
-			err := c.texts(firstRow, group.rows, yield)
+			damage = cmp.Or(damage, c.texts(firstRow, group.rows, goOn))
 			c.release()
-			if err != nil {
-				return err
+			if stopped != nil || b.spent() {
+				return cmp.Or(stopped, damage)
 			}
 		}
 		firstRow += group.rows
 	}
-	return nil
+	return damage
 }
 
 func (f *File) footerTexts(yield func(Cell) error) error {
@@ -71,9 +79,11 @@ func (f *File) footerTexts(yield func(Cell) error) error {
 }
 
 // texts yields the values of the chunk that the cursor is at the start of.
-func (c *cursor) texts(firstRow, rows int64, yield func(Cell) error) error {
+func (c *cursor) texts(firstRow, rows int64, yield func(Cell) bool) error {
 	row := firstRow - 1
-	fail := func(err error) error { return fmt.Errorf("column %q, row %d: %w", c.leaf.path, max(row, firstRow), err) }
+	fail := func(err error) error {
+		return fmt.Errorf("column %q, row %d: %w", c.leaf.path, max(row, firstRow), err)
+	}
 	if limit := maxValues(c.pages.budget.fileSize); c.chunkLeft > limit {
 		return fail(fmt.Errorf("the column claims %d values; the limit for a file of this size is %d", c.chunkLeft, limit))
 	}
@@ -91,10 +101,8 @@ func (c *cursor) texts(firstRow, rows int64, yield func(Cell) error) error {
 			return fail(err)
 		case row < firstRow:
 			return fail(errListShape)
-		case def == c.leaf.maxDef:
-			if err := yield(Cell{c.leaf.path, row, value}); err != nil {
-				return err
-			}
+		case def == c.leaf.maxDef && !yield(Cell{c.leaf.path, row, value}):
+			return nil
 		}
 	}
 	if row+1 != firstRow+rows {
