@@ -1,0 +1,168 @@
+package redact
+
+import (
+	"math"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
+
+// field is the meaning of a key in an agent's configuration.
+type field uint8
+
+const (
+	otherField      field = iota
+	agentField            // holds a configuration
+	mcpField              // holds MCP servers
+	secretField           // is a secret
+	secretsField          // holds nothing but secrets
+	vaultField            // the same, but the word is common elsewhere
+	mcpSecretsField       // the same, in an MCP server
+	endpointField         // is a model's address
+	baseURLField          // the same, but the word is common elsewhere
+	mcpURLField           // is an MCP server's address
+	schemaField           // holds descriptions of fields, not their values
+	pairValueField        // is named by a sibling
+)
+
+var configFields = map[string]field{
+	"agent": agentField, "llm": agentField, "condenser": agentField, "agent_context": agentField,
+	"mcp_config": mcpField, "mcpServers": mcpField,
+	"api_key": secretField, "aws_access_key_id": secretField, "aws_secret_access_key": secretField, "aws_session_token": secretField,
+	"extra_headers": secretsField, "litellm_extra_body": secretsField, "secret_registry": secretsField, "acp_env": secretsField,
+	"secrets": vaultField,
+	"env":     mcpSecretsField, "headers": mcpSecretsField,
+	"ollama_base_url": endpointField, "aws_bedrock_runtime_endpoint": endpointField,
+	"base_url": baseURLField, "api_base": baseURLField,
+	"url":        mcpURLField,
+	"properties": schemaField,
+	"value":      pairValueField, "Value": pairValueField,
+}
+
+// scope is the part of a document that a value lies in.
+type scope uint8
+
+const (
+	outside scope = iota
+	inConfig
+	inMCP
+	inSecrets
+	inSchema
+)
+
+// place is what the keys above a value say about it.
+type place struct {
+	scope scope
+	role  role
+}
+
+// enter returns the place of a member with the given label and kind of value.
+func (p place) enter(l label, kind jsonscan.Kind) place {
+	secrets := place{inSecrets, configSecret}
+	configured := p.scope == inConfig || p.scope == inMCP
+	switch f := l.field; {
+	case p.scope == inSecrets:
+		return secrets
+	case p.scope == inSchema && kind == jsonscan.Object:
+		return place{}
+	case f == secretsField, f == vaultField && (configured || kind == jsonscan.Object), f == mcpSecretsField && p.scope == inMCP:
+		return secrets
+	case f == secretField:
+		return place{p.scope, configSecret}
+	case f == endpointField, f == baseURLField && configured, f == mcpURLField && p.scope == inMCP:
+		return place{p.scope, configEndpoint}
+	case f == mcpField:
+		return place{scope: inMCP}
+	case f == agentField && p.scope != inMCP:
+		return place{scope: inConfig}
+	case f == schemaField:
+		return place{scope: inSchema}
+	}
+	return place{p.scope, l.role}
+}
+
+// configAnchors are the keys from which a configuration is followed in text.
+var configAnchors = []string{"agent", "llm", "mcp_config", "mcpServers", "extra_headers", "litellm_extra_body", "secret_registry", "acp_env", "secrets"}
+
+// config follows a configuration that no parser takes: one that is cut off,
+// lies in prose or was printed by Python.
+func (m *matcher) config(start, end int) int {
+	open := start - 1
+	if has(m.text, end, "_context") {
+		end += len("_context")
+	}
+	if quote := at(m.text, open); quotes[quote] && at(m.text, end) == quote && at(m.text, end+1) == ':' {
+		m.followConfig(open)
+	}
+	return end
+}
+
+// followCutJSON follows a text that starts like a record, and so is one that does not parse.
+func (m *matcher) followCutJSON() {
+	i := recordStart.skip(m.text, 0)
+	if at(m.text, i) == '"' && contains(m.text[:i], "{") {
+		m.rule = ruleConfig
+		m.followConfig(0)
+	}
+}
+
+var recordStart = chars(" \t\r\n,[{")
+
+// followConfig reads the member or value at i for as long as it looks like JSON.
+func (m *matcher) followConfig(i int) {
+	// A stretch is read once for each way of quoting: a string in it may hold another configuration.
+	first := recordStart.skip(m.text, i)
+	quoting := [2]int{int(m.text[first]), m.quoteDepth(first)}
+	if i < m.followed[quoting] {
+		return
+	}
+	stack := []place{{}}
+	var l label
+	named := false
+	enter := func(kind jsonscan.Kind) place {
+		if named = !named; named { // an element of an array
+			named = false
+			return stack[len(stack)-1]
+		}
+		return stack[len(stack)-1].enter(l, kind)
+	}
+	for more := true; more && i < len(m.text); i++ {
+		switch c := m.text[i]; {
+		case c == '"' || c == '\'':
+			end, closed := m.closeQuote(i, math.MaxInt32)
+			if closed && at(m.text, blanks.skip(m.text, end+1)) == ':' {
+				l, named = labelOf(m.text[i+1:end]), true
+			} else {
+				m.configValue(enter(jsonscan.String).role, i+1, end)
+				more = closed && len(stack) > 1
+			}
+			i = end
+		case c == '{':
+			stack = append(stack, enter(jsonscan.Object))
+		case c == '[':
+			stack = append(stack, enter(jsonscan.Array))
+		case c == '}' || c == ']':
+			stack, named = stack[:len(stack)-1], false
+			more = len(stack) > 1
+		default:
+			more = scalarChars[c] && (len(stack) > 1 || spaces[c] || c == ':' || !named)
+		}
+	}
+	if m.followed == nil {
+		m.followed = map[[2]int]int{}
+	}
+	m.followed[quoting] = i
+}
+
+// scalarChars may stand between the strings and brackets of JSON, or of Python's way to print it.
+var scalarChars = chars(alnumChars + " \t\r\n,:.+-()")
+
+// configValue judges a whole string by its place in a configuration.
+func (m *matcher) configValue(role role, start, end int) {
+	value := m.text[start:end]
+	switch {
+	case role == configSecret && !isStandIn(value) && !isDummy(value):
+		m.addAs(ruleConfig, kindCredential, start, end)
+	case role == configEndpoint && isPrivateInConfig(value):
+		m.addAs(ruleConfig, kindEndpoint, start, end)
+	}
+}

@@ -1,0 +1,103 @@
+package redact
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+var (
+	localChars  = chars(alnumChars + "._+-")
+	domainChars = chars(alnumChars + ".-")
+
+	// robots are mailboxes that reach no person.
+	robots = words("git hg noreply no-reply donotreply do-not-reply")
+	// robotAddresses are the same, where the mailbox alone does not say so.
+	robotAddresses = words("openhands@all-hands.dev")
+	// codeNames start the right side of a matrix product, or a decorator.
+	codeNames = words("self cls np numpy torch tf jnp scipy sp pytest mock unittest functools")
+	// codeEndings are top-level domains that far more often end an attribute or a file's name.
+	codeEndings = words("py data dot map run mov zip next prod target new call save read select storage search style")
+)
+
+// email flags an address.
+func (m *matcher) email(sign, next int) int {
+	if !alnum[at(m.text, next)] && at(m.text, next) < utf8.RuneSelf || sign < m.authorityEnd {
+		return next
+	}
+	start, end := m.localStart(sign), domainEnd(m.text, next)
+	for i := next + 1; i < end && len(m.escapes) > 0; i++ {
+		if m.seam(i) && isMailDomain(m.text[next:i]) && m.text[i] != '.' {
+			end = i
+		}
+	}
+	local, domain := m.text[start:sign], m.text[next:end]
+	switch after := at(m.text, end); {
+	case len(local) == 0 || !isMailDomain(domain) || after == '(' || after == '_' || after == '@':
+	case robots.has(local) || robotAddresses.has(m.text[start:end]) || under(domain, reservedDomains):
+	case at(m.text, start-1) == ':' && m.isURLPassword(start-1):
+	case after == ':' && (at(m.text, end+1) == '~' || at(m.text, end+1) == '/'): // a prompt, or scp's target
+	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.text, start-1) != '<': // a@b.real
+	default:
+		m.add(kindEmail, start, end)
+	}
+	return next
+}
+
+// localStart returns the start of the mailbox before the @ at i.
+func (m *matcher) localStart(sign int) int {
+	i := sign
+	for sign-i < 64 && i > 0 {
+		r, size := utf8.DecodeLastRune(m.text[:i])
+		apostrophe := r == '\'' && i < sign && letters[at(m.text, i-2)] && !alnum[at(m.text, i-3)] && strings.IndexByte("od", lower(m.text[i-2])) >= 0
+		if !apostrophe && !isAddressRune(r, localChars) {
+			break
+		}
+		i -= size
+	}
+	for i < sign && pathJoiners[m.text[i]] { // a diff's sign, or an ellipsis
+		i++
+	}
+	return i
+}
+
+func domainEnd(text []byte, start int) int {
+	end := start
+	for end-start < maxHost && end < len(text) {
+		r, size := utf8.DecodeRune(text[end:])
+		if !isAddressRune(r, domainChars) || has(text, end, "..") {
+			break
+		}
+		end += size
+	}
+	return start + len(bytes.TrimRight(text[start:end], ".-"))
+}
+
+// isAddressRune allows the letters of scripts that put spaces between words.
+func isAddressRune(r rune, ascii *charset) bool {
+	if r < utf8.RuneSelf {
+		return ascii[r]
+	}
+	return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek, unicode.Mark)
+}
+
+// isMailDomain reports whether a name ends in a top-level domain that exists, or in a private one.
+func isMailDomain(domain []byte) bool {
+	first, _, _ := bytes.Cut(domain, []byte("."))
+	top := domain[bytes.LastIndexByte(domain, '.')+1:]
+	if len(top) == len(domain) || len(top) < 2 || codeNames.has(first) || codeEndings.has(top) {
+		return false
+	}
+	// Some countries have only second-level rules, so the question is put with one.
+	_, exists := publicsuffix.PublicSuffix("x.x." + strings.ToLower(string(top)))
+	return exists || under(top, privateDomains)
+}
+
+// isURLPassword reports whether the colon at i parts the user and password of a URL that has lost its scheme.
+func (m *matcher) isURLPassword(colon int) bool {
+	user := localChars.skipBack(m.text, colon, 64)
+	return has(m.text, user-2, "//") || isDummy(m.text[user:colon]) && user < colon && isDummy(m.text[colon+1:localChars.skipUpTo(m.text, colon+1, 64)])
+}

@@ -1,0 +1,214 @@
+package redact
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+var homeAnchors = []string{"home", "/users", `\users`, "documents and settings"}
+
+// serviceAccounts belong to images, CI services and tutorials, not to people.
+var serviceAccounts = words(`root openhands runner runneradmin user users username user_name user-name shared public default all guest
+	ubuntu debian centos fedora ec2-user admin administrator vagrant docker node vscode codespace jovyan linuxbrew circleci travis jenkins
+	gitlab-runner git app appuser nonroot nobody www www-data sandbox agent swe-bench conda builder build ci test testuser gopher
+	me you yourname your_name your-name yourusername your_username your-username youruser your_user myuser myname myusername name
+	someone somebody someuser example foo bar xxx`)
+
+var (
+	// projectRoots start paths in which a folder called home or Users is part of a program or a site.
+	projectRoots = words("testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views admin accounts en srv www tmp opt root home users")
+	// codeFolders hold packages, whose names may be an account's by chance.
+	codeFolders = words("lib lib64 bin src pkg include share local www site-packages dist-packages node_modules templates static tests")
+	// fileTypes end the name of a file, which no account has.
+	fileTypes = words("html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv")
+
+	segmentChars = chars(alnumChars + "_-.+$")
+)
+
+// folders are the segments of a path that precede some offset, the first of them first.
+type folders struct {
+	names    [maxFolders][]byte
+	count    int
+	absolute bool
+	// web means that the path is that of a web address.
+	web bool
+}
+
+const maxFolders = 6
+
+// foldersBefore reads the path that ends with a slash just before i. It fails for one that is too deep to matter.
+func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
+	for slashes[at(m.text, i-1)] {
+		end := slashes.skipBack(m.text, i, 8)
+		start := segmentChars.skipBack(m.text, end, 128)
+		name := m.text[start:end]
+		if at(m.text, start-1) == ':' && digits.all(name) && len(name) > 0 { // a port
+			f.web = true
+			return f, true
+		}
+		option := len(name) == 2 && name[0] == '-' || len(name) == 1 && !alnum[name[0]] && name[0] != '.' // -I/home, or a diff's sign
+		if len(name) == 0 || m.seam(end) || option && !slashes[at(m.text, start-1)] || at(m.text, start-1) == '\\' && len(name) == 1 && m.text[end] == '/' {
+			f.absolute = true
+			f.web = f.count > 0 && endsIn(m.text[:i], "http://", "https://", "ws://", "wss://")
+			return f, true
+		}
+		if f.count == maxFolders {
+			return f, false
+		}
+		copy(f.names[1:], f.names[:])
+		f.names[0], f.count, i = name, f.count+1, start
+	}
+	return f, true
+}
+
+// leadToHomes reports whether a folder called home or Users after these holds people's homes.
+func (f *folders) leadToHomes() bool {
+	names := f.names[:f.count]
+	if f.web {
+		return false
+	}
+	if !f.absolute {
+		// git diff writes a/home/..., and .. climbs to the root.
+		for len(names) > 0 && (string(names[0]) == ".." || string(names[0]) == "a" || string(names[0]) == "b") {
+			names = names[1:]
+		}
+		return len(names) == 0 && f.count > 0
+	}
+	for _, name := range names {
+		if codeFolders.has(name) {
+			return false
+		}
+	}
+	return len(names) == 0 || len(names) <= 4 && !projectRoots.has(names[0])
+}
+
+// homePath matches the account in /home/name, C:\Users\name and their kin.
+func (m *matcher) homePath(start, end int) int {
+	text := m.text
+	if slashes[text[start]] {
+		start++
+	}
+	if text[start] == 'h' {
+		if end = digits.skipUpTo(text, end, 3); at(text, end) == 's' {
+			end++
+		}
+	}
+	name := slashes.skipUpTo(text, end, 4)
+	if name == end || segmentChars[at(text, start-1)] && !m.seam(start) {
+		return end
+	}
+	f, ok := m.foldersBefore(start)
+	if !ok {
+		return end
+	}
+	name = m.skipShards(name)
+	windows := text[end] == '\\' || at(text, start-2) == ':' && !alnum[at(text, start-4)] || f.count > 0 && len(f.names[f.count-1]) == 1
+	nameEnd := m.accountEnd(name, lower(text[start]) != 'h' && (windows || lower(text[start]) == 'd'))
+	account := text[name:nameEnd]
+	// An archive's listing drops the first slash, but a dot folder gives a home away.
+	dotFolder := has(text, nameEnd, "/.") && letters[at(text, nameEnd+2)] && !f.web
+	switch {
+	case !isPersonal(account):
+	case text[start] == 'u' && !windows && !dotFolder && !f.onCluster(): // /users/42 is a route
+	case text[start] == 'H' && !windows && !dotFolder: // and so is /Home/Index
+	case f.leadToHomes() || dotFolder:
+		m.add(kindUser, name, nameEnd)
+	}
+	return end
+}
+
+// onCluster reports whether the path starts at a shared file system.
+func (f *folders) onCluster() bool {
+	return f.absolute && !f.web && f.count > 0 && storageRoots.has(bytes.TrimRight(f.names[0], digitChars))
+}
+
+// skipShards passes the folder that spreads homes over the alphabet, as in /home/m/mkowalski, and /home/users.
+func (m *matcher) skipShards(i int) int {
+	if has(m.text, i, "users/") {
+		i += len("users/")
+	}
+	if lowers[at(m.text, i)] && at(m.text, i+1) == '/' && at(m.text, i+2) == m.text[i] {
+		i += 2
+	}
+	return i
+}
+
+// accountEnd returns the end of the account name at i. On Windows it may have
+// spaces, if a separator or a quote shows where it ends.
+func (m *matcher) accountEnd(i int, spaced bool) int {
+	end := nameEnd(m.text, i)
+	if at(m.text, end) == '@' && end > i { // an account of a directory service
+		if domain := nameEnd(m.text, end+1); slashes[at(m.text, domain)] {
+			return domain
+		}
+	}
+	for next, more := end, 3; spaced && end > i && more > 0 && at(m.text, next) == ' '; more-- {
+		word := next + 1
+		if next = nameEnd(m.text, word); next == word {
+			break
+		}
+		// What follows may read as an escape in the view: \notes.
+		separator := slashes[at(m.text, next)] || at(m.written(next), 0) == '\\' && (!lowers[m.text[word]] || lowers[m.text[i]]) && !quotes[m.text[next]]
+		if separator || !lowers[m.text[word]] && (next == len(m.text) || quotes[m.text[next]]) {
+			return next
+		}
+	}
+	return end
+}
+
+// nameEnd returns the end of the run of letters of any script, digits and joining signs at i.
+func nameEnd(text []byte, i int) int {
+	const maxAccount = 64
+	end := i
+	for end < len(text) && end-i < maxAccount {
+		r, size := utf8.DecodeRune(text[end:])
+		inWord := end > i && letters[at(text, end+1)] && (r == '\'' && end == i+1 || r == '~') // O'Brien
+		shortName := r == '~' && end > i && digits[at(text, end+1)]                            // ZORBIK~1
+		// Chinese and Japanese prose follows a Latin name without a space.
+		foreign := r >= 0x2e80 && end > i && alnum[text[end-1]]
+		if foreign || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '_' && r != '-' && r != '.' && !inWord && !shortName {
+			break
+		}
+		end += size
+	}
+	for end > i && (text[end-1] == '.' || text[end-1] == '-') {
+		end--
+	}
+	return end
+}
+
+// isPersonal reports whether a folder in /home is named after a person.
+func isPersonal(name []byte) bool {
+	if len(name) < 2 || name[0] == '.' || name[0] == '-' || serviceAccounts.has(name) || digits.all(name) && len(name) < 5 || maskChars.all(name) {
+		return false
+	}
+	if dot := bytes.LastIndexByte(name, '.'); dot >= 0 && len(name)-dot > 2 && fileTypes.has(name[dot+1:]) {
+		return false
+	}
+	return !sharedFolders.has(name)
+}
+
+var sharedFolders = wordSet{"all users": true, "default user": true, "your name": true, "user name": true, "__init__": true, "__pycache__": true}
+
+var tildeLeads = chars(" \t\n\"'`=:(")
+
+// tildePath matches ~name/. Without the slash it is more often an operator.
+func (m *matcher) tildePath(tilde, start int) int {
+	if !lowers[at(m.text, start)] || tilde > 0 && !tildeLeads[m.text[tilde-1]] {
+		return start
+	}
+	end := nameEnd(m.text, start)
+	if at(m.text, end) == '/' && end-start > 2 && !digits[at(m.text, end+1)] && isPersonal(m.text[start:end]) {
+		m.add(kindUser, start, end)
+	}
+	return start
+}
+
+// pytestFolder matches the account in /tmp/pytest-of-name/.
+func (m *matcher) pytestFolder(_, start int) int {
+	if end := nameEnd(m.text, start); isPersonal(m.text[start:end]) && !has(m.text, start, "unknown") {
+		m.add(kindUser, start, end)
+	}
+	return start
+}

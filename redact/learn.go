@@ -1,0 +1,134 @@
+package redact
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
+
+// Learnt is what a study's own files give away: account names, the hosts of
+// private endpoints, and keys. These are then caught where no rule would know
+// them. The zero value is empty, and the order of observations does not matter.
+type Learnt struct {
+	accounts, hosts, secrets map[string]struct{}
+}
+
+// Observe learns from a run's metadata or from a validation file.
+func (l *Learnt) Observe(doc jsonscan.Value) {
+	(&learner{Learnt: l}).value(doc, place{scope: inConfig}, nil)
+}
+
+// ObserveAgent learns from the state of a conversation, or from the agent's configuration in it.
+func (l *Learnt) ObserveAgent(state jsonscan.Value) {
+	(&learner{Learnt: l, pathsOnly: true}).value(state, place{scope: inConfig}, nil)
+}
+
+// ObserveJSON is [Learnt.Observe] for a document that is not parsed yet. It also takes an agent's configuration.
+func (l *Learnt) ObserveJSON(src []byte) error {
+	doc, err := new(jsonscan.Parser).Parse(src)
+	l.Observe(doc)
+	return err
+}
+
+// Merge adds what other has learnt.
+func (l *Learnt) Merge(other Learnt) {
+	for account := range other.accounts {
+		insert(&l.accounts, account)
+	}
+	for host := range other.hosts {
+		insert(&l.hosts, host)
+	}
+	for secret := range other.secrets {
+		insert(&l.secrets, secret)
+	}
+}
+
+// learner reads one document.
+type learner struct {
+	*Learnt
+	// pathsOnly limits the search for accounts to strings that are nothing but a path.
+	pathsOnly bool
+	matcher   matcher
+	text      []byte
+}
+
+// proseFields hold a task's text, documents or an agent's work. The accounts
+// and keys in them are other people's, or examples.
+var proseFields = words(`content description title prompt system_prompt system_message_suffix user_message_suffix task task_text task_prompt
+	problem_statement hints_text instruction instructions patch test_patch model_patch diff events observation stats`)
+
+var builtIn = compile(Options{})
+
+func (l *learner) value(v jsonscan.Value, p place, name []byte) {
+	switch v.Kind() {
+	case jsonscan.Object:
+		for key, member := range v.Members() {
+			name := key.Raw()[1 : len(key.Raw())-1]
+			if key.Escaped() {
+				name = key.AppendText(nil)
+			}
+			if p.scope == inSecrets || !proseFields.has(name) {
+				l.value(member, p.enter(labelOf(name), member.Kind()), name)
+			}
+		}
+	case jsonscan.Array:
+		for _, element := range v.Elements() {
+			l.value(element, p, name)
+			if p.scope == inMCP && element.Kind() == jsonscan.String { // a server's arguments
+				p.role = labelOf(l.text).role
+			}
+		}
+	case jsonscan.String:
+		l.text = v.AppendText(l.text[:0])
+		l.string(l.text, p, name)
+	}
+}
+
+func (l *learner) string(text []byte, p place, name []byte) {
+	role := p.role
+	switch role {
+	case configEndpoint:
+		l.host(text, p.scope == inMCP)
+		role = noRole
+	case configSecret:
+		l.secret(text, name)
+		role = labelOf(name).role
+	}
+	oneLine := !bytes.ContainsAny(text, "\n") && len(text) < 4096
+	for _, s := range l.matcher.find(builtIn, text, role) {
+		switch {
+		case s.kind == kindUser && (!l.pathsOnly || oneLine):
+			insert(&l.accounts, string(appendLower(nil, []byte(s.value))))
+		case s.kind == kindCredential && oneLine && isCredible([]byte(s.value)) && !isLog(name):
+			insert(&l.secrets, s.value)
+		case s.kind == kindEndpoint && oneLine && !isLog(name) && role == endpointRole:
+			l.host([]byte(s.value), false)
+		}
+	}
+}
+
+// isLog reports whether a field holds a program's output, where a key or host may be a test's.
+func isLog(name []byte) bool { return endsIn(name, "stdout", "stderr") }
+
+// host learns the host of an endpoint. Loopback is everybody's, and an MCP server is often a public site.
+func (l *learner) host(url []byte, mcp bool) {
+	host := configHost(url)
+	example := reservedDomains.has(host) || hasFold(host, 0, "www.") && reservedDomains.has(host[4:])
+	if isPrivateInConfig(url) && !isLoopback(host) && !example && len(host) > 1 && (!mcp || isPrivateHost(host)) {
+		insert(&l.hosts, strings.ToLower(string(host)))
+	}
+}
+
+// secret learns the value of a secret field if it is credible. Ids and commits
+// look as random, but other fields of the study need them.
+func (l *learner) secret(text, name []byte) {
+	text = bytes.TrimSpace(text)
+	if scheme, rest, found := bytes.Cut(text, []byte(" ")); found && schemes.has(scheme) {
+		text = bytes.TrimSpace(rest)
+	}
+	identifies := endsIn(name, "id", "commit", "sha", "hash", "version", "revision", "model") && labelOf(name).role < secretRole
+	if isCredible(text) && !spaces.any(text) && (!identifies || isMixed(text) && alnum.all(text)) {
+		insert(&l.secrets, string(text))
+	}
+}

@@ -1,0 +1,132 @@
+package redact
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Match is one thing that a scan found.
+type Match struct {
+	// Rule names the rule that matched, such as "github-token" or "home-path".
+	Rule string
+	// Code is one of the leftover codes, or of the review codes for a flagged
+	// value. A flagged value keeps its code when [Options] says to remove it.
+	Code schema.Code
+	// Marker is what redaction puts, or after a review would put, in the value's place.
+	Marker string
+	// Value is the matched text, decoded. Addresses and flagged account names are in lower case.
+	Value string
+	// Secret says that Value must never be shown.
+	Secret bool
+	// Path leads to the key or value in a document, such as $.raw.content[0].text.
+	// Secrets in its keys are masked. It is empty for [Redactor.Scan].
+	Path string
+	// Offset is the position of the match in the scanned text, or in the decoded string at Path.
+	Offset int
+
+	end   int
+	text  []byte
+	spans []span
+}
+
+// Context returns about width bytes on each side of the match, with every
+// secret masked, also one that is only partly in range. It reads the scanned
+// text, so call it before the scan's callback returns.
+func (m Match) Context(width int) (before, after string) {
+	from, to := max(0, m.Offset-width), min(len(m.text), m.end+width)
+	for from < m.Offset && !utf8.RuneStart(m.text[from]) {
+		from++
+	}
+	for to > m.end && to < len(m.text) && !utf8.RuneStart(m.text[to]) {
+		to--
+	}
+	hidden := suspects(m.text, m.spans, from, to)
+	return masked(m.text, hidden, from, m.Offset), masked(m.text, hidden, m.end, to)
+}
+
+// report passes on the spans that are neither kept nor covered.
+func report(text []byte, spans []span, path func() string, found func(Match)) {
+	var where string
+	for _, s := range spans {
+		if s.verdict == kept || s.verdict == covered {
+			continue
+		}
+		if path != nil && where == "" {
+			where = path()
+		}
+		k := kinds[s.kind]
+		found(Match{
+			Rule: s.rule, Code: k.code, Marker: k.marker, Value: s.value, Secret: k.secret,
+			Path: where, Offset: s.start, end: s.end, text: text, spans: spans,
+		})
+	}
+}
+
+// suspects returns what a snippet of text[from:to] must hide. A secret is often
+// known only by the name beside it, and may occur again without that name. So
+// beyond the secret spans it has their repeats, and any random-looking word.
+func suspects(text []byte, spans []span, from, to int) []span {
+	const margin = 256
+	from, to = max(0, from-margin), min(len(text), to+margin)
+	near := spans[:sort.Search(len(spans), func(i int) bool { return spans[i].start >= to })]
+	var hidden []span
+	repeated := map[string]bool{}
+	for _, s := range near {
+		if !kinds[s.kind].secret {
+			continue
+		}
+		if s.end > from {
+			hidden = append(hidden, s)
+		}
+		if len(repeated) < margin && !repeated[s.value] && s.value != "" {
+			repeated[s.value] = true
+			hidden = appendRepeats(hidden, text[:to], from, s)
+		}
+	}
+	for i := from; i < to; i++ {
+		end := alnum.skip(text[:to], i)
+		if end-i >= minCredible && looksRandom(text[i:end]) {
+			hidden = append(hidden, span{start: i, end: end, kind: kindCredential})
+		}
+		i = end
+	}
+	slices.SortStableFunc(hidden, func(a, b span) int { return a.start - b.start })
+	return hidden
+}
+
+func appendRepeats(spans []span, text []byte, from int, s span) []span {
+	for {
+		n := bytes.Index(text[from:], []byte(s.value))
+		if n < 0 {
+			return spans
+		}
+		from += n + len(s.value)
+		spans = append(spans, span{start: from - len(s.value), end: from, kind: s.kind})
+	}
+}
+
+// masked returns text[from:to] with a marker for each secret span that touches it.
+func masked(text []byte, spans []span, from, to int) string {
+	var out strings.Builder
+	start := from
+	for _, s := range spans {
+		if !kinds[s.kind].secret || s.end <= from || s.start >= to || s.start == s.end {
+			continue
+		}
+		if s.start >= from || from == start {
+			out.Write(text[from:max(from, s.start)])
+			if s.kind == kindPossibleCredential {
+				s.kind = kindCredential
+			}
+			out.WriteString(kinds[s.kind].marker)
+		}
+		from = min(s.end, to)
+	}
+	out.Write(text[from:to])
+	return strings.ToValidUTF8(out.String(), "\ufffd")
+}

@@ -1,0 +1,178 @@
+package redact
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// matcher runs the rules over one text at a time.
+type matcher struct {
+	view
+	known *knowledge
+	role  role
+	spans []span
+
+	// rule names the rule at work, and resume says where each may be tried again.
+	rule   string
+	resume []int
+	// These say where the last URL's host, endpoint, private key and cookie end.
+	authorityEnd, endpointEnd, keyEnd, cookieEnd int
+	// followed says how far a configuration was read, by its kind and depth of quotes.
+	followed map[[2]int]int
+	// sheltered holds the occurrences of the values to keep, in order.
+	sheltered [][2]int
+	// inner matches what base64 decodes to.
+	inner     *matcher
+	isInner   bool
+	unwrapped []byte
+}
+
+// find returns the spans of source, whose name gave it the role. They are
+// valid until the next call, and those to be replaced do not overlap.
+func (m *matcher) find(known *knowledge, source []byte, role role) []span {
+	m.set(source)
+	m.known, m.role, m.spans, m.sheltered = known, role, m.spans[:0], m.sheltered[:0]
+	m.resume, m.followed = m.resume[:0], nil
+	m.authorityEnd, m.endpointEnd, m.keyEnd, m.cookieEnd = 0, 0, 0, 0
+
+	m.followCutJSON()
+	ruleSieve.each(m.text, m.try)
+	if role != noRole {
+		m.wholeValue(role)
+	}
+	known.sieve.each(m.text, m.knownValue)
+	if !m.isInner {
+		m.base64Runs()
+	}
+	if len(known.remove) > 0 {
+		m.reviewedWords()
+	}
+
+	m.decide()
+	if len(m.escapes) > 0 {
+		for i := range m.spans {
+			s := &m.spans[i]
+			s.start, s.end = m.sourceStart(s.start), m.sourceEnd(s.end)
+		}
+		known.exact.each(source, m.knownValueInSource)
+	}
+	m.merge()
+	return m.spans
+}
+
+func (m *matcher) try(id, start, end int) {
+	if len(m.resume) == 0 {
+		m.resume = append(m.resume, make([]int, len(rules))...)
+	}
+	if start >= m.resume[id] {
+		m.rule = rules[id].name
+		m.resume[id] = rules[id].check(m, start, end)
+	}
+}
+
+// add reports a find of the rule at work.
+func (m *matcher) add(kind kind, start, end int) { m.addAs(m.rule, kind, start, end) }
+
+func (m *matcher) addAs(rule string, kind kind, start, end int) {
+	if start >= end {
+		return
+	}
+	value := string(m.text[start:end])
+	if kind == kindEmail || kind == kindAccountName {
+		value = strings.ToLower(value)
+	}
+	m.spans = append(m.spans, span{start: start, end: end, kind: kind, rule: rule, value: value, replacement: kinds[kind].marker})
+}
+
+// startsWord reports whether no letter or digit runs into offset i.
+func (m *matcher) startsWord(i int) bool {
+	before := at(m.text, i-1)
+	return !alnum[before] || m.seam(i) || at(m.text, i-2) == '\\' && strings.IndexByte("0av", before) >= 0
+}
+
+// endsWord reports whether no letter or digit follows at offset i.
+func (m *matcher) endsWord(i int) bool { return !alnum[at(m.text, i)] || m.seam(i) }
+
+func byPosition(a, b span) int {
+	return cmp.Or(a.start-b.start, b.end-a.end, int(a.kind)-int(b.kind))
+}
+
+// decide gives each span its verdict.
+func (m *matcher) decide() {
+	if len(m.spans) == 0 {
+		return
+	}
+	slices.SortStableFunc(m.spans, byPosition)
+	shelterEnd := 0
+	for i := range m.spans {
+		s := &m.spans[i]
+		for ; len(m.sheltered) > 0 && m.sheltered[0][0] <= s.start; m.sheltered = m.sheltered[1:] {
+			shelterEnd = max(shelterEnd, m.sheltered[0][1])
+		}
+		m.known.decide(s, m.text[s.start:s.end], s.end <= shelterEnd)
+	}
+}
+
+// merge joins the spans to be replaced where they overlap. What else touches
+// one of those, or repeats an earlier span, is covered by it.
+func (m *matcher) merge() {
+	if len(m.spans) < 2 {
+		return
+	}
+	slices.SortStableFunc(m.spans, byPosition)
+	var last *span
+	for i := range m.spans {
+		switch s := &m.spans[i]; {
+		case last != nil && s.start < last.end:
+			if s.verdict == replaced {
+				last.absorb(s)
+			}
+			s.verdict = covered
+		case s.verdict == replaced:
+			last = s
+		case i > 0 && byPosition(*s, m.spans[i-1]) == 0:
+			s.verdict = covered
+		}
+	}
+	// A value that is shown must not hold one that is secret.
+	next := len(m.source)
+	for i := len(m.spans) - 1; i >= 0; i-- {
+		if s := &m.spans[i]; s.verdict == replaced {
+			next = s.start
+		} else if s.end > next {
+			s.verdict = covered
+		}
+	}
+}
+
+// absorb extends a span over a later one that overlaps it.
+func (s *span) absorb(other *span) {
+	s.end = max(s.end, other.end)
+	if kinds[s.kind].flagged && !kinds[other.kind].flagged || kinds[other.kind].secret && !kinds[s.kind].secret {
+		// The span keeps its marker, but a scan must report the graver find.
+		s.kind, s.rule, s.value = other.kind, other.rule, other.value
+	}
+}
+
+// wholeValue judges a text that is the value of a JSON key with a role.
+func (m *matcher) wholeValue(role role) {
+	start := spaces.skip(m.text, 0)
+	end := max(start, len(bytes.TrimRight(m.text, " \t\r\n")))
+	switch role {
+	case configSecret, configEndpoint:
+		m.configValue(role, start, end)
+	case keyLine:
+		m.loneKeyLine(start, end)
+	case loginRole:
+		m.rule = "login-option"
+		m.login(start, end)
+	case endpointRole:
+		m.schemelessEndpoint(start, end)
+	case accountRole:
+	default:
+		m.rule = ruleNamed
+		m.judge(role, value{start: start, end: end, quoted: true})
+	}
+}

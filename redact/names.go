@@ -1,0 +1,151 @@
+package redact
+
+import "bytes"
+
+// role is what a name says about the value that it names. Later roles say more.
+type role uint8
+
+const (
+	noRole         role = iota
+	accountRole         // USER
+	endpointRole        // OPENAI_API_BASE
+	suspectRole         // cache_key, secret_blob: at most worth a flag
+	loginRole           // curl's -u, which takes user:password
+	secretRole          // HF_TOKEN
+	passwordRole        // DB_PASSWORD
+	cookieRole          // Cookie
+	headerRole          // Authorization
+	keyLine             // follows the start of a private key in an array of lines
+	configEndpoint      // an endpoint field of an agent's configuration
+	configSecret        // a secret field of an agent's configuration
+)
+
+// label is all that a JSON key says about its value.
+type label struct {
+	role  role
+	field field
+}
+
+const maxName = 80
+
+func labelOf(name []byte) label {
+	if len(name) > maxName || !dotted.all(name) {
+		return label{}
+	}
+	return label{roleOf(name), configFields[string(name)]}
+}
+
+// nameRoles gives the role of a name by how it ends, in lower case and without
+// separators. The first row that fits counts.
+var nameRoles = []struct {
+	role    role
+	endings []string
+}{
+	{noRole, []string{
+		"publickey", "pubkey", "publishablekey", "hostkey", "primarykey", "foreignkey", "sortkey", "cachekey", "idempotencykey",
+		"websocketkey", "pagetoken", "nexttoken", "continuationtoken", "synctoken", "oldpwd", "bypass", "compass",
+	}},
+	{suspectRole, []string{"csrftoken", "csrfmiddlewaretoken", "xsrftoken"}},
+	{headerRole, []string{"authorization", "xapikey", "xsessionapikey", "xgoogapikey", "xauthtoken"}},
+	{cookieRole, []string{"cookie"}},
+	{passwordRole, []string{"password", "passwd", "passphrase", "pwd"}},
+	{secretRole, []string{
+		"token", "secret", "credential", "credentials", "apikey", "accesskey", "accesskeyid", "secretkey", "secretkeybase", "privatekey",
+		"authkey", "masterkey", "adminkey", "appkey", "clientkey", "accountkey", "servicekey", "subscriptionkey", "licensekey",
+		"encryptionkey", "signingkey", "consumerkey", "rolekey", "clientkeydata", "apikeys", "bearer",
+	}},
+	{endpointRole, []string{"baseurl", "apibase"}},
+}
+
+var (
+	accountNames = words("user username logname sudo_user owner login whoami slurm_job_user pbs_o_logname")
+	// secretWords make a name suspect wherever they stand in it.
+	secretWords = words("key keys token tokens secret secrets password passwords passwd pass auth credential credentials cred creds apikey bearer cookie cookies")
+	// harmlessEndings name something about a secret, not the secret.
+	harmlessEndings = words(`id ids url uri path file dir name names type hash sha md digest checksum fingerprint signature sig etag
+		length len size count format prefix pattern regex re chars alphabet class method version field header endpoint hint salt`)
+)
+
+func roleOf(name []byte) role {
+	switch {
+	case string(name) == "-u" || string(name) == "--user" || string(name) == "--proxy-user":
+		return loginRole
+	case accountNames.has(name):
+		return accountRole
+	}
+	name = bytes.TrimRight(name, digitChars+"_-.")
+	if !mentionsSecretOrEndpoint(name) {
+		return noRole
+	}
+	var buffer [maxName]byte
+	joined := buffer[:0]
+	for _, c := range name {
+		if alnum[c] {
+			joined = append(joined, c)
+		}
+	}
+	if hasFold(name, 0, "api-key") && len(name) == len("api-key") {
+		return headerRole
+	}
+	for _, row := range nameRoles {
+		if endsIn(joined, row.endings...) {
+			return row.role
+		}
+	}
+	return roleByWords(name)
+}
+
+// roleByWords judges a name that has none of the telling endings.
+func roleByWords(name []byte) role {
+	var last []byte
+	count, suspect := 0, false
+	for word := range wordsOf(name) {
+		last, count, suspect = word, count+1, suspect || secretWords.has(word)
+	}
+	// LAB_KEY and X-Lab-Key are a variable and a header. In code, lab_key is mostly a look-up key.
+	setting := count > 1 && (!lowers.any(name) || hasFold(name, 0, "x-"))
+	is := func(word string) bool { return len(last) == len(word) && hasFold(last, 0, word) }
+	switch {
+	case is("pass") && count > 1:
+		return passwordRole
+	case is("auth") && (setting || name[0] == '_'), setting && (is("key") || is("pat")):
+		return secretRole
+	case suspect && !harmlessEndings.has(last):
+		return suspectRole
+	}
+	return noRole
+}
+
+// nameAnchors has a part of every name that roleOf gives a secret role.
+var nameAnchors = []string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "cookie", "bearer", "_pat"}
+
+var nameSieve = func() *sieve {
+	var anchors []anchor
+	for _, text := range append([]string{"base"}, nameAnchors...) {
+		anchors = append(anchors, anchor{text: text, anyCase: true})
+	}
+	return newSieve(anchors)
+}()
+
+func mentionsSecretOrEndpoint(name []byte) bool {
+	_, buckets := nameSieve.next(name, 0)
+	return buckets != 0
+}
+
+// wordsOf yields the runs of letters in a name, split also where camelCase starts a word.
+func wordsOf(name []byte) func(yield func([]byte) bool) {
+	return func(yield func([]byte) bool) {
+		for i := 0; i < len(name); {
+			end := uppers.skip(name, i)
+			if end-i > 1 && lowers[at(name, end)] {
+				end-- // APIKey
+			} else {
+				end = lowers.skip(name, end)
+			}
+			if end > i && !yield(name[i:end]) {
+				return
+			}
+			i = max(end, i+1)
+		}
+	}
+}

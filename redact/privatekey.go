@@ -1,0 +1,220 @@
+package redact
+
+import "bytes"
+
+// keyOpenings are how the base64 of a private key starts, or nearly starts, in
+// the usual encodings. They catch a key that has lost both its armour lines.
+var keyOpenings = []string{
+	"IBAAKCA", "IBAAKBgQ", // PKCS #1
+	"IBADANBgkqhkiG9w0BAQEFAAS",                    // PKCS #8, RSA
+	"MIGHAgEAMBMG", "MC4CAQAwBQYDK2V", "MHcCAQEEI", // elliptic curves
+	"b3BlbnNzaC1rZXktdjE", // OpenSSH
+}
+
+const (
+	// maxKeyGap is the most that may lie between two lines of a key: line
+	// numbers, a diff's signs, grep's file names, or the quotes of source code.
+	maxKeyGap = 200
+	// A run of fullKeyLine characters is a key's line whatever precedes it on its line.
+	minKeyLine, fullKeyLine = 16, 40
+)
+
+var (
+	armourWords   = chars(upperChars + digitChars + " ")
+	dashes        = chars("-")
+	armourHeaders = []string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:"}
+)
+
+// armour reads the line around the words PRIVATE KEY at text[start:end].
+func armour(text []byte, start, end int) (from, to int, begins, ok bool) {
+	label := armourWords.skipBack(text, start, 32)
+	from = dashes.skipBack(text, label, 5)
+	label = blanks.skip(text, label)
+	if has(text, end, " BLOCK") {
+		end += len(" BLOCK")
+	}
+	if has(text, end, " -") {
+		end++
+	}
+	to = dashes.skipUpTo(text, end, 5)
+	begins = has(text, label, "BEGIN ")
+	return from, to, begins, (begins || has(text, label, "END ")) && (to > end || to == len(text))
+}
+
+// privateKey matches a key from either of its armour lines. A line without a body is only a string in source code.
+func (m *matcher) privateKey(start, end int) int {
+	from, to, begins, ok := armour(m.text, start, end)
+	switch {
+	case !ok || start < m.keyEnd:
+	case begins:
+		if end := m.keyBodyAfter(m.skipArmourHeaders(to)); end > 0 {
+			m.addKey(from, end)
+		}
+	default:
+		if start := m.keyBodyBefore(from); start < from {
+			m.addKey(start, to)
+		}
+	}
+	return to
+}
+
+// bareKey matches a key by its first line.
+func (m *matcher) bareKey(start, end int) int {
+	if start < m.keyEnd {
+		return end
+	}
+	line := alnum.skipBack(m.text, start, 8)
+	if line < start && !has(m.text, line, "MII") {
+		line = start - len("MIIEv")
+	}
+	if has(m.text, line, "MII") || line == start && m.text[start] != 'I' {
+		if end := m.keyBodyAfter(line); end-line >= fullKeyLine {
+			m.addKey(line, end)
+		}
+	}
+	return end
+}
+
+func (m *matcher) addKey(start, end int) {
+	m.add(kindPrivateKey, start, end)
+	m.keyEnd = end
+}
+
+// skipArmourHeaders returns the end of the last header line, such as DEK-Info, that follows i.
+func (m *matcher) skipArmourHeaders(i int) int {
+	for range len(armourHeaders) {
+		ahead := m.text[i:min(len(m.text), i+maxKeyGap)]
+		first := len(ahead)
+		for _, header := range armourHeaders {
+			if n := bytes.Index(ahead, []byte(header)); n >= 0 {
+				first = min(first, n)
+			}
+		}
+		length := bytes.IndexByte(ahead[first:], '\n')
+		if length < 0 || bytes.Count(ahead[:first], []byte{'\n'}) > 2 {
+			break
+		}
+		i += first + length
+	}
+	return i
+}
+
+// isKeyLine reports whether a run of base64 that follows or precedes a gap is a line of a key.
+func isKeyLine(run, gap []byte) bool {
+	if len(run) < minKeyLine || !isMixed(run) && !contains(run, "AAAA") || oddness(run[:min(len(run), maxJudged)]) < 40 {
+		return false
+	}
+	return bytes.Count(gap, []byte{'\n'}) <= 4 && (len(run) >= fullKeyLine && !holdsProse(gap) || !holdsWord(gap))
+}
+
+func holdsWord(gap []byte) bool {
+	for i := 1; i < len(gap); i++ {
+		if letters[gap[i-1]] && letters[gap[i]] {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsProse reports whether a gap has a sentence or an assignment, which no prefix of a line has.
+func holdsProse(gap []byte) bool {
+	for i := 2; i+2 < len(gap); i++ {
+		if gap[i] == ' ' && lowers[gap[i-1]] && (lowers[gap[i-2]] && lowers[gap[i+1]] && lowers[gap[i+2]] || gap[i+1] == '=') {
+			return true
+		}
+	}
+	return false
+}
+
+// keyBodyAfter returns the end of the key whose lines follow i, or 0 if none does.
+func (m *matcher) keyBodyAfter(i int) int {
+	end := 0
+	for gap := i; i < len(m.text) && i-gap <= maxKeyGap; {
+		if !base64Chars[m.text[i]] {
+			i++
+			continue
+		}
+		run := base64Chars.skip(m.text, i)
+		if end > 0 && has(m.text, i, "END ") {
+			if n := bytes.Index(m.text[i:min(len(m.text), i+48)], []byte("PRIVATE KEY")); n >= 0 {
+				_, to, _, _ := armour(m.text, i+n, i+n+len("PRIVATE KEY"))
+				return to
+			}
+		}
+		if has(m.text, i, "BEGIN ") {
+			break
+		}
+		if isKeyLine(m.text[i:run], m.text[gap:i]) || m.isShortKeyLine(gap, i, run, end > 0) {
+			run = padding.skipUpTo(m.text, run, 2)
+			end, gap = run, run
+		}
+		i = run
+	}
+	return end
+}
+
+// isShortKeyLine reports whether a run is a key's last line, or the stump of one that was cut.
+func (m *matcher) isShortKeyLine(gapStart, start, end int, inBody bool) bool {
+	gap, run := m.text[gapStart:start], m.text[start:end]
+	if len(run) < 4 || len(run) >= fullKeyLine || holdsWord(gap) || bytes.Count(gap, []byte{'\n'}) != 1 {
+		return false
+	}
+	return has(run, 0, "MII") || inBody && (at(m.text, end) == '=' && !alnum[at(m.text, end+1)] && len(run)%4 > 1 || isMixed(run) && oddness(run) >= 40)
+}
+
+// keyBodyBefore returns the start of the lines of a key that precede its closing armour at i.
+func (m *matcher) keyBodyBefore(i int) int {
+	start, gap := i, i
+	short := 0 // the last line may be short, and PGP adds a checksum
+	for i > m.keyEnd && gap-i <= maxKeyGap {
+		if !base64Chars[m.text[i-1]] {
+			i--
+			continue
+		}
+		run := base64Chars.skipBack(m.text, i, i-m.keyEnd)
+		line, between := m.text[run:i], m.text[i:gap]
+		switch {
+		case isKeyLine(line, between):
+			start, gap, short = run, run, 2
+		case short == 2 && !alnum.any(m.text[max(m.keyEnd, run-2):run]) && len(line) >= 4 && isMixed(line) && oddness(line) >= 40 && !holdsWord(between):
+			return run // the stump of a line that was cut
+		case short < 2 && letters.any(line) && len(line) < fullKeyLine && !letters[at(m.text, i+1)] && at(m.text, i) != ' ' && !holdsWord(between):
+			gap, short = run, short+1
+		case has(m.text, run, "END ") || has(m.text, run, "BEGIN "):
+			return start
+		}
+		i = run
+	}
+	return start
+}
+
+// opensKey reports whether a JSON string ends with the opening armour of a key.
+func opensKey(raw []byte) bool {
+	if len(raw) < len(`"BEGIN PRIVATE KEY-----"`) {
+		return false
+	}
+	n := bytes.LastIndex(raw, []byte("PRIVATE KEY"))
+	if n < 0 {
+		return false
+	}
+	_, _, begins, ok := armour(raw, n, n+len("PRIVATE KEY"))
+	return ok && begins
+}
+
+// continuesKey reports whether more of a key can follow a JSON string that lies in one.
+func continuesKey(raw []byte) bool {
+	return !contains(raw, "-END ") && (!holdsProse(raw) || contains(raw, ": "))
+}
+
+// loneKeyLine matches an element of an array that follows the start of a key.
+func (m *matcher) loneKeyLine(start, end int) {
+	last := m.keyBodyAfter(start)
+	if last == 0 && end-start >= 4 && paddedBase64.all(m.text[start:end]) && !isWordy(m.text[start:end]) {
+		last = end
+	}
+	first := start
+	for first < last && base64Chars.skipUpTo(m.text, first, minKeyLine) < min(first+minKeyLine, last-2) {
+		first++
+	}
+	m.addAs(rulePrivateKey, kindPrivateKey, first, last)
+}

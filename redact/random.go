@@ -1,0 +1,199 @@
+package redact
+
+import "bytes"
+
+const (
+	// minCredible is the length from which a random-looking value counts as a secret.
+	minCredible = 16
+	// minPassword is the length from which a value is worth a flag.
+	minPassword = 6
+	// maxJudged is how much of a value is read to judge it.
+	maxJudged = 200
+)
+
+// followers lists, for each letter, those that commonly follow it in English
+// and in identifiers. They make 96% of the pairs in words, but 40% of random ones.
+var followers = [26]string{
+	"bcdgiklmnprstuvwxy", "aeijlorsuy", "acehiklorstu", "adeilorstu", "abcdefgilmnopqrstvwxy", "aefilorstu", "aehilnorsu",
+	"aeiortu", "abcdefglmnoprstvxz", "aeosu", "eis", "adefilopstuy", "abeimopsu", "acdefgiklnopstuv", "abcdfgiklmnoprstuvw",
+	"aehiloprstuy", "u", "acdefgiklmnoprstuvy", "acehiklopstuwy", "acdefhilmoprstuwy", "abcdefgilmnprst", "aei", "aehinors", "ceipt", "nopst", "ae",
+}
+
+var commonPairs = func() (pairs [26]uint32) {
+	for first, list := range followers {
+		for _, second := range list {
+			pairs[first] |= 1 << (second - 'a')
+		}
+	}
+	return pairs
+}()
+
+var separators = chars("_-./: ")
+
+// oddness returns the share of neighbouring characters, in percent, that words
+// and names seldom have: a letter beside a digit, a capital in mid-word, a rare
+// pair of letters, a symbol. It is about 15 for identifiers and 70 for random text.
+func oddness(text []byte) int {
+	odd, pairs := 0, 0
+	for i := 1; i < len(text); i++ {
+		a, b := text[i-1], text[i]
+		switch {
+		case separators[a] || separators[b] || digits[a] && digits[b]:
+			continue
+		case !letters[a] || !letters[b], lowers[a] && uppers[b], commonPairs[lower(a)-'a']&(1<<(lower(b)-'a')) == 0:
+			odd++
+		}
+		pairs++
+	}
+	return 100 * odd / max(pairs, 1)
+}
+
+// isWordy reports whether text surely is made of words.
+func isWordy(text []byte) bool { return oddness(text) < 25 }
+
+// looksRandom reports whether text could have come from a random generator.
+func looksRandom(text []byte) bool {
+	text = text[:min(len(text), maxJudged)]
+	if isPatterned(text) || !letters.any(text) {
+		return false
+	}
+	if hexDigits.all(text) || isUUID(text) {
+		return true
+	}
+	pieces := 1
+	for _, c := range text {
+		if separators[c] {
+			pieces++
+		}
+	}
+	switch {
+	case len(text) < 6*pieces: // like the name of a model or a version
+		return oddness(text) >= 65 && len(text) >= 4*pieces
+	case !digits.any(text) && !(lowers.any(text) && uppers.any(text)): // only rare pairs can tell
+		return oddness(text) >= 30
+	}
+	return oddness(text) >= 38
+}
+
+// isPatterned reports whether text mostly repeats a character or counts up, as made-up values do.
+func isPatterned(text []byte) bool {
+	steps := 0
+	for i := 1; i < len(text); i++ {
+		if text[i]-text[i-1] <= 1 {
+			steps++
+		}
+	}
+	return 3*steps >= 2*len(text)
+}
+
+func isUUID(text []byte) bool {
+	return len(text) == 36 && text[8] == '-' && text[13] == '-' && text[23] == '-' && uuidChars.all(text)
+}
+
+var (
+	uuidChars    = chars(digitChars + "abcdefABCDEF-")
+	secretChars  = allBut("")
+	hashPrefixes = []string{
+		"$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$argon2", "$pbkdf2", "argon2$", "bcrypt", "pbkdf2_", "scrypt$", "crypt$",
+		"md5$", "sha1$", "md5:", "sha1:", "sha256:", "sha512:", "sha256-", "sha384-", "sha512-",
+	}
+)
+
+// isCredible reports whether a value is long and random-looking, and not a
+// stand-in, a hash that says so, a path or a URL.
+func isCredible(value []byte) bool {
+	value = value[:min(len(value), maxJudged)]
+	return len(value) >= minCredible && !isReference(value) && looksRandom(value) && !isStandIn(value)
+}
+
+// isReference reports whether a value locates or hashes something.
+func isReference(value []byte) bool {
+	for _, prefix := range hashPrefixes {
+		if hasFold(value, 0, prefix) {
+			return true
+		}
+	}
+	if contains(value, "://") || has(value, 0, "~/") || has(value, 0, "./") || has(value, 0, "../") || has(value, 1, `:\`) {
+		return true
+	}
+	// One base64 secret in 64 starts with a slash too, but not with a folder's name.
+	folder := lowers.skip(value, 2)
+	return at(value, 0) == '/' && (folder > 3 && at(value, folder) == '/' || oddness(value) < 45)
+}
+
+var maskChars = chars("xX*0#._-•")
+
+// isStandIn reports whether a value is a mask, a variable, a template or a pattern.
+func isStandIn(value []byte) bool {
+	value = value[:min(len(value), maxJudged)]
+	if !alnum.any(value) && secretChars.all(bytes.TrimSpace(value)) || maskChars.all(value) {
+		return true
+	}
+	for _, sign := range [...]string{markerPrefix, "***", "...", "…", "xxxxxx", "XXXXXX", "EXAMPLE", "REDACTED", "a-z", "os.environ"} {
+		if contains(value, sign) && (sign != "a-z" || contains(value, "]")) {
+			return true
+		}
+	}
+	last := value[bytes.LastIndexByte(value, ' ')+1:] // past a scheme such as Bearer
+	return isVariable(value) || isVariable(last) || holdsTemplate(value)
+}
+
+func isVariable(value []byte) bool {
+	if len(value) < 2 {
+		return false
+	}
+	name, last := value[1:], value[len(value)-1]
+	switch value[0] {
+	case '$':
+		return name[0] == '(' && last == ')' || name[0] == '{' && (last == '}' || isWordy(name)) || has(name, 0, "env:") ||
+			identifier.all(name) && (!lowers.any(name) || len(name) < minCredible || isWordy(name))
+	case '%':
+		return len(name) == 1 || last == '%' && identifier.all(name[:len(name)-1])
+	case '<', '[', '{':
+		return last == value[0]+2 && oddness(name[:len(name)-1]) < 38 // the closer is two further on in ASCII
+	}
+	return false
+}
+
+// holdsTemplate reports whether a value has a slot such as {name}, ${NAME} or %(name)s.
+func holdsTemplate(value []byte) bool {
+	for i, c := range value {
+		if c != '{' && c != '<' && (c != '(' || at(value, i-1) != '%') {
+			continue
+		}
+		start := blanks.skip(value, i+1)
+		end := dotted.skip(value, start)
+		if closer := at(value, blanks.skip(value, end)); end-start >= 3 && isWordy(value[start:end]) && (closer == '}' || closer == '>' || closer == ')') {
+			return true
+		}
+	}
+	return false
+}
+
+var dummyWords = words(`a access admin an any anything api auth bad bar baz bearer blank change changeit changeme default demo dummy empty
+	enter example fake false foo foobar goes here hidden insert invalid is key litellm lm lmstudio local masked me mock my mypass mypassword
+	mysecret n na needed new nil no nokey none not notneeded null old ollama openai or pass passwd password placeholder put pw pwd redacted replace
+	required sample secret set sk some string studio tbd test testing testpass testpassword the this to todo token true undefined unset
+	unused used user username value vllm with wrong x xx xxx xxxx xxxxx your`)
+
+// isDummy reports whether a value is made of the words that people type when no secret is needed.
+func isDummy(value []byte) bool {
+	if len(value) > 64 {
+		return false
+	}
+	numerals := 0
+	for _, c := range value {
+		if c >= 0x80 {
+			return false
+		}
+		if digits[c] {
+			numerals++
+		}
+	}
+	for word := range wordsOf(value) {
+		if !dummyWords.has(word) {
+			return false
+		}
+	}
+	return numerals <= 1 || contains(value, "123") && isPatterned(bytes.TrimLeft(value, letterChars+"-_")) || numerals == 3 && contains(value, "123")
+}

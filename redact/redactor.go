@@ -1,0 +1,110 @@
+package redact
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
+
+// Options says what a [Redactor] knows beyond its built-in rules.
+type Options struct {
+	// Learnt holds the accounts, hosts and secrets of a study.
+	Learnt Learnt
+	// Literals are replaced wherever they occur. Nothing below rescues them.
+	Literals []string
+	// Keep holds values and mail domains that stay although a rule matches.
+	Keep []string
+	// Kept is like Keep, but holds the [Digest] of each.
+	Kept []string
+	// Remove holds the [Digest] of flagged values and mail domains that are to be replaced.
+	Remove []string
+}
+
+// Redactor applies the rules. It serves one goroutine at a time: give each
+// other goroutine a [Redactor.Clone].
+type Redactor struct {
+	known *knowledge
+	tally Tally
+	memo  memo
+	names nameCache
+	// readers holds one reader for each depth of JSON inside strings.
+	readers []*reader
+	parser  jsonscan.Parser
+}
+
+// New returns a Redactor. The zero Options give the built-in rules alone.
+func New(options Options) *Redactor { return &Redactor{known: compile(options)} }
+
+// Clone returns a Redactor with the same options and an empty [Tally].
+func (r *Redactor) Clone() *Redactor { return &Redactor{known: r.known} }
+
+// Text returns s redacted. Bytes that are not UTF-8 become U+FFFD.
+func (r *Redactor) Text(s string) string {
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\ufffd")
+	}
+	if redacted, changed := r.reader(0).rewriteText([]byte(s)); changed {
+		return string(redacted)
+	}
+	return s
+}
+
+// JSON appends the document src to dst, redacted and without white space
+// between its tokens. Key order, numbers and escapes stay as written. NaN and
+// Infinity become null, and text that is not Unicode becomes U+FFFD.
+// If src is not JSON, it returns dst and an error that does not quote src.
+func (r *Redactor) JSON(dst, src []byte) ([]byte, error) {
+	value, err := r.parser.Parse(src)
+	if err != nil {
+		return dst, err
+	}
+	return r.AppendValue(dst, value), nil
+}
+
+// AppendValue is [Redactor.JSON] for a document that is already parsed.
+func (r *Redactor) AppendValue(dst []byte, v jsonscan.Value) []byte {
+	w := walker{reader: r.reader(0), task: rewriting, out: dst}
+	w.value(v, place{})
+	return w.out
+}
+
+// Tally returns what Text, JSON and AppendValue have flagged or kept so far.
+func (r *Redactor) Tally() Tally {
+	var tally Tally
+	tally.Merge(r.tally)
+	return tally
+}
+
+// Scan calls found for each thing in text that redaction would replace or
+// flag, in order. It passes over what [Options] says to keep.
+func (r *Redactor) Scan(text []byte, found func(Match)) {
+	report(text, r.reader(0).find(text, noRole), nil, found)
+}
+
+// ScanValue is [Redactor.Scan] for each key and value of a parsed document.
+func (r *Redactor) ScanValue(v jsonscan.Value, found func(Match)) {
+	r.ScanField("", v, found)
+}
+
+// ScanField is [Redactor.ScanValue] for a value that has a name, such as that
+// of its column. A name like api_key changes what counts as a secret.
+func (r *Redactor) ScanField(name string, v jsonscan.Value, found func(Match)) {
+	w := walker{reader: r.reader(0), task: scanning, found: found}
+	w.value(v, place{}.enter(labelOf([]byte(name)), v.Kind()))
+}
+
+// Mask returns s fit for a message: credentials, possible credentials and
+// literals give way to markers, whatever a review decided. It may be called
+// while a scan is under way.
+func (r *Redactor) Mask(s string) string {
+	text := []byte(s)
+	return masked(text, (&reader{Redactor: r.Clone()}).find(text, noRole), 0, len(text))
+}
+
+func (r *Redactor) reader(depth int) *reader {
+	for len(r.readers) <= depth {
+		r.readers = append(r.readers, &reader{Redactor: r, depth: len(r.readers)})
+	}
+	return r.readers[depth]
+}

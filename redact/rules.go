@@ -1,0 +1,58 @@
+package redact
+
+// rule is one way to find something. The matcher calls check wherever one of
+// the anchors occurs. A check reports finds through the matcher, and returns
+// the offset before which the rule need not be tried again.
+//
+// A check looks at a bounded stretch of text, or else moves that offset past
+// what it read. That keeps the time linear.
+type rule struct {
+	name    string
+	anchors []string
+	anyCase bool
+	check   func(m *matcher, start, end int) (resume int)
+}
+
+// rules is the table of all rules with fixed anchors. Those of tokens come from [tokenFormats].
+var rules = append(tokenRules(),
+	rule{name: "jwt", anchors: []string{"eyJ"}, check: (*matcher).jwt},
+	rule{name: "slack-webhook", anchors: []string{"hooks.slack.com/"}, check: (*matcher).slackWebhook},
+	rule{name: rulePrivateKey, anchors: []string{"PRIVATE KEY"}, check: (*matcher).privateKey},
+	rule{name: rulePrivateKey, anchors: keyOpenings, check: (*matcher).bareKey},
+	rule{name: ruleNamed, anchors: nameAnchors, anyCase: true, check: (*matcher).namedValue},
+	rule{name: "login-option", anchors: []string{" -u", " --user", " --proxy-user"}, check: (*matcher).loginOption},
+	rule{name: ruleConfig, anchors: configAnchors, check: (*matcher).config},
+	rule{name: "url", anchors: []string{"://"}, check: (*matcher).url},
+	rule{name: ruleEndpoint, anchors: []string{"/v1", "/api/", "/chat/completions"}, check: (*matcher).bareEndpoint},
+	rule{name: ruleHome, anchors: homeAnchors, anyCase: true, check: (*matcher).homePath},
+	rule{name: ruleHome, anchors: []string{"~"}, check: (*matcher).tildePath},
+	rule{name: ruleHome, anchors: []string{"pytest-of-"}, check: (*matcher).pytestFolder},
+	rule{name: "email", anchors: []string{"@"}, check: (*matcher).email},
+)
+
+// Names of rules that have several rows, or no fixed anchor.
+const (
+	rulePrivateKey   = "private-key"
+	ruleNamed        = "named-secret"
+	ruleHeader       = "auth-header"
+	ruleURLSecret    = "url-secret"
+	ruleConfig       = "agent-config"
+	ruleEndpoint     = "model-endpoint"
+	ruleHome         = "home-path"
+	ruleBase64       = "base64-token"
+	ruleLiteral      = "literal"
+	ruleLearntSecret = "learnt-secret"
+	ruleLearntHost   = "learnt-host"
+	ruleLearntUser   = "learnt-account"
+	ruleReviewed     = "reviewed-value"
+)
+
+var ruleSieve = func() *sieve {
+	var anchors []anchor
+	for id, r := range rules {
+		for _, text := range r.anchors {
+			anchors = append(anchors, anchor{text, r.anyCase, id})
+		}
+	}
+	return newSieve(anchors)
+}()

@@ -1,0 +1,96 @@
+package redact
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+)
+
+// anchor is a fixed string whose occurrences are worth a closer look.
+type anchor struct {
+	text    string
+	anyCase bool // then text is in lower case
+	// id tells the sieve's owner what the anchor is for.
+	id int
+}
+
+// sieve finds the occurrences of many anchors in one pass.
+//
+// The anchors are spread over 64 buckets, one a bit. For each of the first
+// four positions of an anchor, a table says which buckets allow a byte there.
+// Four look-ups and three ANDs thus rule out nearly every offset.
+type sieve struct {
+	allowed [256][window]uint64
+	buckets [64][]anchor
+	empty   bool
+}
+
+const window = 4
+
+func newSieve(anchors []anchor) *sieve {
+	s := &sieve{empty: len(anchors) == 0}
+	// An anchor shorter than the window allows any byte after it, which would blunt the rest of its bucket.
+	anchors = slices.SortedStableFunc(slices.Values(anchors), func(a, b anchor) int {
+		return cmp.Or(min(len(a.text), window)-min(len(b.text), window), cmp.Compare(a.text, b.text))
+	})
+	short := 0
+	for short < min(len(anchors), len(s.buckets)/4) && len(anchors[short].text) < window {
+		short++
+	}
+	for i, a := range anchors {
+		bucket := i
+		if i >= short {
+			bucket = short + (i-short)*(len(s.buckets)-short)/(len(anchors)-short)
+		}
+		s.add(a, bucket)
+	}
+	return s
+}
+
+func (s *sieve) add(a anchor, bucket int) {
+	s.buckets[bucket] = append(s.buckets[bucket], a)
+	for position := range window {
+		for c := range s.allowed {
+			if position >= len(a.text) || a.text[position] == byte(c) || a.anyCase && a.text[position] == lower(byte(c)) {
+				s.allowed[c][position] |= 1 << bucket
+			}
+		}
+	}
+}
+
+// each calls hit with the id and extent of every occurrence, from left to right.
+func (s *sieve) each(text []byte, hit func(id, start, end int)) {
+	for i := 0; !s.empty; i++ {
+		var buckets uint64
+		if i, buckets = s.next(text, i); buckets == 0 {
+			return
+		}
+		for ; buckets != 0; buckets &= buckets - 1 {
+			for _, a := range s.buckets[bits.TrailingZeros64(buckets)] {
+				if a.anyCase && hasFold(text, i, a.text) || !a.anyCase && has(text, i, a.text) {
+					hit(a.id, i, i+len(a.text))
+				}
+			}
+		}
+	}
+}
+
+// next returns the first offset from i on where an anchor may start, and the
+// buckets that may hold it. There are none at the end of the text.
+func (s *sieve) next(text []byte, i int) (int, uint64) {
+	t := &s.allowed
+	// Four offsets a turn share their loads and one branch.
+	for ; i+7 <= len(text); i += 4 {
+		w := text[i : i+7 : i+7]
+		a, b, c, d, e, f, g := &t[w[0]], &t[w[1]], &t[w[2]], &t[w[3]], &t[w[4]], &t[w[5]], &t[w[6]]
+		if a[0]&b[1]&c[2]&d[3]|b[0]&c[1]&d[2]&e[3]|c[0]&d[1]&e[2]&f[3]|d[0]&e[1]&f[2]&g[3] != 0 {
+			break
+		}
+	}
+	for ; i < len(text); i++ {
+		if buckets := t[text[i]][0] & t[at(text, i+1)][1] & t[at(text, i+2)][2] & t[at(text, i+3)][3]; buckets != 0 {
+			return i, buckets
+		}
+	}
+	return i, 0
+}

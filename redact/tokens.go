@@ -1,0 +1,175 @@
+package redact
+
+import (
+	"bytes"
+	"strings"
+)
+
+// tokenFormat describes the tokens of one service. Bodies grow over the years,
+// so a match needs only the minimum length, and takes the whole run.
+type tokenFormat struct {
+	name     string
+	prefixes string // separated by spaces
+	body     *charset
+	min      int
+	// valid is a further check on the body of a token whose prefix proves little.
+	valid func(body []byte) bool
+}
+
+var (
+	paddedBase64 = chars(alnumChars + "+/=")
+	paddedURL    = chars(alnumChars + "_-=")
+)
+
+var tokenFormats = []tokenFormat{
+	{name: "anthropic-key", prefixes: "sk-ant-", body: urlSafe, min: 40},
+	{name: "openai-key", prefixes: "sk-proj- sk-svcacct- sk-admin-", body: urlSafe, min: 40},
+	{name: "openhands-key", prefixes: "sk-oh-", body: urlSafe, min: 20},
+	{name: "openrouter-key", prefixes: "sk-or-v1-", body: alnum, min: 32},
+	{name: "sk-key", prefixes: "sk-", body: urlSafe, min: 20, valid: looksRandom},
+	{name: "huggingface-token", prefixes: "hf_ api_org_ hf_oauth_", body: alnum, min: 34},
+	{name: "github-token", prefixes: "ghp_ gho_ ghu_ ghr_", body: alnum, min: 36},
+	{name: "github-token", prefixes: "ghs_", body: dotted, min: 36},
+	{name: "github-token", prefixes: "github_pat_", body: identifier, min: 60},
+	{name: "gitlab-token", prefixes: "glpat-", body: dotted, min: 20},
+	{name: "aws-key-id", prefixes: "AKIA ASIA", body: alnum, min: 16, valid: isAWSKeyID},
+	{name: "bedrock-key", prefixes: "ABSK", body: paddedBase64, min: 109},
+	{name: "google-key", prefixes: "AIza", body: urlSafe, min: 35},
+	{name: "google-token", prefixes: "ya29.", body: dotted, min: 20},
+	{name: "google-secret", prefixes: "GOCSPX-", body: urlSafe, min: 24},
+	{name: "wandb-key", prefixes: "wandb_v1_", body: urlSafe, min: 60},
+	{name: "together-key", prefixes: "tgp_v1_", body: urlSafe, min: 40},
+	{name: "groq-key", prefixes: "gsk_", body: alnum, min: 48},
+	{name: "cerebras-key", prefixes: "csk-", body: alnum, min: 40},
+	{name: "xai-key", prefixes: "xai-", body: urlSafe, min: 70},
+	{name: "nvidia-key", prefixes: "nvapi-", body: urlSafe, min: 60},
+	{name: "perplexity-key", prefixes: "pplx-", body: alnum, min: 40},
+	{name: "replicate-token", prefixes: "r8_", body: urlSafe, min: 37, valid: looksRandom},
+	{name: "runpod-key", prefixes: "rpa_", body: alnum, min: 40},
+	{name: "tavily-key", prefixes: "tvly-", body: urlSafe, min: 20},
+	{name: "langsmith-key", prefixes: "lsv2_pt_ lsv2_sk_", body: identifier, min: 20},
+	{name: "slack-token", prefixes: "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", body: urlSafe, min: 20},
+	{name: "pypi-token", prefixes: "pypi-AgE", body: urlSafe, min: 50},
+	{name: "npm-token", prefixes: "npm_", body: alnum, min: 36},
+	{name: "docker-token", prefixes: "dckr_pat_ dckr_oat_", body: urlSafe, min: 27},
+	{name: "stripe-key", prefixes: "sk_live_ rk_live_", body: alnum, min: 24},
+}
+
+func isAWSKeyID(body []byte) bool { return len(body) <= 20 && !lowers.any(body) && !isWordy(body) }
+
+func tokenRules() []rule {
+	table := make([]rule, len(tokenFormats))
+	for i, format := range tokenFormats {
+		table[i] = rule{name: format.name, anchors: strings.Fields(format.prefixes), check: format.check}
+	}
+	return table
+}
+
+// escapeLikePrefixes are the prefixes whose first letter, after a backslash, reads as an escape.
+var escapeLikePrefixes = func() (byLetter [256][]string) {
+	for _, format := range tokenFormats {
+		for prefix := range strings.FieldsSeq(format.prefixes) {
+			if first := prefix[0]; simpleEscapes[first] != 0 {
+				byLetter[first] = append(byLetter[first], prefix)
+			}
+		}
+	}
+	return byLetter
+}()
+
+func startsToken(text []byte) bool {
+	for _, prefix := range escapeLikePrefixes[text[0]] {
+		if has(text, 0, prefix) && urlSafe.skipUpTo(text, len(prefix), 20) == len(prefix)+20 {
+			return true
+		}
+	}
+	return false
+}
+
+func (f tokenFormat) check(m *matcher, start, bodyStart int) int {
+	sample := m.text[bodyStart:f.body.skipUpTo(m.text, bodyStart, maxJudged)]
+	sample = sample[:m.trimToken(bodyStart, bodyStart+len(sample), f.min)-bodyStart]
+	if len(sample) < f.min || isMadeUp(sample) || f.valid != nil && !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
+		return bodyStart
+	}
+	end := m.trimToken(bodyStart, f.body.skip(m.text, bodyStart), f.min)
+	m.add(kindCredential, start, end)
+	return end
+}
+
+// trimToken takes from the end of a body what belongs to the text after it: a
+// full stop, or a plain word after a colour code.
+func (m *matcher) trimToken(start, end, minimum int) int {
+	for end > start && m.text[end-1] == '.' {
+		end--
+	}
+	if len(m.escapes) == 0 {
+		return end
+	}
+	for i := end - 1; i >= max(start+minimum, end-16) && letters[m.text[i]]; i-- {
+		if m.seam(i) && end-i > 1 && oddness(m.text[i:end]) == 0 {
+			return i
+		}
+	}
+	return end
+}
+
+// isMadeUp reports whether a token's body is a mask or words.
+func isMadeUp(body []byte) bool {
+	masked := bytes.Count(body, []byte("x")) + bytes.Count(body, []byte("X")) + bytes.Count(body, []byte("0"))
+	return 3*masked > 2*len(body) || contains(body, "EXAMPLE") || isWordy(body) && !hexDigits.all(body) && !isPatterned(body)
+}
+
+// canStartToken reports whether a prefix starts a token, and does not just
+// occur in a word such as task-, or by chance in a long encoded blob.
+func (m *matcher) canStartToken(start, bodyStart int, body []byte) bool {
+	const telling, blob = 6, 48
+	if bodyStart-start >= telling || m.seam(start) {
+		return true
+	}
+	before := m.text[blobChars.skipBack(m.text, start, blob):start]
+	if len(before) == blob && isMixed(before) && oddness(before) > 55 && len(m.written(start-1)) == 1 && !m.endsSpan(start-1) {
+		return false
+	}
+	return m.startsWord(start) || m.text[bodyStart-1] == '_' && isMixed(body) && looksRandom(body)
+}
+
+// endsSpan reports whether the last find reaches offset i.
+func (m *matcher) endsSpan(i int) bool { return len(m.spans) > 0 && m.spans[len(m.spans)-1].end >= i }
+
+var blobChars = chars(alnumChars + "_-+/")
+
+func isMixed(text []byte) bool { return lowers.any(text) && uppers.any(text) }
+
+// jwt matches three parts joined by dots, of which two are JSON objects in base64.
+func (m *matcher) jwt(start, end int) int {
+	header := paddedURL.skip(m.text, end)
+	if !has(m.text, header, ".eyJ") || header-start < 10 {
+		return header
+	}
+	end = paddedURL.skip(m.text, header+1)
+	if at(m.text, end) != '.' {
+		return end
+	}
+	if signature := urlSafe.skip(m.text, end+1); signature > end+1 {
+		end = m.trimToken(end+1, signature, 20)
+	}
+	m.add(kindCredential, start, end)
+	return end
+}
+
+var webhookPath = chars(alnumChars + "/")
+
+// slackWebhook matches the path of a webhook, which is all that it takes to post.
+func (m *matcher) slackWebhook(_, start int) int {
+	start = lowers.skipUpTo(m.text, start, 16) + 1
+	if at(m.text, start-1) != '/' {
+		return start
+	}
+	end := webhookPath.skip(m.text, start)
+	path := m.text[start:end]
+	if secret := path[bytes.LastIndexByte(path, '/')+1:]; len(secret) >= 20 && !isMadeUp(secret) {
+		m.add(kindCredential, start, end)
+	}
+	return end
+}

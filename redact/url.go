@@ -1,0 +1,193 @@
+package redact
+
+import (
+	"bytes"
+	"math"
+)
+
+var (
+	schemeChars = chars(alnumChars + "+")
+	// Passwords are often pasted into a URL without encoding, so the part before the @ is read generously.
+	userinfoChars = allBut("\"`\\/<>")
+	hostChars     = chars(alnumChars + "_-.")
+	ipv6Chars     = chars(alnumChars + ":.%")
+	pathChars     = allBut("\"'`\\<>()[]{}|,;")
+)
+
+const maxHost = 255
+
+// url matches the secrets before a URL's host, and the whole URL if it is a private endpoint.
+func (m *matcher) url(colon, authority int) int {
+	start := schemeChars.skipBack(m.text, colon, 24)
+	depth := m.percentDepth(colon)
+	hostStart := m.userinfo(authority, depth)
+	host, hostEnd := readHost(m.text, hostStart)
+	m.authorityEnd = hostEnd
+	if n := bytes.LastIndex(bytes.ToLower(m.text[start:colon]), []byte("http")); n > 0 {
+		start += n
+	}
+	if len(host) > 0 && start < colon && start >= m.endpointEnd {
+		m.endpoint(start, host, hostEnd, depth)
+	}
+	return authority
+}
+
+// userinfo judges what precedes the host, and returns where the host starts.
+func (m *matcher) userinfo(start, depth int) int {
+	end := m.skipValue(userinfoChars, start, 2*maxJudged, depth)
+	if has(m.text, end, markerPrefix) {
+		end = start + len(bytes.TrimRight(m.text[start:end], "<")) + bytes.IndexByte(m.text[end:min(len(m.text), end+len(markerPrivateKey))], '>') + 1
+		end = userinfoChars.skipUpTo(m.text, end, maxJudged)
+	}
+	sign := end - 1
+	for sign >= start && (m.text[sign] != '@' || m.percentDepth(sign) > depth) {
+		sign--
+	}
+	if sign < start {
+		return m.slashedUserinfo(start, end)
+	}
+	info := m.text[start:sign]
+	user, _, hasPassword := bytes.Cut(info, []byte(":"))
+	if bytes.ContainsAny(user, "?#',") {
+		return start // the @ lies in a query, or past the URL
+	}
+	m.rule = ruleURLSecret
+	if hasPassword {
+		m.judge(passwordRole, value{start: start + len(user) + 1, end: sign, setting: true})
+	}
+	if isCredible(user) && !contains(user, "@") && !isCredible(info[min(len(user)+1, len(info)):]) {
+		m.add(kindCredential, start, start+len(user))
+	}
+	return sign + 1
+}
+
+// slashedUserinfo handles a base64 password with a slash in it, which makes
+// the URL invalid but is no less secret.
+func (m *matcher) slashedUserinfo(start, slash int) int {
+	colon := bytes.IndexByte(m.text[start:slash], ':')
+	if colon < 0 || at(m.text, slash) != '/' || slash > start+colon+1 && digits.all(m.text[start+colon+1:slash]) {
+		return start
+	}
+	password := start + colon + 1
+	sign := paddedBase64.skipUpTo(m.text, password, maxJudged)
+	if at(m.text, sign) != '@' || !isCredible(m.text[password:sign]) {
+		return start
+	}
+	m.addAs(ruleURLSecret, kindCredential, password, sign)
+	return sign + 1
+}
+
+// readHost returns the host at i, without brackets, and the end of its port.
+func readHost(text []byte, i int) (host []byte, end int) {
+	if at(text, i) == '[' {
+		end = ipv6Chars.skipUpTo(text, i+1, 64)
+		if at(text, end) != ']' {
+			return nil, i
+		}
+		host, end = text[i+1:end], end+1
+	} else {
+		host = bytes.TrimRight(text[i:hostChars.skipUpTo(text, i, maxHost)], ".")
+		end = i + len(host)
+	}
+	if at(text, end) == ':' && digits[at(text, end+1)] {
+		end = digits.skipUpTo(text, end+1, 5)
+	}
+	return host, end
+}
+
+// modelPaths end the URLs of model servers.
+var modelPaths = []string{"/v1", "/chat/completions", "/v1/completions", "/v1/embeddings", "/v1/models", "/api/chat", "/api/generate"}
+
+// endpoint replaces the URL at start if its host is learnt, or is private and comes with a model signal.
+func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
+	if c := at(m.text, hostEnd); c == '{' || c == '$' || c == '%' || c == '<' {
+		return // a template
+	}
+	learnt := m.known.hosts.has(host)
+	if !learnt && !isPrivateHost(host) {
+		return
+	}
+	path, _, _ := bytes.Cut(m.text[hostEnd:m.pathEnd(hostEnd, maxJudged, depth)], []byte("?"))
+	path, _, _ = bytes.Cut(path, []byte("#"))
+	if learnt || endsIn(bytes.TrimRight(path, "/"), modelPaths...) || m.followsBaseURL(start) {
+		m.endpointEnd = m.pathEnd(hostEnd, math.MaxInt32, depth)
+		m.addAs(ruleEndpoint, kindEndpoint, start, m.endpointEnd)
+	}
+}
+
+// pathEnd returns the end of the path and query at i, without the punctuation of a sentence.
+func (m *matcher) pathEnd(i, limit, depth int) int {
+	if c := at(m.text, i); c != '/' && c != '?' {
+		return i
+	}
+	path := m.text[i:m.skipValue(pathChars, i, limit, depth)]
+	if n := bytes.IndexByte(path, '&'); n >= 0 && !contains(path[:n], "?") {
+		path = path[:n]
+	}
+	return i + len(bytes.TrimRight(path, ".:!?*"))
+}
+
+var linkChars = chars(" \t\"'`=:>,([]")
+
+// followsBaseURL reports whether base_url or api_base stands just before offset i.
+func (m *matcher) followsBaseURL(i int) bool {
+	if m.role == endpointRole && spaces.skipBack(m.text, i, 8) == 0 {
+		return true
+	}
+	before := m.text[:linkChars.skipBack(m.text, i, 24)]
+	if endsIn(before, ": str") {
+		before = before[:len(before)-len(": str")]
+	}
+	return len(before) < i && endsIn(before, "base_url", "base-url", "baseurl", "base url", "api_base", "api-base", "apibase")
+}
+
+// bareEndpoint matches an endpoint without a scheme, as curl takes it: node7:8000/v1.
+func (m *matcher) bareEndpoint(slash, end int) int {
+	port := digits.skipBack(m.text, slash, 5)
+	if port == slash || slash <= m.authorityEnd || slash < m.endpointEnd {
+		return end
+	}
+	hostEnd := slash
+	if at(m.text, port-1) == ':' {
+		hostEnd = port - 1
+	}
+	start := hostChars.skipBack(m.text, hostEnd, maxHost)
+	host := m.text[start:hostEnd]
+	if _, isIP := parseIP(host); (isIP || hostEnd < slash && letters.any(host)) && !slashes[at(m.text, start-1)] {
+		m.endpoint(start, host, slash, 0)
+	}
+	return end
+}
+
+// schemelessEndpoint matches the value of a key such as base_url that is only host:port.
+func (m *matcher) schemelessEndpoint(start, end int) {
+	if host, hostEnd := readHost(m.text[:end], start); len(host) > 0 && hostEnd > start+len(host) && letters.any(host) {
+		m.endpoint(start, host, hostEnd, 0)
+	}
+}
+
+// learntHost matches a learnt host outside a URL. A name that may also be a
+// word, such as ollama or the llama3 of llama3.lab.edu, must stand where a host does.
+func (m *matcher) learntHost(start, end int, short bool) {
+	text := m.text
+	joined := func(sign, beyond int) bool {
+		return (at(text, sign) == '.' || at(text, sign) == '-') && alnum[at(text, beyond)]
+	}
+	host := text[start:end]
+	ambiguous := short || letters.all(host)
+	if !m.startsWord(start) || !m.endsWord(end) || digits[host[0]] && joined(start-1, start-2) ||
+		at(text, end) == '.' && digits[at(text, end+1)] || !contains(host, ".") && at(text, end) == '-' && joined(end, end+1) {
+		return
+	}
+	if ambiguous {
+		port := at(text, end) == ':' && digits.skipUpTo(text, end+1, 6)-end > 4
+		named := endsIn(text[:linkChars.skipBack(text, start, 8)], "host", "hostname", "node", "nodelist", "nodename", "ssh", "ping")
+		if joined(end, end+1) || joined(start-1, start-2) || !port && !named && (at(text, start-1) != '@' || !m.endsAccount(start-1)) {
+			return
+		}
+	}
+	m.addAs(ruleLearntHost, kindEndpoint, start, end)
+}
+
+// endsAccount reports whether a name or a marker precedes the @ at i.
+func (m *matcher) endsAccount(i int) bool { return alnum[at(m.text, i-1)] || at(m.text, i-1) == '>' }
