@@ -36,7 +36,7 @@ type Study struct {
 // Trajectories returns the card of a trajectory release.
 func Trajectories(study Study) ([]byte, error) {
 	study.Dataset.PrettyName = cmp.Or(strings.Join(strings.Fields(study.Dataset.PrettyName), " "), "Coding-agent handoff trajectories")
-	study.Dataset.Description = strings.TrimSpace(strings.ReplaceAll(study.Dataset.Description, "\r\n", "\n"))
+	study.Dataset.Description = strings.TrimSpace(study.Dataset.Description)
 	header, err := Header(Meta{
 		PrettyName: study.Dataset.PrettyName,
 		// The quoted repositories keep their own terms, so no single licence covers a release.

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -118,6 +119,8 @@ func (c *Config) read() error {
 
 func tomlToJSON(text []byte) ([]byte, error) {
 	document := map[string]any{}
+	// Otherwise the line endings of the file would reach the card through multi-line strings.
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	if err := toml.Unmarshal(text, &document); err != nil {
 		// The line itself is not shown: it may hold a private value.
 		if failure, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -7,7 +7,21 @@ import (
 	"iter"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
 	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Log is one of a run's two files of events.
+type Log struct {
+	File string
+	// Wrap finds the native event in a record of the file.
+	Wrap func(jsonscan.Value) openhands.Event
+}
+
+// The logs of a run.
+var (
+	Events     = Log{EventsFile, openhands.FromEvents}
+	Trajectory = Log{TrajectoryFile, openhands.FromTrajectory}
 )
 
 // Record is one record of events.jsonl or trajectory.json, valid until the next.

@@ -159,3 +159,17 @@ func Folders(ctx context.Context, dir string, jobs int) ([]Run, error) {
 var ErrNoRuns = errors.New(`no runs were found; the layout should be
   RUNS/<task>/<predecessor>/initial/metadata.json
   RUNS/<task>/<predecessor>_to_<successor>/<checkpoint kind>/<view>/r01/metadata.json`)
+
+// DefaultMainPredecessor returns qwen, the main predecessor of the first study,
+// if a run has it, and else the first predecessor by name.
+func DefaultMainPredecessor(runs []Run) string {
+	first := ""
+	for _, run := range runs {
+		if label := run.ID.Predecessor; label == "qwen" {
+			return label
+		} else if first == "" || label < first {
+			first = label
+		}
+	}
+	return first
+}

@@ -1,0 +1,87 @@
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+func load(t *testing.T, dir, text string) (*Config, error) {
+	t.Helper()
+	path := filepath.Join(dir, "config.toml")
+	testenv.WriteFile(t, path, text)
+	return Load(path)
+}
+
+func TestSavedFormsGiveTheSameConfig(t *testing.T) {
+	const text = "# Étude\ntasks = \"list.txt\"\n\n[dataset]\nauthors = \"Zoë\"\ncitation = \"\"\"a\nb\"\"\"\n[models]\n\"gpt-5.5\" = \"m\"\n"
+	dir := t.TempDir()
+	want, err := load(t, dir, text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want.Tasks != filepath.Join(dir, "list.txt") || len(want.Models) != 1 || want.Dataset.Authors[0] != "Zoë" {
+		t.Fatalf("got %+v", want)
+	}
+	for name, form := range testenv.SavedForms() {
+		got, err := load(t, dir, form(text))
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Errorf("%s: %v\n%s", name, err, diff)
+		}
+	}
+}
+
+func TestErrorsNameThePlace(t *testing.T) {
+	for text, want := range map[string]string{
+		"taks = \"x\"":                  "taks: unknown key",
+		"[redact]\nliterals = [\"x\"]":  "redact.literals: unknown key",
+		"[expect]\nmain = 1":            "expect.main: unknown key",
+		"[expect]\npredecessors = -1":   "expect.predecessors: must be >= 0",
+		"[allow]\nevent_json = [\"x\"]": "allow.event_json: unknown key",
+		"[models]\ngpt-5.5 = \"m\"":     "put quotes around",
+		"\ntasks = list.txt":            "line 2, column 9",
+		"[exclude]\n\"a/b\" = \"\"":     "exclude.a/b",
+	} {
+		if _, err := load(t, t.TempDir(), text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestLiterals(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "private.txt")
+	testenv.WriteFile(t, file, "\ufeff one \r\n\r\n#two\r\n")
+	t.Setenv("SET_LITERAL", "three\n")
+	got, err := Redact{LiteralsFile: file, LiteralsEnv: []string{"SET_LITERAL"}}.Literals()
+	if want := []string{"one", "#two", "three"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+
+	latin1 := filepath.Join(t.TempDir(), "latin1.txt")
+	testenv.WriteFile(t, latin1, "Zo\xeb")
+	for _, incomplete := range []Redact{{LiteralsFile: file + ".gone"}, {LiteralsFile: latin1}, {LiteralsEnv: []string{"UNSET_LITERAL"}}} {
+		if _, err := incomplete.Literals(); err == nil {
+			t.Errorf("%+v: a literal would be published without an error", incomplete)
+		}
+	}
+}
+
+func TestPublishedDesign(t *testing.T) {
+	config, err := Load(filepath.Join(testenv.Root(), "examples", "handoff-debt.toml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var runs int64
+	for _, subset := range schema.Subsets() {
+		runs += config.Expect[subset]
+	}
+	if defaults, _ := Load(""); runs != 6665 || !cmp.Equal(config.Models, defaults.Models) {
+		t.Errorf("got %d runs of %v", runs, config.Models)
+	}
+}
