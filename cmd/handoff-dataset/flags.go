@@ -40,3 +40,7 @@ func (j *jobCount) Set(text string) error {
 	*j = jobCount(n)
 	return nil
 }
+
+func completeFolders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}

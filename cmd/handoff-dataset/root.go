@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/version"
 )
 
 var commands []func() *cobra.Command
@@ -27,6 +29,7 @@ Exit codes:
   handoff-dataset export runs release --config config.toml
   handoff-dataset audit release --strict
   handoff-dataset publish release my-lab/my-study`,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

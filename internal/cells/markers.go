@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"reflect"
 	"unsafe"
+
+	"github.com/handoff-dataset/handoff-dataset/redact"
 )
 
 const markerStart = "<REDACTED_"
 
-// markers are those of format 1. Other text that looks like one is not counted.
-var markers = []string{
-	"<REDACTED_CREDENTIAL>", "<REDACTED_PRIVATE_KEY>", "<REDACTED_USER>",
-	"<REDACTED_ENDPOINT>", "<REDACTED_LITERAL>", "<REDACTED_EMAIL>",
-}
+// markers leaves out other text that only looks like one.
+var markers = redact.Markers()
 
 // CountMarkers adds the redaction markers in the row that row points to to counts.
 func CountMarkers(row any, counts map[string]int64) {

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+func init() { register(newExportCommand) }
+
+func newExportCommand() *cobra.Command {
+	var options export.Options
+	cmd := &cobra.Command{
+		Use:   "export RUNS OUT",
+		Short: "Turn a study's run directories into a release",
+		Long: `Turn the run directories in RUNS into a redacted, validated release in OUT.
+
+OUT may be absent, empty or an earlier release. The new release is built beside
+it, and takes its place only if there is no error. Nothing in RUNS is changed.`,
+		Example: `  handoff-dataset export runs release
+  handoff-dataset export runs release --config config.toml
+  handoff-dataset export runs release --tasks selected.txt --dry-run`,
+		Args:              arguments("RUNS", "OUT"),
+		ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Runs, options.Out = args[0], args[1]
+			bar, started := newProgressBar(), time.Now()
+			options.Progress = bar.update
+			result, err := export.Run(cmd.Context(), options)
+			bar.clear()
+			if err != nil {
+				return err
+			}
+			return emit(cmd, result.OK, result, func(w io.Writer) { printExport(w, options, result, time.Since(started)) })
+		},
+	}
+	flags := cmd.Flags()
+	addConfigFlag(cmd, &options.Config, "read the study's settings from this TOML `file`")
+	flags.StringVar(&options.Tasks, "tasks", "", "export only the tasks that this `file` lists")
+	flags.StringVar(&options.Licenses, "licenses", "", "take licence texts from this `folder`, which has one owner__name folder a repository")
+	flags.BoolVar(&options.FetchLicenses, "fetch-licenses", false, "download the licence texts that are found nowhere else from GitHub")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "show what would be exported and left out, and write nothing")
+	addJobsFlag(cmd, &options.Jobs)
+	addJSONFlag(cmd)
+	return cmd
+}
+
+func printExport(w io.Writer, options export.Options, result *export.Result, took time.Duration) {
+	if options.DryRun {
+		printLeftOut(w, result.Excluded)
+	}
+	printFindings(w, result.Findings)
+
+	var runs int64
+	for _, count := range result.Coverage {
+		runs += count
+	}
+	scope := fmt.Sprintf("%s of %s", plain.Count(runs, "run"), plain.Count(len(result.Tasks), "task"))
+	out := plain.Line(options.Out)
+	switch {
+	case result.Written:
+		fmt.Fprintf(w, "Exported %s to %s in %.1f s (%s).\n", scope, out, took.Seconds(), tally(result.Findings))
+	case result.OK:
+		fmt.Fprintf(w, "Would export %s to %s (%s). No event was read.\n", scope, out, tally(result.Findings))
+	default:
+		fmt.Fprintf(w, "Did not export %s (%s). %s is unchanged.\n", scope, tally(result.Findings), out)
+	}
+	printExportSummary(w, result)
+
+	switch {
+	case result.Written:
+		audit := []string{"handoff-dataset", "audit", options.Out, "--source", options.Runs}
+		fmt.Fprintf(w, "\nNext: %s\n", plain.Command(withFlag(audit, "--config", options.Config)...))
+	case result.OK:
+		fmt.Fprintf(w, "\nNext: %s\n", exportCommandLine(options))
+	default:
+		fmt.Fprintf(w, "\nNext, once the errors are fixed: %s\n", exportCommandLine(options))
+	}
+}
+
+func printLeftOut(w io.Writer, excluded []export.Excluded) {
+	if len(excluded) == 0 {
+		return
+	}
+	fmt.Fprintln(w, "Left out:")
+	for _, item := range excluded {
+		fmt.Fprintf(w, "  %-19s  %s\n", item.Reason, plain.Line(item.Path))
+	}
+	fmt.Fprintln(w)
+}
+
+func printExportSummary(w io.Writer, result *export.Result) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	defer table.Flush() //nolint:errcheck // emit reports a failed write.
+	line := func(label string, counts map[string]int64, order []string) {
+		var parts []string
+		for _, name := range order {
+			if counts[name] > 0 {
+				parts = append(parts, plain.Number(counts[name])+" "+name)
+			}
+		}
+		if parts == nil {
+			parts = []string{"none"}
+		}
+		fmt.Fprintf(table, "  %s\t%s\n", label, strings.Join(parts, ", "))
+	}
+	byName := func(label string, counts map[string]int64) { line(label, counts, slices.Sorted(maps.Keys(counts))) }
+
+	coverage, subsets := map[string]int64{}, []string{}
+	for _, subset := range schema.Subsets() {
+		coverage[string(subset)], subsets = result.Coverage[subset], append(subsets, string(subset))
+	}
+	line("Runs", coverage, subsets)
+	leftOut := map[string]int64{}
+	for _, item := range result.Excluded {
+		leftOut[item.Reason]++
+	}
+	byName("Left out", leftOut)
+
+	manifest := result.Manifest
+	if manifest == nil {
+		return
+	}
+	rows, flags, size := map[string]int64{}, map[string]int64{}, uint64(0)
+	for name, table := range manifest.Tables {
+		rows[name] = table.Rows
+	}
+	for code, count := range manifest.Flags {
+		flags[string(code)] = int64(count)
+	}
+	for _, file := range manifest.Files {
+		size += uint64(file.Bytes)
+	}
+	byName("Rows", rows)
+	byName("Redacted", manifest.Redactions)
+	byName("To review", flags)
+	fmt.Fprintf(table, "  Size\t%s\n", humanize.Bytes(size))
+}
+
+func exportCommandLine(options export.Options) string {
+	words := []string{"handoff-dataset", "export", options.Runs, options.Out}
+	words = withFlag(withFlag(withFlag(words, "--config", options.Config), "--tasks", options.Tasks), "--licenses", options.Licenses)
+	if options.FetchLicenses {
+		words = append(words, "--fetch-licenses")
+	}
+	return plain.Command(words...)
+}
+
+func withFlag(words []string, flag, value string) []string {
+	if value == "" {
+		return words
+	}
+	return append(words, flag, value)
+}

@@ -1,0 +1,84 @@
+// Package export turns a study's run directories into a release.
+//
+// [Run] plans which runs to take, learns the study's secrets, writes the
+// redacted tables with their card, licences and manifest beside the output
+// folder, and validates them. Only a release without errors takes the output
+// folder's place. The same runs, config and version give the same bytes.
+package export
+
+import (
+	"context"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Options says what to export. Only Runs and Out are required.
+type Options struct {
+	// Runs is the folder that holds a folder for each task, or the one above it.
+	Runs string
+	// Out is the release's folder. It may be absent, empty or an earlier release.
+	Out string
+	// Config is the path of a TOML config.
+	Config string
+	// Tasks is the path of a task list. It wins over the config's.
+	Tasks string
+	// Licenses is a folder of licence texts, with a folder owner__name for each repository.
+	Licenses string
+	// FetchLicenses allows downloading the texts that are found nowhere else from GitHub.
+	FetchLicenses bool
+	// Jobs is the number of workers. Zero suits the machine's CPU and memory limits.
+	Jobs int
+	// DryRun stops after planning, and writes nothing.
+	DryRun bool
+	// Progress, if set, is called as each stage advances, by one goroutine at a time.
+	Progress func(stage string, done, total int)
+}
+
+// Result says what was exported, or why nothing was.
+type Result struct {
+	schema.Verdict
+	// Written reports whether Out now holds the new release.
+	Written bool `json:"written"`
+	// Tasks lists the selected tasks, and Coverage counts their runs.
+	Tasks    []string                `json:"tasks"`
+	Coverage map[schema.Subset]int64 `json:"coverage"`
+	// Excluded accounts for everything else below Runs.
+	Excluded []Excluded `json:"excluded"`
+	// Manifest is that of the new release, if one was written.
+	Manifest *schema.Manifest `json:"manifest,omitzero"`
+}
+
+// Excluded is a file or folder that was left out, and a reason code such as "not_canonical".
+type Excluded struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Run exports a study. Faults in the data are findings of the result, all of
+// them at once. The error is set only if the work could not be done at all.
+// Either way Out is then as it was.
+func Run(ctx context.Context, options Options) (*Result, error) {
+	options.Jobs = jobs.Resolve(options.Jobs)
+	var report findings.List
+	plan, err := newPlan(ctx, options, &report)
+	if err != nil {
+		return nil, err
+	}
+	result := plan.result()
+	switch {
+	case options.DryRun:
+		plan.checkExpected(&report)
+		err = release.CheckOut(options.Out, plan.sources()...)
+	case len(plan.runs) > 0:
+		result.Manifest, err = build(ctx, plan, &report)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Written = result.Manifest != nil
+	result.Verdict = schema.NewVerdict(plan.redactFindings(report.Findings()))
+	return result, nil
+}

@@ -1,0 +1,105 @@
+package derive
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/grading"
+	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// readMetadata starts the run's row from its path and its metadata.
+func (b *builder) readMetadata() {
+	id, metadata := b.run.ID, b.files.Object(study.MetadataFile)
+	b.Run = &schema.Run{
+		RunID:          id.String(),
+		InstanceID:     id.Task,
+		Difficulty:     optional(metadata.Get("difficulty").String()),
+		BaseCommit:     optional(cmp.Or(b.run.BaseCommit, metadata.Get("base_commit").String())),
+		Subset:         id.Subset(b.settings.MainPredecessor),
+		Role:           id.Role(),
+		Predecessor:    id.Predecessor,
+		Successor:      optional(id.Successor),
+		CheckpointKind: optional(id.Kind),
+		HandoffView:    optional(id.View),
+		Attempt:        optional(id.Attempt),
+		MetadataJSON:   b.allowed("metadata_json", metadata),
+	}
+	repo, _ := sourcelicenses.Repo(id.Task)
+	b.Run.Repo, b.Run.SourceLicense = optional(repo), new(sourcelicenses.SPDX(repo, b.settings.Licenses))
+	if id.IsTakeover() {
+		b.Run.InitialRunID = new(id.Initial().String())
+		b.Run.CheckpointID = optional(metadata.Get("checkpoint_id").String())
+	}
+	b.generatorModel = optional(metadata.Get("handoff_generator_model").String())
+	b.promptVersion = optional(metadata.Get("prompt_version").String())
+}
+
+func (b *builder) readState() {
+	state, run := openhands.State{Value: b.files.Object(study.StateFile)}, b.Run
+	b.takeAgent(state)
+	run.ExecutionStatus = state.Status()
+	usage, condenser := state.Usage("default"), state.Usage("condenser")
+	run.PromptTokens, run.CompletionTokens = usage.Prompt, usage.Completion
+	run.CondenserPromptTokens, run.CondenserCompletionTokens = condenser.Prompt, condenser.Completion
+}
+
+// takeAgent records the first configuration that names a model. A killed run has one only in its events.
+func (b *builder) takeAgent(state openhands.State) {
+	if b.Run.Model == nil && state.Agent().Known() {
+		b.Run.Model = state.Model()
+		b.Run.AgentConfigJSON = b.allowed("agent_config_json", state.Agent())
+	}
+}
+
+func (b *builder) readValidation() {
+	validation, run := b.files.Object(study.ValidationFile), b.Run
+	run.HasValidation = validation.Known()
+	run.ValidationPassed = validation.Get("passed").Bool()
+	run.Outcome = grading.Outcome(validation, b.run.ID.Task)
+	run.Resolved = run.Outcome.Verdict()
+	run.ValidationJSON = b.allowed("validation_json", validation)
+}
+
+func (b *builder) readSummary() {
+	data, run := b.files.Bytes(study.SummaryFile), b.Run
+	if data == nil {
+		return
+	}
+	summary := b.files.ParseObject(study.SummaryFile, data)
+	run.SourceSummarySHA256 = new(fmt.Sprintf("%x", sha256.Sum256(data)))
+	run.SummaryJSON = b.allowed("summary_json", summary)
+	run.AgentSeconds, run.TotalSeconds = summary.Get("agent_seconds").Float(), summary.Get("total_seconds").Float()
+}
+
+func (b *builder) readSmallFiles() {
+	timings, run := b.files.Object(study.TimingsFile), b.Run
+	run.TimingsJSON = b.allowed("timings_json", timings)
+	run.StartedAt = parseTime(timings.Get("started_at").String())
+	// The summary only repeats the timings, and may be older.
+	run.AgentSeconds = cmp.Or(timings.Get("phases", "openhands_agent", "duration_seconds").Float(), run.AgentSeconds)
+	run.TotalSeconds = cmp.Or(timings.Get("total_seconds").Float(), run.TotalSeconds)
+
+	run.ScoreJSON = b.allowed("score_json", b.files.Object(study.ScoreFile))
+
+	runError := b.files.Object(study.RunErrorFile)
+	run.HasRunError = runError.Known()
+	run.ErrorCode = runError.Get("type").Text()
+	run.RunErrorJSON = b.allowed("run_error_json", runError)
+}
+
+// parseTime reads a time as Python's isoformat and str write it. The harness's times are UTC even without a zone.
+func parseTime(text string) *time.Time {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
+			return new(t.UTC().Truncate(time.Microsecond))
+		}
+	}
+	return nil
+}

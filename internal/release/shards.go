@@ -1,0 +1,129 @@
+package release
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// maxShardBytes keeps files under the 500 MB that the Hub recommends.
+const maxShardBytes = 400_000_000
+
+// Tables counts what is written to the tables of a draft. It is safe for concurrent use.
+type Tables struct {
+	draft      *Draft
+	shardBytes int64
+
+	mu      sync.Mutex
+	sizes   map[string]schema.TableSize
+	markers map[string]int64
+}
+
+// NewTables starts on the tables of a draft.
+func NewTables(draft *Draft) *Tables {
+	return &Tables{draft: draft, shardBytes: maxShardBytes, sizes: map[string]schema.TableSize{}, markers: map[string]int64{}}
+}
+
+// Describe sets the manifest's tables, redactions and files, once all shards are closed.
+func (t *Tables) Describe(manifest *schema.Manifest) {
+	manifest.Tables, manifest.Redactions, manifest.Files = t.sizes, t.markers, t.draft.Files()
+}
+
+// DescribeReview sets what the manifest says about flagged values.
+func DescribeReview(manifest *schema.Manifest, tally redact.Tally) {
+	manifest.Flags, manifest.Reviewed, manifest.Kept = tally.Flags(), tally.Reviewed(), tally.Kept()
+}
+
+// Shards writes rows that are already redacted to one numbered file of a table,
+// which it creates with the first row. A file that grows too large is continued
+// under a suffix, so that the numbers of the others stay as they are.
+type Shards[R schema.Row] struct {
+	tables       *Tables
+	number, part int
+	file         io.WriteCloser
+	writer       *table.Writer[R]
+	rows         int64
+	markers      map[string]int64
+}
+
+// NewShards returns a writer for data/<table>/data-<number>.parquet.
+func NewShards[R schema.Row](tables *Tables, number int) *Shards[R] {
+	return &Shards[R]{tables: tables, number: number, markers: map[string]int64{}}
+}
+
+// Write adds a copy of a row.
+func (s *Shards[R]) Write(row *R) error {
+	if s.writer != nil && s.writer.Size() > s.tables.shardBytes {
+		if err := s.Close(); err != nil {
+			return err
+		}
+	}
+	if s.writer == nil {
+		if err := s.create(); err != nil {
+			return err
+		}
+	}
+	s.rows++
+	cells.CountMarkers(row, s.markers)
+	return s.writer.Write(row)
+}
+
+func (s *Shards[R]) create() (err error) {
+	suffix := ""
+	if s.part > 0 {
+		suffix = fmt.Sprintf("_%03d", s.part)
+	}
+	s.part++
+	if s.file, err = s.tables.draft.Create(fmt.Sprintf("data/%s/data-%05d%s.parquet", tableName[R](), s.number, suffix)); err != nil {
+		return err
+	}
+	if s.writer, err = table.NewWriter[R](s.file); err != nil {
+		return errors.Join(err, s.file.Close())
+	}
+	return nil
+}
+
+// Close completes the open file, if there is one.
+func (s *Shards[R]) Close() error {
+	if s.writer == nil {
+		return nil
+	}
+	err := s.writer.Close()
+	if closeErr := s.file.Close(); err == nil {
+		err = closeErr
+	}
+
+	t := s.tables
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.sizes[tableName[R]()] = schema.TableSize{Rows: t.sizes[tableName[R]()].Rows + s.rows}
+	for marker, count := range s.markers {
+		t.markers[marker] += count
+	}
+	s.writer, s.rows = nil, 0
+	clear(s.markers)
+	return err
+}
+
+// EnsureTable gives a table that got no row a file with only its schema, so that readers still find it.
+func EnsureTable[R schema.Row](tables *Tables) error {
+	if _, written := tables.sizes[tableName[R]()]; written {
+		return nil
+	}
+	shards := NewShards[R](tables, 0)
+	if err := shards.create(); err != nil {
+		return err
+	}
+	return shards.Close()
+}
+
+func tableName[R schema.Row]() string {
+	var row R
+	return row.Table().Name
+}
