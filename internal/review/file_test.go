@@ -30,7 +30,7 @@ func must(t *testing.T, err error) {
 // A file of version 1 must open in every later release.
 var version1 = `version = 1 # mine
 [decisions]
-"ada@uni.edu" = "keep"
+"Ada@uni.edu" = "keep"
 '*@Lab.ORG' = 'redact'
 "@other.org" = "keep"
 "account:black" = "keep"
@@ -103,12 +103,12 @@ func TestNewFileHoldsNoSecret(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "review.toml")
 	f, err := Load(path)
 	must(t, err)
-	must(t, f.Decide(Secret("hunter2"), Keep, ""))
+	must(t, f.Decide(Hashed(redact.Digest("hunter2")), Keep, ""))
 	must(t, f.Decide(Email("me:hunter3@host.org"), Redact, ""))
 	if text := testenv.ReadFile(t, path); strings.Contains(text, "hunter") || !strings.Contains(text, "\nversion = 1\n") {
 		t.Error(text)
 	}
-	if f.Decided(Secret("other"), Secret("hunter2")) != Keep {
+	if f.Decided(Hashed(redact.Digest("other")), Hashed(redact.Digest("hunter2"))) != Keep {
 		t.Error("the decision is lost")
 	}
 	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) != 1 {

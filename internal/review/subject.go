@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// Subject is what a decision is about, spelt as its key in the review file.
+// Subject is what a decision is about, spelt as its key in the review file. The
+// redactor compares addresses, domains and account names in lower case.
 type Subject string
 
 const (
@@ -25,20 +26,21 @@ var (
 
 // Email is the subject for one address.
 func Email(address string) Subject {
+	address = strings.ToLower(address)
 	if subject, ok := parseSubject(address); ok && subject.Digest() == digest(address) {
 		return subject
 	}
-	return Secret(address)
+	return Hashed(digest(address))
 }
 
 // Domain is the subject for every address at a mail domain.
 func Domain(domain string) Subject { return Subject(domainPrefix + strings.ToLower(domain)) }
 
 // Account is the subject for an account name.
-func Account(name string) Subject { return Subject(accountPrefix + name) }
+func Account(name string) Subject { return Subject(accountPrefix + strings.ToLower(name)) }
 
-// Secret is the subject for a value that must not stand in clear.
-func Secret(value string) Subject { return Subject(digestPrefix + digest(value)) }
+// Hashed is the subject for a value that must not stand in clear, given its digest.
+func Hashed(digest string) Subject { return Subject(digestPrefix + digest) }
 
 // Digest returns the hex SHA-256 of the value or domain, which is how the
 // redactor and the manifest name it.
@@ -61,7 +63,7 @@ func parseSubject(key string) (Subject, bool) {
 	case domainPattern.MatchString(key):
 		return Domain(domainPattern.FindStringSubmatch(key)[1]), true
 	case emailPattern.MatchString(key), strings.HasPrefix(key, accountPrefix) && key != accountPrefix:
-		return Subject(key), true
+		return Subject(strings.ToLower(key)), true
 	}
 	return "", false
 }

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/render"
+)
+
+func init() { register(newAuditCommand) }
+
+func newAuditCommand() *cobra.Command {
+	var options audit.Options
+	var sarifPath, htmlPath string
+	cmd := &cobra.Command{
+		Use:   "audit PATH",
+		Short: "Find the secrets and contacts that are left in a dataset",
+		Long: `Search a release, or any other folder or file, for what should not be published.
+
+It reads Parquet, JSON, JSON Lines and text, plain, gzip or zstd, and file names.
+A credential, a home path, a private model endpoint or a literal is an error, and
+so is a file that cannot be read. Email addresses and possible credentials are open
+items, to be decided with the review command. No credential is ever printed.
+
+Exits with 1 on an error, and with --strict also while any item is open.`,
+		Example: `  handoff-dataset audit release --strict
+  handoff-dataset audit release --config config.toml --source runs --html audit.html
+  handoff-dataset audit traces.jsonl.gz --sarif audit.sarif`,
+		Args: arguments("PATH"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := audit.Run(cmd.Context(), args[0], options)
+			if err != nil {
+				return err
+			}
+			if err := saveAudit(sarifPath, render.SARIF, result, args[0]); err != nil {
+				return err
+			}
+			if err := saveAudit(htmlPath, render.HTML, result, args[0]); err != nil {
+				return err
+			}
+			return emit(cmd, result.OK, result, func(w io.Writer) { render.Text(w, result) })
+		},
+	}
+	addConfigFlag(cmd, &options.Config, "also search for the literals of the config in `FILE`")
+	cmd.Flags().StringVar(&options.Source, "source", "", "also search for the accounts, hosts and keys recorded in `RUNS`")
+	cmd.Flags().BoolVar(&options.Strict, "strict", false, "fail while any item is open")
+	cmd.Flags().StringVar(&sarifPath, "sarif", "", "write the findings to `FILE` as SARIF 2.1.0")
+	cmd.Flags().StringVar(&htmlPath, "html", "", "write a page with the markers and each item in context to `FILE`")
+	addJobsFlag(cmd, &options.Jobs)
+	addJSONFlag(cmd)
+	return cmd
+}
+
+// saveAudit writes a report to path, if there is one, unless that would change what was audited.
+func saveAudit(path string, write func(io.Writer, *audit.Result) error, result *audit.Result, audited string) error {
+	if path == "" {
+		return nil
+	}
+	if isSameFile(path, audited) || result.Release && isBelow(path, audited) {
+		return usagef("%s would change the audited data; write the report elsewhere", path)
+	}
+	var report bytes.Buffer
+	if err := write(&report, result); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, report.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("write the report: %w", err)
+	}
+	return nil
+}
+
+func isSameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func isBelow(path, dir string) bool {
+	path, err := filepath.Abs(path)
+	for err == nil && path != filepath.Dir(path) {
+		if path = filepath.Dir(path); isSameFile(path, dir) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,115 @@
+// Package audit searches a release, or any other folder or file, for
+// credentials, private names and contacts.
+//
+// It never takes silence for safety: whatever it could not read is an error.
+// And its result is safe to print, since secrets are masked before they get there.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
+	"github.com/handoff-dataset/handoff-dataset/internal/learn"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+)
+
+// Options adjusts an audit. The zero value needs nothing but the audited files.
+type Options struct {
+	// Config is a config file, whose literals are searched for too.
+	Config string
+	// Source is a folder of runs, whose accounts, hosts and keys are searched for too.
+	Source string
+	// Strict fails the audit while any item is open.
+	Strict bool
+	// Jobs is the number of workers, or 0 for the default.
+	Jobs int
+}
+
+// Run audits the folder or file at path. It returns an error only if it could not start or was interrupted.
+func Run(ctx context.Context, path string, options Options) (*Result, error) {
+	cfg, err := config.Load(options.Config)
+	if err != nil {
+		return nil, err
+	}
+	known, err := learn.Options(ctx, cfg, options.Source, options.Jobs)
+	if err != nil {
+		return nil, err
+	}
+	// The masker keeps nothing, so that no decision can uncover a secret in a message.
+	masker := redact.New(redact.Options{Learnt: known.Learnt, Literals: known.Literals})
+	if _, err := os.Lstat(path); err != nil {
+		return nil, fmt.Errorf("cannot audit %s: %w", masker.Mask(path), withoutPath(err))
+	}
+	t, err := openTarget(ctx, path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+
+	rules := known
+	if t.manifest != nil {
+		// An outside reader has only the manifest, and must get the same verdict.
+		rules.Keep, rules.Kept, rules.Remove = nil, t.manifest.Kept, nil
+	}
+	found := search(ctx, t, redact.New(rules), jobs.Resolve(options.Jobs))
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	list := newItemList(t, found, masker, known)
+	result := &Result{
+		Name: list.mask(folderName(path)), Release: t.manifest != nil, Strict: options.Strict,
+		Files: t.files(), Bytes: found.bytes, Skipped: []string{},
+		Literals: len(known.Literals), Learnt: options.Source != "", Markers: found.markers,
+	}
+	for _, name := range t.skipped {
+		result.Skipped = append(result.Skipped, list.mask(name))
+	}
+	result.conclude(list.items())
+	return result, nil
+}
+
+// search scans every entry of the target, and notes in each what could not be read.
+func search(ctx context.Context, t *target, rules *redact.Redactor, workers int) *tally {
+	var (
+		all   = newTally()
+		mu    sync.Mutex
+		next  atomic.Int64
+		group sync.WaitGroup
+		queue = t.largestFirst()
+	)
+	for range min(workers, len(queue)) {
+		s := scanner{ctx: ctx, target: t, rules: rules.Clone()}
+		group.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(queue)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				found := s.scan(queue[i])
+				mu.Lock()
+				all.merge(found)
+				mu.Unlock()
+			}
+		})
+	}
+	group.Wait()
+	return all
+}
+
+func folderName(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return filepath.Base(path)
+}
+
+// withoutPath drops the path from an error of package os. It has not been masked, and may be a link's target.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,193 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/review"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// kind is a code that a value can have, with its wording.
+type kind struct {
+	code     schema.Code
+	severity schema.Severity
+	noun     string
+}
+
+// kinds is in the order of the result: the gravest first.
+var kinds = []kind{
+	{schema.LeftoverCredential, schema.SeverityError, "credential"},
+	{schema.LeftoverLiteral, schema.SeverityError, "literal"},
+	{schema.LeftoverEndpoint, schema.SeverityError, "private model endpoint"},
+	{schema.LeftoverUser, schema.SeverityError, "account name"},
+	{schema.PossibleCredential, schema.SeverityReview, "possible credential"},
+	{schema.Email, schema.SeverityReview, "email address"},
+	{schema.AccountName, schema.SeverityReview, "account name"},
+}
+
+// itemList words what a search found.
+type itemList struct {
+	masker
+	target *target
+	found  *tally
+	// decisions holds what the config and its review file say, by digest.
+	decisions map[string]review.Decision
+}
+
+func newItemList(t *target, found *tally, rules *redact.Redactor, known redact.Options) itemList {
+	decisions := map[string]review.Decision{}
+	for _, value := range known.Keep {
+		decisions[redact.Digest(value)] = review.Keep
+	}
+	for _, digest := range known.Kept {
+		decisions[digest] = review.Keep
+	}
+	for _, digest := range known.Remove {
+		decisions[digest] = review.Redact
+	}
+	return itemList{newMasker(rules, found), t, found, decisions}
+}
+
+func (l itemList) items() []Item {
+	items := l.problems()
+	for _, k := range kinds {
+		values, unlisted := l.found.of(k.code).sorted()
+		for _, g := range values {
+			items = append(items, l.item(k, g))
+		}
+		switch {
+		case unlisted > 0:
+			items = append(items, Item{Finding: schema.Finding{
+				Code: k.code, Severity: k.severity, Count: unlisted,
+				Message: fmt.Sprintf("%s of values beyond the %s listed", plain.Count(unlisted, "occurrence"), plain.Number(maxValues)),
+				Hint:    "settle those that are listed, and the next audit shows more",
+			}})
+		case k.severity == schema.SeverityReview && l.target.manifest != nil && l.target.manifest.Flags[k.code] > len(values):
+			items = append(items, unseen(k, l.target.manifest.Flags[k.code]-len(values)))
+		}
+	}
+	return items
+}
+
+// unseen stands for values that export flagged and this audit cannot find, so
+// that a reader without the runs gets the author's verdict.
+func unseen(k kind, count int) Item {
+	return Item{open: count, Finding: schema.Finding{
+		Code: k.code, Severity: k.severity, Path: "manifest.json", Count: int64(count),
+		Message: fmt.Sprintf("the export left %s open that this audit cannot see (%s)", plain.Count(count, "value"), k.noun),
+		Hint:    "run review with --source RUNS, then export again",
+	}}
+}
+
+// problems lists what could not be read.
+func (l itemList) problems() []Item {
+	var items []Item
+	add := func(code schema.Code, path, message, hint string) {
+		items = append(items, Item{Finding: schema.Finding{
+			Code: code, Severity: schema.SeverityError, Path: l.mask(path), Message: l.mask(message), Hint: hint,
+		}})
+	}
+	if err := l.target.manifestErr; err != nil {
+		add(schema.ManifestInvalid, "manifest.json", err.Error(), "the folder was audited like any other; export or download the release again")
+	}
+	problems := 0
+	for _, e := range l.target.entries {
+		if e.problem == nil {
+			continue
+		}
+		if problems++; problems <= maxValues {
+			add(schema.FileUnreadable, e.name, "not searched in full: "+withoutPath(e.problem).Error(),
+				"get a sound copy, unpack or convert it, or leave it out; then audit again")
+		}
+	}
+	if problems > maxValues {
+		add(schema.FileUnreadable, "", plain.Count(problems-maxValues, "more file")+" could not be read", "settle those that are listed, and the next audit shows more")
+	}
+	if problems == 0 && l.target.files() == 0 {
+		add(schema.FileUnreadable, ".", "the folder holds no file to search", "check the path")
+	}
+	return items
+}
+
+func (l itemList) item(k kind, g *group) Item {
+	item := Item{Finding: schema.Finding{Code: k.code, Severity: k.severity, Count: g.count}, Rule: g.places[0].rule}
+	if k.severity == schema.SeverityReview {
+		l.offerForReview(&item, g)
+	}
+	shown := item.Value
+	switch {
+	case item.Value != "":
+		item.Message = k.noun + " " + item.Value
+	case k.code == schema.PossibleCredential:
+		shown, item.Message = hidden, fmt.Sprintf("%s of %s (rule %s)", k.noun, plain.Count(g.size, "character"), item.Rule)
+	default:
+		shown, item.Message = hidden, fmt.Sprintf("%s (rule %s)", k.noun, item.Rule)
+	}
+	for _, s := range g.places {
+		if item.Value == "" {
+			s.Context.Before = strings.ReplaceAll(s.Context.Before, g.value, hidden)
+			s.Context.After = strings.ReplaceAll(s.Context.After, g.value, hidden)
+		}
+		item.Places = append(item.Places, l.place(s.Place, shown))
+	}
+	first := item.Places[0]
+	item.Path, item.Table, item.Column, item.Row = first.Path, first.Table, first.Column, first.Row
+	item.RunID, item.EventIndex, item.JSONPath = first.RunID, first.EventIndex, first.JSONPath
+	item.Hint = l.hint(item)
+	return item
+}
+
+// offerForReview names a value as the review file does, and looks up its decision.
+func (l itemList) offerForReview(item *Item, g *group) {
+	item.open, item.Subject = 1, review.Hashed(g.digest)
+	if item.Code != schema.PossibleCredential {
+		// An address can hold a secret, and then stays hidden like one.
+		if item.Value = l.mask(g.value); item.Value == g.value && g.size == len(g.value) {
+			item.Subject = review.Account(g.value)
+			if item.Code == schema.Email {
+				item.Subject, item.Domain = review.Email(g.value), review.Domain(g.value[strings.LastIndexByte(g.value, '@')+1:])
+			}
+		}
+	}
+	for _, subject := range slices.Backward([]review.Subject{item.Subject, item.Domain}) {
+		if decision, ok := l.decisions[subject.Digest()]; ok && subject != "" {
+			item.Pending = decision
+		}
+	}
+}
+
+func (l itemList) hint(item Item) string {
+	const revoke = "if it is real and was ever shared, revoke it; "
+	isRelease := l.target.manifest != nil
+	switch {
+	case item.Pending != "" && isRelease:
+		return fmt.Sprintf("decided (%s), which counts once an export has applied it; export again with the config", item.Pending)
+	case item.Pending != "":
+		return "decided (redact); remove it from the data"
+	case item.Severity == schema.SeverityReview && isRelease:
+		return "keep or redact it with `handoff-dataset review`, then export again"
+	case item.Severity == schema.SeverityReview:
+		return "remove it from the data, or keep it with `handoff-dataset review`"
+	case item.Code == schema.LeftoverCredential && isRelease:
+		return revoke + "export again with this version, and do not edit the release by hand"
+	case item.Code == schema.LeftoverCredential:
+		return revoke + "remove it from the data"
+	case isRelease:
+		return "export again with the same config and runs as this audit"
+	}
+	return "remove it from the data"
+}
+
+// conclude sets the result's items, and the verdict that follows from them.
+func (r *Result) conclude(items []Item) {
+	findings := make([]schema.Finding, len(items))
+	for i, item := range items {
+		findings[i], r.Open = item.Finding, r.Open+item.open
+	}
+	r.Items, r.Verdict = append([]Item{}, items...), schema.NewVerdict(findings)
+	r.OK = r.OK && (!r.Strict || r.Open == 0)
+}

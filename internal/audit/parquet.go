@@ -1,0 +1,120 @@
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/unpack"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const (
+	// maxNamedCell is the longest text that is judged by its column's name too, as the value of api_key is.
+	maxNamedCell = 4 << 10
+	// maxCellValues bounds the parser's memory. A cell with more is read part by part.
+	maxCellValues = 1 << 20
+)
+
+// Parquet implements unpack.Visitor.
+func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
+	if s.inCell {
+		return errors.New("it is a Parquet file inside another")
+	}
+	file, err := table.Open(r, size)
+	if err != nil {
+		return fmt.Errorf("%w (%w)", unpack.ErrNoFooter, err)
+	}
+	s.inCell = true
+	defer func() { s.inCell = false }()
+	var row int64
+	var firstPacked error
+	err = file.Texts(func(cell table.Cell) error {
+		row, s.here.Row, s.here.Column = cell.Row, &row, cell.Column
+		if cell.Row == table.FooterRow {
+			s.here.Row, s.here.Column = nil, "footer "+cell.Column
+		}
+		if err := s.cell(cell); err != nil && firstPacked == nil {
+			firstPacked = fmt.Errorf("column %q, row %d: %w", bounded(cell.Column), cell.Row, err)
+		}
+		return s.ctx.Err()
+	})
+	s.identifyRows(file)
+	return cmp.Or(err, firstPacked)
+}
+
+func (s *scanner) cell(cell table.Cell) error {
+	text := cell.Value
+	first := bytes.TrimLeft(text, " \t\r\n")
+	if len(first) == 0 {
+		return nil
+	}
+	maybeJSON := first[0] == '{' || first[0] == '[' || first[0] == '"'
+	crowded := maybeJSON && len(text) > maxCellValues && bytes.Count(text, []byte{','}) > maxCellValues
+	if crowded || cell.Row != table.FooterRow && unpack.Packed(text) {
+		return s.packed.Read(s.ctx, "", io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), s.budget, s)
+	}
+
+	s.measure(text)
+	name := cell.Column[strings.LastIndexByte(cell.Column, '.')+1:]
+	if maybeJSON {
+		if doc, err := s.parser.Parse(text); err == nil {
+			s.rules.ScanField(name, doc, func(m redact.Match) { s.note(m, func(p *Place) { p.JSONPath = m.Path }) })
+			return nil
+		}
+	}
+	found := func(m redact.Match) { s.note(m, func(*Place) {}) }
+	if len(text) > maxNamedCell {
+		s.rules.Scan(text, found)
+		return nil
+	}
+	s.quoted = jsonscan.AppendQuoted(s.quoted[:0], text)
+	doc, err := s.parser.Parse(s.quoted)
+	s.rules.ScanField(name, doc, found)
+	return err
+}
+
+// identifyRows gives the places in a file their run and event, where it has such columns.
+func (s *scanner) identifyRows(file *table.File) {
+	var places []*Place
+	for _, values := range s.found.codes {
+		for _, g := range values.byDigest {
+			for i := range g.places {
+				if g.places[i].Row != nil {
+					places = append(places, &g.places[i].Place)
+				}
+			}
+		}
+	}
+	slices.SortFunc(places, func(a, b *Place) int { return cmp.Compare(*a.Row, *b.Row) })
+	join(file, "run_id", places, func(p *Place, row *schema.Event) { p.RunID = bounded(row.RunID) })
+	join(file, "event_index", places, func(p *Place, row *schema.Event) { p.EventIndex = new(row.EventIndex) })
+	if !file.Has("run_id") {
+		join(file, "initial_run_id", places, func(p *Place, row *schema.Checkpoint) { p.RunID = bounded(row.InitialRunID) })
+	}
+}
+
+// join reads one column up to the last of the places, which are ordered by row.
+// Another tool's column of that name may hold anything, so errors only end it.
+func join[R schema.Row](file *table.File, column string, places []*Place, set func(*Place, *R)) {
+	if len(places) == 0 || !file.Has(column) {
+		return
+	}
+	var position int64
+	for row, err := range table.Rows[R](file, table.Query{Columns: []string{column}}) {
+		if err != nil || len(places) == 0 {
+			return
+		}
+		for ; len(places) > 0 && *places[0].Row == position; places = places[1:] {
+			set(places[0], row)
+		}
+		position++
+	}
+}

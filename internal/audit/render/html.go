@@ -1,0 +1,83 @@
+package render
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/webstyle"
+)
+
+//go:embed page.html
+var pageSource string
+
+var page = template.Must(template.New("page").Funcs(template.FuncMap{
+	"line":    plain.Line,
+	"text":    plain.Block,
+	"number":  plain.Number[int64],
+	"length":  plain.Number[int],
+	"times":   func(n int64) string { return plain.Count(n, "time") },
+	"title":   title,
+	"repeats": repeats,
+	"hints":   hints,
+}).Parse(pageSource))
+
+// HTML writes one page that needs no other file and runs no script.
+func HTML(w io.Writer, result *audit.Result) error {
+	return page.Execute(w, map[string]any{
+		"Result":   result,
+		"Style":    template.CSS(webstyle.CSS),
+		"Version":  version.String(),
+		"Verdict":  verdict(result),
+		"Scope":    scope(result),
+		"Sections": sections(result.Items),
+		"Markers":  newMarkerTable(result.Markers),
+	})
+}
+
+func hints(items []audit.Item) []string {
+	var all []string
+	for _, item := range items {
+		if item.Hint != "" && !slices.Contains(all, item.Hint) {
+			all = append(all, item.Hint)
+		}
+	}
+	return all
+}
+
+// markerTable has a row for each marker and a column for each table.
+type markerTable struct {
+	Tables []string
+	Rows   []markerRow
+	Total  int64
+}
+
+type markerRow struct {
+	Marker string
+	Counts []int64
+	Total  int64
+}
+
+func newMarkerTable(byTable map[string]map[string]int64) markerTable {
+	table := markerTable{Tables: slices.Sorted(maps.Keys(byTable))}
+	totals := map[string]int64{}
+	for _, counts := range byTable {
+		for marker, n := range counts {
+			totals[marker] += n
+			table.Total += n
+		}
+	}
+	for _, marker := range slices.Sorted(maps.Keys(totals)) {
+		row := markerRow{Marker: marker, Total: totals[marker]}
+		for _, name := range table.Tables {
+			row.Counts = append(row.Counts, byTable[name][marker])
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}

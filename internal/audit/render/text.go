@@ -1,0 +1,142 @@
+// Package render writes the result of an audit for a terminal, as SARIF and as a web page.
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const (
+	// maxTextItems is the most items of one code that a terminal gets.
+	maxTextItems = 50
+	maxSkipped   = 10
+)
+
+// Text writes the items, what was searched, and the verdict.
+func Text(w io.Writer, result *audit.Result) {
+	for _, section := range sections(result.Items) {
+		shown := section.Items[:min(len(section.Items), maxTextItems)]
+		for i, item := range shown {
+			fmt.Fprintf(w, "%s[%s] %s\n", item.Severity, item.Code, Headline(item))
+			Places(w, item.Places)
+			// A hint that a series of items shares is given once, below the last.
+			if item.Hint != "" && (i+1 == len(shown) || shown[i+1].Hint != item.Hint) {
+				fmt.Fprintf(w, "  hint: %s\n", plain.Line(item.Hint))
+			}
+			fmt.Fprintln(w)
+		}
+		if rest := len(section.Items) - len(shown); rest > 0 {
+			fmt.Fprintf(w, "and %s more %s; --json and --html list them\n\n", plain.Number(rest), section.Code)
+		}
+	}
+	for _, sentence := range scope(result) {
+		fmt.Fprintln(w, plain.Line(sentence))
+	}
+	fmt.Fprintln(w, verdict(result))
+}
+
+// Headline words an item on one line.
+func Headline(item audit.Item) string {
+	text := item.Message
+	if len(item.Places) == 0 && item.Path != "" {
+		text = item.Path + ": " + text
+	}
+	if len(item.Places) > 0 && item.Count > 1 {
+		text += " (" + plain.Count(item.Count, "time") + ")"
+	}
+	return plain.Line(text)
+}
+
+// Places writes where a value occurs, and each different context once.
+func Places(w io.Writer, places []audit.Place) {
+	for i, place := range places {
+		fmt.Fprintf(w, "  %s\n", plain.Line(strings.TrimSuffix(place.Path+", "+place.Within(), ", ")))
+		if origin := place.Origin(); origin != "" {
+			fmt.Fprintf(w, "    %s\n", plain.Line(origin))
+		}
+		if c := place.Context; c.Before+c.After != "" && !repeats(places, i) {
+			fmt.Fprintf(w, "    | %s\n", plain.Line(c.Before+c.Match+c.After))
+		}
+	}
+}
+
+func repeats(places []audit.Place, i int) bool {
+	return i > 0 && places[i].Context == places[i-1].Context
+}
+
+// section is the items of one code.
+type section struct {
+	Code  schema.Code
+	Items []audit.Item
+}
+
+func sections(items []audit.Item) []section {
+	var all []section
+	for _, item := range items {
+		if len(all) == 0 || all[len(all)-1].Code != item.Code {
+			all = append(all, section{Code: item.Code})
+		}
+		last := &all[len(all)-1]
+		last.Items = append(last.Items, item)
+	}
+	return all
+}
+
+// scope says what was searched and what was not.
+func scope(result *audit.Result) []string {
+	sentences := []string{fmt.Sprintf("Searched %s of text in %s.", humanize.Bytes(uint64(result.Bytes)), plain.Count(result.Files, "file"))}
+	if names := result.Skipped; len(names) > 0 {
+		list := strings.Join(names[:min(len(names), maxSkipped)], ", ")
+		if len(names) > maxSkipped {
+			list += fmt.Sprintf(" and %s more", plain.Number(len(names)-maxSkipped))
+		}
+		sentences = append(sentences, "Skipped what belongs to other tools: "+list+".")
+	}
+	var unseen []string
+	if result.Literals == 0 {
+		unseen = append(unseen, "literals (--config)")
+	}
+	if !result.Learnt {
+		unseen = append(unseen, "values learnt from the runs (--source)")
+	}
+	if len(unseen) > 0 && result.Release {
+		sentences = append(sentences, "Not searched for: "+strings.Join(unseen, ", ")+".")
+	}
+	return sentences
+}
+
+func verdict(result *audit.Result) string {
+	failures := len(result.With(schema.SeverityError))
+	counts := plain.Count(failures, "error") + ", " + plain.Count(result.Open, "open item")
+	switch {
+	case failures > 0:
+		return "Failed: " + counts + "."
+	case !result.OK:
+		return "Failed: " + counts + ", and --strict allows none."
+	case result.Open > 0:
+		return "Passed: " + counts + ". With --strict, open items fail."
+	}
+	return "Passed: " + counts + "."
+}
+
+// title names a code for people.
+func title(code schema.Code) string {
+	return map[schema.Code]string{
+		schema.LeftoverCredential: "Credentials",
+		schema.LeftoverUser:       "Account names in paths and prompts",
+		schema.LeftoverEndpoint:   "Private model endpoints",
+		schema.LeftoverLiteral:    "Literals from the config",
+		schema.FileUnreadable:     "Files that could not be read",
+		schema.ManifestInvalid:    "A damaged manifest",
+		schema.Email:              "Email addresses",
+		schema.PossibleCredential: "Possible credentials",
+		schema.AccountName:        "Account names",
+	}[code]
+}
