@@ -1,0 +1,43 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/validate"
+)
+
+// gate runs every check. If the verdict is OK, it returns the contents that it holds for.
+func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verdict, error) {
+	// Noted before the checks, and compared after them. If that fails, validation says best why.
+	noted, noteErr := noteContents(dir)
+
+	fmt.Fprintln(opts.Progress, "Validating every row.")
+	validation, err := validate.Release(ctx, dir, validate.Options{Config: opts.Config})
+	if err != nil {
+		return nil, schema.Verdict{}, err
+	}
+	found := validation.Findings
+	for i := range found {
+		if found[i].Code == schema.LicenseMissing {
+			found[i].Severity = schema.SeverityError
+		}
+	}
+	if !validation.OK {
+		return nil, schema.NewVerdict(found), nil
+	}
+	if noteErr != nil {
+		return nil, schema.Verdict{}, noteErr
+	}
+
+	fmt.Fprintln(opts.Progress, "Auditing the redaction.")
+	audited, err := audit.Run(ctx, dir, audit.Options{Config: opts.Config, Strict: true})
+	if err != nil {
+		return nil, schema.Verdict{}, err
+	}
+	verdict := schema.NewVerdict(append(found, audited.Findings...))
+	verdict.OK = verdict.OK && audited.OK // An open review item fails a strict audit.
+	return noted, verdict, noted.checkNotReplaced()
+}

@@ -1,0 +1,71 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/hub"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+)
+
+func findHF() (string, error) {
+	path, err := exec.LookPath("hf")
+	if err != nil {
+		return "", errors.New("the release passed its checks, but the hf command, which uploads it, is not on PATH: install it with " +
+			"`pip install -U huggingface_hub` or `conda install -c conda-forge huggingface_hub`, then run `hf auth login`")
+	}
+	return path, nil
+}
+
+// upload is one call of `hf upload`.
+type upload struct {
+	dir       string // where to run it, if that matters
+	arguments []string
+}
+
+// newUpload makes repo hold exactly the folder dir, which is absolute and so cannot be taken for a flag.
+func newUpload(dir string, repo hub.Repo, public bool) upload {
+	var u upload
+	// hf takes a path with one of these for a pattern, and uploads from its current folder instead.
+	if strings.ContainsAny(dir, "*?[") {
+		u.dir, dir = dir, "."
+	}
+	u.arguments = []string{"upload", string(repo), dir, ".", "--repo-type", "dataset"}
+	if !public {
+		u.arguments = append(u.arguments, "--private")
+	}
+	// The copy has no dot names, but a dry run prints this command for the release's own folder.
+	patterns := []string{"--delete", "*", "--exclude", ".*"}
+	if runtime.GOOS == "windows" { // There hf expands an argument that is a pattern by itself.
+		patterns = []string{"--delete=*", "--exclude=.*"}
+	}
+	u.arguments = append(u.arguments, patterns...)
+	return u
+}
+
+// String returns the call as a line for a shell.
+func (u upload) String() string {
+	line := "hf " + plain.Command(u.arguments...)
+	if u.dir != "" {
+		line = plain.Command("cd", u.dir) + " && " + line
+	}
+	return line
+}
+
+func (u upload) run(ctx context.Context, hf string, output io.Writer) error {
+	cmd := exec.CommandContext(ctx, hf, u.arguments...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = u.dir, output, output
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = 5 * time.Second
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("hf upload failed (%w): if it lacked access, run `hf auth login` with a token that may write; running the same command again resumes the upload", err)
+	}
+	return nil
+}
