@@ -13,6 +13,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -75,7 +76,22 @@ func (c *checker) parallel(ctx context.Context, n int, work func(i int)) {
 }
 
 func (c *checker) finish() *Result {
-	c.result.Verdict = schema.NewVerdict(c.list.Findings())
+	c.result.Verdict = schema.NewVerdict(masked(c.list.Findings()))
 	c.skip("secrets left in the text: `handoff-dataset audit` looks for those")
 	return &c.result
+}
+
+// masked redacts findings. They quote cells and names, and whoever changed a
+// release may have put a credential there.
+func masked(all []schema.Finding) []schema.Finding {
+	if len(all) == 0 {
+		return all
+	}
+	redactor := redact.New(redact.Options{})
+	for i := range all {
+		for _, text := range quotedTexts(&all[i]) {
+			*text = redactor.Text(*text)
+		}
+	}
+	return all
 }

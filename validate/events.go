@@ -41,6 +41,7 @@ type eventRow interface {
 type tally struct {
 	rows, nextIndex int64
 	crc             cells.Chain
+	hash            rowHash // for the comparison with run folders
 	digest          openhands.Digest
 	rightModels     int64
 	wrongModel      bool
@@ -119,6 +120,9 @@ func readRecords[R eventRow](ctx context.Context, log *eventLog, shards []string
 		}
 		t.rows, t.nextIndex = t.rows+1, row.EventIndex+1
 		t.crc.Add(row.EventJSON)
+		if log.source != nil {
+			t.hash.add(generic)
+		}
 		log.checkRecord(scan, &row, r, t)
 		t.faulty = t.faulty || scan.faults > faults
 	}

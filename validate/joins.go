@@ -55,6 +55,9 @@ func (s *studyChecker) readHandoffs(ctx context.Context) {
 		}
 		checkFollows(scan, previous, r)
 		seen[r.position], previous = true, r
+		if s.source != nil {
+			r.fingerprint.handoff.add(row)
+		}
 
 		agrees(scan, "initial_run_id", row.InitialRunID, r.initialRunID)
 		agrees(scan, "checkpoint_id", row.CheckpointID, r.checkpointID)
@@ -77,11 +80,13 @@ func (s *studyChecker) readCheckpoints(ctx context.Context) {
 			agrees(scan, "predecessor", &row.Predecessor, &r.place.Predecessor)
 			checkFollows(scan, previous, r)
 			previous = r
+			if s.source != nil {
+				r.fingerprint.checkpoints.add(row)
+			}
 		}
 		key := checkpointKey{row.InitialRunID, row.CheckpointID}
 		if _, seen := s.checkpoints[key]; seen {
-			scan.reject(schema.DuplicateRun, "checkpoint_id", "remove the repeat from the run's lifecycle_checkpoints.json, or list the run under [exclude] in the config",
-				"the checkpoint %s has more than one row", show(key.id))
+			scan.reject(schema.DuplicateRun, "checkpoint_id", hintEdited, "the checkpoint %s has more than one row", show(key.id))
 			continue
 		}
 		s.checkpoints[key] = row.CheckpointKind

@@ -46,10 +46,15 @@ func (b *budget) exceeded() string {
 
 // clipped keeps a finding from holding on to a huge cell.
 func clipped(finding schema.Finding) schema.Finding {
-	for _, text := range []*string{&finding.Message, &finding.Hint, &finding.RunID, &finding.Path, &finding.JSONPath} {
+	for _, text := range quotedTexts(&finding) {
 		*text = clip(*text, maxQuoted)
 	}
 	return finding
+}
+
+// quotedTexts returns the fields of a finding that can hold text from a release.
+func quotedTexts(finding *schema.Finding) []*string {
+	return []*string{&finding.Message, &finding.Hint, &finding.RunID, &finding.Path, &finding.JSONPath}
 }
 
 func clip(text string, size int) string {

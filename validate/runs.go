@@ -31,6 +31,9 @@ type run struct {
 	lastUsage          openhands.Usage
 	// savedUsage is set if lastUsage comes from the saved state, not from an event.
 	savedUsage bool
+
+	// fingerprint is nil unless the release is compared with run folders.
+	fingerprint *fingerprint
 }
 
 // recordClaim is what a run's row says about its rows in an event table, and what was found there.
@@ -71,6 +74,13 @@ func (s *studyChecker) keep(row *schema.Run) *run {
 		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
 	}
 	s.runs, s.runByID[r.id] = append(s.runs, r), r
+	if s.source != nil {
+		r.fingerprint = newFingerprint(row)
+		s.budget.retain(8*len(r.fingerprint.columns), orZero(row.Repo), orZero(row.SourceLicense))
+		if row.Repo != nil && row.SourceLicense != nil {
+			s.source.licenses[*row.Repo] = *row.SourceLicense
+		}
+	}
 	const overhead = 400 // pointed-to cells, map entries and the two tallies
 	s.budget.retain(int(unsafe.Sizeof(*r))+overhead,
 		r.id, r.place.Task, r.place.Predecessor, r.place.Successor, r.place.Kind, r.place.View, r.place.Attempt, string(r.subset),
@@ -124,8 +134,8 @@ func (s *studyChecker) checkCells(scan *scanner, row *schema.Run, r *run) {
 	scan.parseAllowed(s.allowed, "score_json", row.ScoreJSON)
 	scan.parseAllowed(s.allowed, "run_error_json", row.RunErrorJSON)
 
-	if row.RunErrorJSON != nil && !row.HasRunError {
-		scan.reject(schema.OutcomeInconsistent, "has_run_error", hintEdited, "the row says false, but has a run_error_json")
+	if present := row.RunErrorJSON != nil; row.HasRunError != present {
+		scan.reject(schema.OutcomeInconsistent, "has_run_error", hintEdited, "the row says %t, but its run_error_json makes it %t", row.HasRunError, present)
 	}
 	if r.savedUsage && (!same(row.PromptTokens, row.LastPromptTokens) || !same(row.CompletionTokens, row.LastCompletionTokens)) {
 		scan.reject(schema.RowCountMismatch, "last_prompt_tokens", hintEdited, "the last token counts are not those of prompt_tokens and completion_tokens")

@@ -19,6 +19,8 @@ type studyChecker struct {
 	*checker
 	design  design
 	allowed *allowlist.List
+	// source is nil unless the release is compared with run folders.
+	source *source
 
 	// runs holds each run once, in the table's order.
 	runs        []*run
@@ -35,10 +37,15 @@ type design struct {
 	tasks  []string
 }
 
-func (c *checker) checkStudy(ctx context.Context) error {
+func (c *checker) checkStudy(ctx context.Context) (err error) {
 	s := &studyChecker{checker: c, runByID: map[string]*run{}, checkpoints: map[checkpointKey]*string{}}
 	if err := s.chooseDesign(); err != nil {
 		return err
+	}
+	if c.opts.Source != "" {
+		if s.source, err = s.openSource(ctx); err != nil {
+			return err
+		}
 	}
 	s.allowed = allowlist.New(c.addedFields())
 	s.checkLicenses()
@@ -64,7 +71,7 @@ func (c *checker) checkStudy(ctx context.Context) error {
 	s.checkLinks()
 	s.checkModels()
 	s.checkCoverage()
-	if c.opts.Source == "" {
+	if s.source == nil {
 		c.skip("the rows against the run folders: --source compares them")
 		return nil
 	}
@@ -86,9 +93,13 @@ func (s *studyChecker) chooseDesign() error {
 
 	s.design.expect = s.config.Expect
 	for label, id := range s.config.Models {
-		s.design.models[label], s.design.pinned[label] = id, true
+		s.design.pinned[label] = true
+		// The id of a local model may be a home path, which the release holds redacted.
+		if !standsFor(m.Models[label], id) {
+			s.design.models[label] = id
+		}
 	}
-	if main := cmp.Or(s.config.MainPredecessor, m.MainPredecessor); main != m.MainPredecessor && !redacted(m.MainPredecessor) {
+	if main := cmp.Or(s.config.MainPredecessor, m.MainPredecessor); !standsFor(m.MainPredecessor, main) {
 		s.fail(schema.Finding{
 			Code: schema.CoverageMismatch, Path: release.ManifestName, JSONPath: "main_predecessor",
 			Message: fmt.Sprintf("the subsets are drawn with %s as the main predecessor, but the config says %s", show(m.MainPredecessor), show(main)),

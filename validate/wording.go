@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,17 @@ func orZero[T any](cell *T) (value T) {
 		value = *cell
 	}
 	return value
+}
+
+var anyMarker = regexp.MustCompile(`<REDACTED_[A-Z_]+>`)
+
+// standsFor reports whether a release's text is the original, apart from spans that markers replace.
+func standsFor(released, original string) bool {
+	if !redacted(released) || len(released) > maxQuoted {
+		return released == original
+	}
+	matched, _ := regexp.MatchString("^"+anyMarker.ReplaceAllString(regexp.QuoteMeta(released), ".+")+"$", original)
+	return matched
 }
 
 // redacted reports whether redaction has changed a key. Its original decided its place in a table.
