@@ -1,0 +1,18 @@
+"""Write every shard of a release again with pyarrow: rewrite.py RELEASE STYLE."""
+
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+release, style = Path(sys.argv[1]), sys.argv[2]
+for shard in release.glob("data/*/*.parquet"):
+    table = pq.read_table(shard)
+    options = {}
+    if style == "unusual":
+        table = table.select(table.column_names[::-1])
+        options = {"compression": "gzip", "row_group_size": 7, "data_page_version": "2.0", "use_dictionary": False}
+    if style == "later":
+        table = table.append_column("added_later", pa.array(["<REDACTED_USER>"] * len(table)))
+    pq.write_table(table, shard, **options)

@@ -1,0 +1,205 @@
+package validate_test
+
+import (
+	"context"
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/validate"
+)
+
+func TestGoodRelease(t *testing.T) {
+	dir := goodRelease(t)
+	result := check(t, dir, validate.Options{})
+	wantErrors(t, result)
+
+	coverage := map[schema.Subset]int64{schema.Predecessors: 3, schema.MainTakeovers: 12, schema.RepeatedTakeovers: 4, schema.RobustnessTakeovers: 4}
+	if diff := cmp.Diff(coverage, result.Coverage) + cmp.Diff(coverage, result.Expect); diff != "" {
+		t.Error(diff)
+	}
+	each := func(n int64) map[string]int64 {
+		return map[string]int64{"repo_only": n, "raw_trace": n, "summary_notes": n, "structured_notes": n}
+	}
+	grid := []validate.Pairing{
+		{Predecessor: "gemma", Successor: "qwen", Checkpoints: 1, FirstAttempts: each(1), Repeats: map[string]int64{}},
+		{Predecessor: "qwen", Successor: "gemma", Checkpoints: 2, FirstAttempts: each(2), Repeats: each(1)},
+		{Predecessor: "qwen", Successor: "qwen", Checkpoints: 1, FirstAttempts: each(1), Repeats: map[string]int64{}},
+	}
+	if diff := cmp.Diff(grid, result.Grid); diff != "" {
+		t.Error(diff)
+	}
+
+	var fullStates int64
+	for _, row := range releasetest.Rows[schema.Event](t, dir) {
+		if isFullState(row.EventJSON) {
+			fullStates++
+		}
+	}
+	for _, row := range releasetest.Rows[schema.TrajectoryEvent](t, dir) {
+		if isFullState(row.EventJSON) {
+			fullStates++
+		}
+	}
+	gemma, qwen := result.Models[0], result.Models[1]
+	want := validate.Identity{Label: "gemma", Model: "openai/google/gemma-4-31B-it", Pinned: true, Runs: 13, Configurations: 13, FullStateEvents: fullStates - qwen.FullStateEvents}
+	if diff := cmp.Diff(want, gemma); diff != "" || qwen.Runs != 10 || gemma.FullStateEvents == 0 {
+		t.Errorf("%s\n%+v", diff, qwen)
+	}
+}
+
+func TestQuickSaysWhatItSkipped(t *testing.T) {
+	for _, quick := range []bool{false, true} {
+		skipped := strings.Join(check(t, goodRelease(t), validate.Options{Quick: quick}).NotChecked, "\n")
+		if strings.Contains(skipped, "rows of events") != quick || strings.Contains(skipped, "redaction counts") != quick {
+			t.Errorf("with Quick %t, not checked:\n%s", quick, skipped)
+		}
+	}
+}
+
+func TestRecordedStudyRaisesNoFalseAlarm(t *testing.T) {
+	study, out := testenv.RecordedStudy(t), filepath.Join(t.TempDir(), "release")
+	_, err := export.Run(t.Context(), export.Options{Runs: study, Out: out, Tasks: filepath.Join(study, "selected.txt")})
+	must(t, err)
+	result := check(t, out, validate.Options{Source: study})
+	wantErrors(t, result)
+	if result.Rows["runs"] != 35 || result.Rows["events"] != 893 || countOf(result, schema.SummaryStale)+countOf(result, schema.ModelUnrecorded) > 0 {
+		t.Errorf("rows %v, findings:\n%s", result.Rows, list(result))
+	}
+}
+
+func TestCannotWork(t *testing.T) {
+	dir := goodRelease(t)
+	absent := filepath.Join(dir, "absent")
+	for want, call := range map[string]struct {
+		target string
+		opts   validate.Options
+	}{
+		"no such folder":  {absent, validate.Options{}},
+		"is not a folder": {filepath.Join(dir, "manifest.json"), validate.Options{}},
+		"unknown key":     {dir, validate.Options{Config: writeConfig(t, "modles = 1")}},
+		"absent":          {dir, validate.Options{Source: absent}},
+		"tasks.txt":       {dir, validate.Options{Config: writeConfig(t, `tasks = "tasks.txt"`)}},
+	} {
+		if _, err := validate.Release(t.Context(), call.target, call.opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := validate.Release(ctx, dir, validate.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("after a cancellation: %v", err)
+	}
+}
+
+func TestConfigTakesTheManifestsPlace(t *testing.T) {
+	dir := goodRelease(t)
+	with := func(config string) *validate.Result {
+		return check(t, dir, validate.Options{Config: writeConfig(t, config)})
+	}
+	wantErrors(t, check(t, dir, validate.Options{Config: configOf(testenv.Example(t))}))
+
+	result := with("[models]\ngemma = 'other'")
+	wantErrors(t, result, schema.ModelMismatch)
+	wantFinding(t, result, schema.ModelMismatch, takeover, `stands for "other"`)
+	wantFinding(t, result, schema.ModelUnpinned, `"qwen"`)
+
+	wantFinding(t, with("[expect]\npredecessors = 225"), schema.CoverageMismatch, "predecessors has 3 runs", "225")
+	wantFinding(t, with("main_predecessor = 'gemma'"), schema.CoverageMismatch, "main_predecessor")
+
+	tasks := writeConfig(t, "toyworks__pagelet-12\ntoyworks__pagelet-99\n")
+	result = with("tasks = '" + tasks + "'")
+	wantFinding(t, result, schema.CoverageMismatch, "toyworks__pagelet-31")
+	wantFinding(t, result, schema.TaskWithoutRuns, "toyworks__pagelet-99")
+
+	editClaims(t, dir, func(m *schema.Manifest) { m.Expect[schema.Predecessors] = 225 })
+	wantErrors(t, with("[expect]\npredecessors = 3"))
+}
+
+func TestConfigMatchesARedactedModelID(t *testing.T) {
+	dir := goodRelease(t)
+	const released = "openai//home/<REDACTED_USER>/gemma"
+	releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Models["gemma"] = released })
+	releasetest.EditRows(t, dir, func(runs []*schema.Run) []*schema.Run {
+		for _, run := range runs {
+			if strings.Contains(*run.Model, "gemma") {
+				run.Model, run.AgentConfigJSON = new(released), nil
+			}
+		}
+		return runs
+	})
+	with := func(id string) *validate.Result {
+		return check(t, dir, validate.Options{Quick: true, Config: writeConfig(t, "[models]\ngemma = '"+id+"'")})
+	}
+	wantErrors(t, with("openai//home/ada/gemma"))
+	wantErrors(t, with("openai//home/ada/gemma-small"), schema.ModelMismatch)
+}
+
+func TestShardsRewrittenByPyarrow(t *testing.T) {
+	python := testenv.Python(t)
+	for _, style := range []string{"default", "unusual", "later"} {
+		t.Run(style, func(t *testing.T) {
+			t.Parallel()
+			dir := goodRelease(t)
+			want := check(t, dir, validate.Options{})
+			if output, err := exec.Command(python, filepath.Join("testdata", "rewrite.py"), dir, style).CombinedOutput(); err != nil {
+				t.Fatalf("%v\n%s", err, output)
+			}
+			releasetest.Reseal(t, dir)
+			if style == "later" {
+				// The added column holds a marker, which a later version would count.
+				editClaims(t, dir, func(m *schema.Manifest) { m.Redactions["<REDACTED_USER>"]++ })
+				want.NotChecked = append([]string{"the cells of columns that this version does not know"}, want.NotChecked...)
+			}
+			if diff := cmp.Diff(want, check(t, dir, validate.Options{})); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestLaterKeysAndTablesAreIgnored(t *testing.T) {
+	dir := goodRelease(t)
+	testenv.WriteFile(t, filepath.Join(dir, "data/tests/data-00000.parquet"), "never parsed")
+	releasetest.Reseal(t, dir)
+	releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Tables["tests"] = schema.TableSize{Rows: 5} })
+	releasetest.EditFile(t, dir, "manifest.json", replace("{", `{"signature": {"by": "someone"},`))
+	result := check(t, dir, validate.Options{})
+	wantErrors(t, result)
+	if !strings.Contains(strings.Join(result.NotChecked, "\n"), "tables that this version does not know") {
+		t.Errorf("not checked: %q", result.NotChecked)
+	}
+}
+
+func TestEveryCodeIsDocumented(t *testing.T) {
+	source, err := parser.ParseFile(token.NewFileSet(), filepath.Join(testenv.Root(), "schema", "finding.go"), nil, 0)
+	must(t, err)
+	page, found := testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "findings.md")), 0
+	for node := range ast.Preorder(source) {
+		constant, ok := node.(*ast.ValueSpec)
+		if !ok {
+			continue
+		}
+		if kind, ok := constant.Type.(*ast.Ident); ok && kind.Name == "Code" {
+			found++
+			if code := strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`); !strings.Contains(page, "\n| `"+code+"` | ") {
+				t.Errorf("docs/findings.md has no row for %s", code)
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("schema/finding.go declares no codes")
+	}
+}
