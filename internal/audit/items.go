@@ -169,7 +169,7 @@ func (l itemList) hint(item Item) string {
 	case item.Pending != "":
 		return "decided (redact); remove it from the data"
 	case item.Severity == schema.SeverityReview && isRelease:
-		return "keep or redact it with `handoff-dataset review`, then export again"
+		return "keep or redact each with `handoff-dataset review`, then export again"
 	case item.Severity == schema.SeverityReview:
 		return "remove it from the data, or keep it with `handoff-dataset review`"
 	case item.Code == schema.LeftoverCredential && isRelease:

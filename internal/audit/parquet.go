@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit/unpack"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -35,13 +34,14 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	s.inCell = true
 	defer func() { s.inCell = false }()
 	var row int64
+	var names cellNames
 	var firstPacked error
 	err = file.Texts(func(cell table.Cell) error {
 		row, s.here.Row, s.here.Column = cell.Row, &row, cell.Column
 		if cell.Row == table.FooterRow {
 			s.here.Row, s.here.Column = nil, "footer "+cell.Column
 		}
-		if err := s.cell(cell); err != nil && firstPacked == nil {
+		if err := s.cell(cell, names.of(cell)); err != nil && firstPacked == nil {
 			firstPacked = fmt.Errorf("column %q, row %d: %w", bounded(cell.Column), cell.Row, err)
 		}
 		return s.ctx.Err()
@@ -50,7 +50,7 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	return cmp.Or(err, firstPacked)
 }
 
-func (s *scanner) cell(cell table.Cell) error {
+func (s *scanner) cell(cell table.Cell, name string) error {
 	text := cell.Value
 	first := bytes.TrimLeft(text, " \t\r\n")
 	if len(first) == 0 {
@@ -63,7 +63,6 @@ func (s *scanner) cell(cell table.Cell) error {
 	}
 
 	s.measure(text)
-	name := cell.Column[strings.LastIndexByte(cell.Column, '.')+1:]
 	if maybeJSON {
 		if doc, err := s.parser.Parse(text); err == nil {
 			s.rules.ScanField(name, doc, func(m redact.Match) { s.note(m, func(p *Place) { p.JSONPath = m.Path }) })

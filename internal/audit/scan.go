@@ -96,6 +96,9 @@ func (s *scanner) Text(chunk unpack.Chunk) {
 // JSON implements unpack.Visitor.
 func (s *scanner) JSON(doc unpack.Document) {
 	s.measure(doc.Value.Raw())
+	// A look-up reads the whole record, so it is made once at most.
+	var run, event jsonscan.Value
+	lookedUp := false
 	s.rules.ScanValue(doc.Value, func(m redact.Match) {
 		s.note(m, func(p *Place) {
 			if p.JSONPath = "$" + doc.Path + strings.TrimPrefix(m.Path, "$"); s.inCell {
@@ -104,7 +107,12 @@ func (s *scanner) JSON(doc unpack.Document) {
 			if p.Line = doc.Line; doc.Row >= 0 {
 				p.Row = new(doc.Row)
 			}
-			p.RunID, p.EventIndex = doc.Value.Get("run_id").String(), doc.Value.Get("event_index").Int()
+			if !lookedUp {
+				run, event, lookedUp = doc.Value.Get("run_id"), doc.Value.Get("event_index"), true
+			}
+			if p.EventIndex = event.Int(); len(run.Raw()) <= maxLabelSize {
+				p.RunID = run.String()
+			}
 		})
 	})
 }
@@ -138,7 +146,7 @@ func (s *scanner) note(m redact.Match, locate func(*Place)) {
 	if place.Row != nil {
 		place.Row = new(*place.Row)
 	}
-	for _, label := range []*string{&place.Column, &place.RunID, &place.JSONPath} {
+	for _, label := range []*string{&place.Column, &place.JSONPath} {
 		*label = bounded(*label)
 	}
 	if len(g.places) > 0 && g.places[len(g.places)-1].Within() == place.Within() {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
@@ -25,6 +26,8 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"title":   title,
 	"repeats": repeats,
 	"hints":   hints,
+	"spans":   func(hint string) []string { return strings.Split(hint, "`") },
+	"odd":     func(i int) bool { return i%2 == 1 },
 }).Parse(pageSource))
 
 // HTML writes one page that needs no other file and runs no script.
@@ -54,7 +57,6 @@ func hints(items []audit.Item) []string {
 type markerTable struct {
 	Tables []string
 	Rows   []markerRow
-	Total  int64
 }
 
 type markerRow struct {
@@ -69,7 +71,6 @@ func newMarkerTable(byTable map[string]map[string]int64) markerTable {
 	for _, counts := range byTable {
 		for marker, n := range counts {
 			totals[marker] += n
-			table.Total += n
 		}
 	}
 	for _, marker := range slices.Sorted(maps.Keys(totals)) {

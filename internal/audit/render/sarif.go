@@ -67,7 +67,7 @@ func sarifLocation(place audit.Place) object {
 	if place.Line > 0 {
 		file["region"] = object{"startLine": place.Line}
 	}
-	where := strings.Trim(place.Within()+", "+place.Origin(), ", ")
+	where := join(place.Within(), place.Origin())
 	c := place.Context
 	return object{
 		"physicalLocation": file,

@@ -4,6 +4,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -25,7 +26,7 @@ func Text(w io.Writer, result *audit.Result) {
 		shown := section.Items[:min(len(section.Items), maxTextItems)]
 		for i, item := range shown {
 			fmt.Fprintf(w, "%s[%s] %s\n", item.Severity, item.Code, Headline(item))
-			Places(w, item.Places)
+			briefPlaces(w, item.Places)
 			// A hint that a series of items shares is given once, below the last.
 			if item.Hint != "" && (i+1 == len(shown) || shown[i+1].Hint != item.Hint) {
 				fmt.Fprintf(w, "  hint: %s\n", plain.Line(item.Hint))
@@ -57,7 +58,7 @@ func Headline(item audit.Item) string {
 // Places writes where a value occurs, and each different context once.
 func Places(w io.Writer, places []audit.Place) {
 	for i, place := range places {
-		fmt.Fprintf(w, "  %s\n", plain.Line(strings.TrimSuffix(place.Path+", "+place.Within(), ", ")))
+		fmt.Fprintf(w, "  %s\n", plain.Line(join(place.Path, place.Within())))
 		if origin := place.Origin(); origin != "" {
 			fmt.Fprintf(w, "    %s\n", plain.Line(origin))
 		}
@@ -65,6 +66,22 @@ func Places(w io.Writer, places []audit.Place) {
 			fmt.Fprintf(w, "    | %s\n", plain.Line(c.Before+c.Match+c.After))
 		}
 	}
+}
+
+// briefPlaces gives the first place in full, and each other on one line.
+func briefPlaces(w io.Writer, places []audit.Place) {
+	for i, place := range places {
+		if i == 0 {
+			Places(w, places[:1])
+		} else {
+			fmt.Fprintf(w, "  also %s\n", plain.Line(join(place.Path, place.Within(), place.Origin())))
+		}
+	}
+}
+
+// join lists the parts that are not empty.
+func join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
 func repeats(places []audit.Place, i int) bool {

@@ -1,0 +1,52 @@
+package audit
+
+import (
+	"strings"
+	"unique"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
+)
+
+const (
+	maxKeys    = 1 << 18
+	maxKeySize = 64
+)
+
+// cellNames gives each cell the name that says what it holds: its field's, or
+// in a map its key. Parquet stores a row group's keys first and then its values.
+type cellNames struct {
+	// column is where keys came from, without its last part.
+	column string
+	keys   []mapKey
+}
+
+type mapKey struct {
+	row  int64
+	name unique.Handle[string]
+}
+
+func (n *cellNames) of(cell table.Cell) string {
+	split := strings.LastIndexByte(cell.Column, '.') + 1
+	parent, field := cell.Column[:split], cell.Column[split:]
+	switch field {
+	case "key", "name":
+		if parent != n.column {
+			n.column, n.keys = parent, nil
+		}
+		if len(n.keys) < maxKeys {
+			n.keys = append(n.keys, mapKey{cell.Row, unique.Make(string(cell.Value[:min(len(cell.Value), maxKeySize)]))})
+		}
+		if field == "key" && parent != "" {
+			return ""
+		}
+	case "value":
+		// A null value has no cell, which leaves its key over.
+		for len(n.keys) > 0 && n.keys[0].row < cell.Row {
+			n.keys = n.keys[1:]
+		}
+		if parent == n.column && len(n.keys) > 0 && n.keys[0].row == cell.Row {
+			field, n.keys = n.keys[0].name.Value(), n.keys[1:]
+		}
+	}
+	return field
+}

@@ -1,0 +1,125 @@
+package audit_test
+
+import (
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/review"
+	"github.com/handoff-dataset/handoff-dataset/internal/review/session"
+	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// exportExample returns a release of the example with no open item, and the example's folder.
+func exportExample(t testing.TB) (release, example string) {
+	example, release = testenv.Example(t), filepath.Join(t.TempDir(), "release")
+	testenv.WriteFile(t, filepath.Join(example, "review.toml"), "[decisions]\n'*@toyworks-pagelet.org' = 'keep'")
+	exportTo(t, filepath.Join(example, "study", "runs"), release, filepath.Join(example, "config.toml"))
+	return release, example
+}
+
+func TestRelease(t *testing.T) {
+	sound, example := exportExample(t)
+	strict := audit.Options{Strict: true}
+	add := func(t *testing.T, dir, name, content string) {
+		testenv.WriteFile(t, filepath.Join(dir, name), content)
+	}
+
+	t.Run("its own words raise nothing", func(t *testing.T) {
+		result := run(t, sound, audit.Options{Strict: true, Source: filepath.Join(example, "study", "runs")})
+		expect(t, result)
+		totals := map[string]int64{}
+		for _, counts := range result.Markers {
+			for marker, n := range counts {
+				totals[marker] += n
+			}
+		}
+		want := releasetest.Manifest(t, sound).Redactions
+		maps.DeleteFunc(want, func(_ string, n int64) bool { return n == 0 })
+		if !result.OK || !maps.Equal(totals, want) {
+			t.Errorf("ok %t, markers %v, want %v", result.OK, totals, want)
+		}
+	})
+	t.Run("licence texts may name contacts but not keys", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		add(t, dir, "LICENSE", "ada@uni.edu")
+		add(t, dir, "source_licenses/a__b/COPYING", "bo@uni.edu\n"+token)
+		add(t, dir, "README.md", "cy@uni.edu")
+		releasetest.Reseal(t, dir)
+		add(t, dir, "source_licenses/unlisted", "di@uni.edu")
+		expect(t, run(t, dir, strict), "leftover_credential source_licenses/a__b/COPYING line 2", "email README.md line 1", "email source_licenses/unlisted line 1")
+	})
+	t.Run("only top-level dot names are skipped", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		add(t, dir, ".cache/x", token)
+		add(t, dir, "data/.git/x", token)
+		expect(t, run(t, dir, strict), "leftover_credential data/.git/x line 1")
+	})
+	t.Run("an absent shard", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		must(t, os.Remove(filepath.Join(dir, "data/runs/data-00000.parquet")))
+		expect(t, run(t, dir, strict), "file_unreadable data/runs/data-00000.parquet")
+	})
+	t.Run("a newer manifest", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.FormatVersion++ })
+		if result := run(t, dir, audit.Options{}); result.OK || result.Items[0].Code != schema.ManifestInvalid {
+			t.Errorf("findings %v", result.Findings)
+		}
+	})
+	t.Run("a flag that only the author can see", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Flags[schema.AccountName] = 2 })
+		result := run(t, dir, strict)
+		expect(t, result, "account_name manifest.json")
+		if result.OK || result.Open != 2 || !run(t, dir, audit.Options{}).OK {
+			t.Errorf("result %+v", result)
+		}
+	})
+}
+
+func TestRecordedStudyIsReviewedToAStrictPass(t *testing.T) {
+	study := testenv.RecordedStudy(t)
+	runs, release, config := filepath.Join(study, "runs"), filepath.Join(t.TempDir(), "release"), filepath.Join(study, "config.toml")
+	testenv.WriteFile(t, config, `tasks = "selected.txt"`)
+	exportTo(t, runs, release, config)
+
+	result := run(t, release, audit.Options{Source: runs})
+	authors := []string{"ilse.varnhorst@quillmail.net", "rzdravik@stonefield-college.edu", "tome@okabaru.dev"}
+	others := slices.DeleteFunc(slices.Clone(result.Items), func(item audit.Item) bool { return slices.Contains(authors, item.Value) })
+	if !result.OK || len(result.Items)-len(others) != len(authors) || len(others) > 5 {
+		t.Fatalf("findings %v", result.Findings)
+	}
+
+	file, err := review.Load(filepath.Join(study, "review.toml"))
+	must(t, err)
+	sitting := session.Session{File: file, In: strings.NewReader("r\nkd\n" + strings.Repeat("k\n", 6)), Out: io.Discard}
+	_, err = sitting.Run(t.Context(), result.Items)
+	must(t, err)
+	if decided := run(t, release, audit.Options{Config: config, Strict: true}); decided.OK || decided.Items[0].Pending != review.Redact {
+		t.Errorf("decisions counted before an export: %+v", decided.Items)
+	}
+
+	exportTo(t, runs, release, config)
+	if result = run(t, release, audit.Options{Strict: true}); !result.OK || result.Markers["events"]["<REDACTED_EMAIL>"] == 0 {
+		t.Errorf("findings %v, markers %v", result.Findings, result.Markers)
+	}
+}
+
+// BenchmarkRelease audits the release in $HANDOFF_BENCH_RELEASE, or else the example's.
+func BenchmarkRelease(b *testing.B) {
+	release := os.Getenv("HANDOFF_BENCH_RELEASE")
+	if release == "" {
+		release, _ = exportExample(b)
+	}
+	for b.Loop() {
+		b.SetBytes(run(b, release, audit.Options{Jobs: 2}).Bytes)
+	}
+}
