@@ -13,6 +13,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -56,6 +57,10 @@ func checkRemote(ctx context.Context, address string, opts Options) (*Result, er
 	}
 	result.Verdict = schema.NewVerdict(append(m.list.Findings(), result.Findings...))
 	result.Commit = m.commit
+	if m.spared > 0 {
+		result.NotChecked = slices.Insert(result.NotChecked, 0,
+			fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", plain.Count(m.spared, "event shard")))
+	}
 	return result, nil
 }
 
@@ -66,6 +71,7 @@ type mirror struct {
 	commit    string
 	dir       string
 	unfetched map[string]hub.File
+	spared    int // event shards that the listing vouches for
 	list      findings.List
 }
 
@@ -96,9 +102,11 @@ func (m *mirror) neededPaths(opened *release.Release) []string {
 	for _, want := range opened.Manifest.Files {
 		listed := m.unfetched[want.Path]
 		// For a file that is stored in git, the listing has no SHA-256 to compare.
-		hasSum := listed.SHA256 != ""
-		settled := listed.Size != want.Bytes || hasSum && (listed.SHA256 != want.SHA256 || isEventShard[want.Path])
-		if !settled {
+		switch hasSum := listed.SHA256 != ""; {
+		case listed.Size != want.Bytes, hasSum && listed.SHA256 != want.SHA256: // It differs, as checkFolder will say.
+		case hasSum && isEventShard[want.Path]:
+			m.spared++
+		default:
 			paths = append(paths, want.Path)
 		}
 	}

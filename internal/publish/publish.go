@@ -44,7 +44,7 @@ type Result struct {
 	URL        string   `json:"url,omitzero"`
 	Commit     string   `json:"commit,omitzero"`
 	Visibility string   `json:"visibility,omitzero"`
-	Removed    []string `json:"removed,omitzero"`
+	Removed    []string `json:"removed,omitempty"`
 	Squashed   bool     `json:"squashed,omitzero"`
 	// OlderCommits says that earlier uploads can still be downloaded.
 	OlderCommits bool `json:"older_commits,omitzero"`

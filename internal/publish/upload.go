@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/term"
+
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 )
@@ -62,6 +64,10 @@ func (u upload) String() string {
 func (u upload) run(ctx context.Context, hf string, output io.Writer) error {
 	cmd := exec.CommandContext(ctx, hf, u.arguments...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = u.dir, output, output
+	// hf would draw its bars into a log too.
+	if file, ok := output.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		cmd.Env = append(cmd.Environ(), "HF_HUB_DISABLE_PROGRESS_BARS=1")
+	}
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = 5 * time.Second
 	if err := cmd.Run(); err != nil {
