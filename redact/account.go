@@ -83,6 +83,9 @@ func (m *matcher) inListing(start, _ int) bool {
 	return false
 }
 
+// ownerColumn is the width to which ps and squeue clip a name.
+const ownerColumn = 8
+
 var numberChars = chars(digitChars + ".:-")
 
 // inProcessList: the owner column of ps, top, lsof, who and squeue.
@@ -114,7 +117,7 @@ func (m *matcher) beforeHost(start, end int) bool {
 	if has(m.text, start-3, "://") && (at(m.text, end) == '@' || at(m.text, end) == ':' && end < m.userinfoEnd(start)) {
 		return true
 	}
-	if at(m.text, end) != '@' || pathJoiners[at(m.text, start-1)] && alnum[at(m.text, start-2)] {
+	if at(m.text, end) != '@' || at(m.text, start-1) == '/' || pathJoiners[at(m.text, start-1)] && alnum[at(m.text, start-2)] {
 		return false
 	}
 	host, hostEnd := readHost(m.text, end+1)

@@ -64,7 +64,7 @@ func (p place) enter(l label, kind jsonscan.Kind) place {
 		return secrets
 	case p.scope == inSchema && kind == jsonscan.Object:
 		return place{}
-	case f == secretsField, f == vaultField && (configured || kind == jsonscan.Object), f == mcpSecretsField && p.scope == inMCP:
+	case f == secretsField, f == vaultField && (p.scope == inConfig || p.scope == outside && kind == jsonscan.Object), f == mcpSecretsField && p.scope == inMCP:
 		return secrets
 	case f == secretField:
 		return place{p.scope, configSecret}
@@ -92,8 +92,27 @@ func (m *matcher) config(start, end int) int {
 	}
 	if quote := at(m.text, open); quotes[quote] && at(m.text, end) == quote && at(m.text, end+1) == ':' {
 		m.followConfig(open)
+	} else if brace := assignmentChars.skipUpTo(m.text, end, 4); at(m.text, brace) == '{' && configFields[string(m.text[start:end])] == secretsField {
+		return m.credibleStrings(brace)
 	}
 	return end
+}
+
+var assignmentChars = chars(" =:")
+
+// credibleStrings replaces the credible strings up to the next closing brace.
+// It serves extra_headers={...}, which may as well be source code as a printed configuration.
+func (m *matcher) credibleStrings(i int) int {
+	for stop := min(len(m.text), i+8*maxJudged); i < stop && m.text[i] != '}'; i++ {
+		if quotes[m.text[i]] {
+			end, _ := m.closeQuote(i, maxJudged)
+			if text := m.text[i+1 : end]; isCredible(text) && !spaces.any(text) && at(m.text, end+1) != ':' {
+				m.addValue(kindCredential, value{start: i + 1, end: end})
+			}
+			i = end
+		}
+	}
+	return i
 }
 
 // followCutJSON follows a text that starts like a record, and so is one that does not parse.
@@ -119,10 +138,10 @@ func (m *matcher) followConfig(i int) {
 	var l label
 	named := false
 	enter := func(kind jsonscan.Kind) place {
-		if named = !named; named { // an element of an array
-			named = false
+		if !named { // an element of an array
 			return stack[len(stack)-1]
 		}
+		named = false
 		return stack[len(stack)-1].enter(l, kind)
 	}
 	for more := true; more && i < len(m.text); i++ {

@@ -47,8 +47,7 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 			f.web = true
 			return f, true
 		}
-		option := len(name) == 2 && name[0] == '-' || len(name) == 1 && !alnum[name[0]] && name[0] != '.' // -I/home, or a diff's sign
-		if len(name) == 0 || m.seam(end) || option && !slashes[at(m.text, start-1)] || at(m.text, start-1) == '\\' && len(name) == 1 && m.text[end] == '/' {
+		if len(name) == 0 || m.seam(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
 			f.absolute = true
 			f.web = f.count > 0 && endsIn(m.text[:i], "http://", "https://", "ws://", "wss://")
 			return f, true
@@ -60,6 +59,11 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 		f.names[0], f.count, i = name, f.count+1, start
 	}
 	return f, true
+}
+
+// isLeadIn reports whether text runs into a path without being part of it: -I, a diff's sign or an ellipsis.
+func isLeadIn(text []byte) bool {
+	return len(text) == 2 && text[0] == '-' || string(text) == "+" || string(text) == "-" || endsIn(text, "...")
 }
 
 // leadToHomes reports whether a folder called home or Users after these holds people's homes.

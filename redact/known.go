@@ -29,6 +29,7 @@ const (
 	knownHost
 	knownMachine
 	knownAccount
+	knownClippedAccount
 	knownKeep
 )
 
@@ -62,7 +63,12 @@ func compile(options Options) *knowledge {
 			k.hosts[machine] = true
 		}
 	}
-	add(knownAccount, true, slices.Sorted(maps.Keys(options.Learnt.accounts))...)
+	for _, account := range slices.Sorted(maps.Keys(options.Learnt.accounts)) {
+		add(knownAccount, true, account)
+		if len(account) > ownerColumn && dotted.all([]byte(account)) {
+			add(knownClippedAccount, true, account[:ownerColumn], account[:ownerColumn-1]+"+")
+		}
+	}
 	for _, value := range options.Keep {
 		add(knownKeep, false, spellings(value)...)
 		k.kept[digestOf(value)] = true
@@ -145,6 +151,10 @@ func (m *matcher) knownValue(id, start, end int) {
 		m.learntHost(start, end, id == knownMachine)
 	case knownAccount:
 		m.learntAccount(start, end)
+	case knownClippedAccount:
+		if m.inProcessList(start, end) {
+			m.addAs(ruleLearntUser, kindUser, start, end)
+		}
 	case knownKeep:
 		m.sheltered = append(m.sheltered, [2]int{start, end})
 	}

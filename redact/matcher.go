@@ -166,7 +166,7 @@ func (m *matcher) wholeValue(role role) {
 	case keyLine:
 		m.loneKeyLine(start, end)
 	case loginRole:
-		m.rule = "login-option"
+		m.rule = ruleOption
 		m.login(start, end)
 	case endpointRole:
 		m.schemelessEndpoint(start, end)

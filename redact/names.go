@@ -108,7 +108,7 @@ func roleByWords(name []byte) role {
 	switch {
 	case is("pass") && count > 1:
 		return passwordRole
-	case is("auth") && (setting || name[0] == '_'), setting && (is("key") || is("pat")):
+	case is("auth") && (setting || count == 1), setting && (is("key") || is("pat")):
 		return secretRole
 	case suspect && !harmlessEndings.has(last):
 		return suspectRole

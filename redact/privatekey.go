@@ -135,7 +135,7 @@ func (m *matcher) keyBodyAfter(i int) int {
 			continue
 		}
 		run := base64Chars.skip(m.text, i)
-		if end > 0 && has(m.text, i, "END ") {
+		if end > 0 && has(m.text, i, "END ") && !holdsProse(m.text[gap:i]) {
 			if n := bytes.Index(m.text[i:min(len(m.text), i+48)], []byte("PRIVATE KEY")); n >= 0 {
 				_, to, _, _ := armour(m.text, i+n, i+n+len("PRIVATE KEY"))
 				return to

@@ -60,15 +60,20 @@ func looksRandom(text []byte) bool {
 	if hexDigits.all(text) || isUUID(text) {
 		return true
 	}
-	pieces := 1
-	for _, c := range text {
-		if separators[c] {
-			pieces++
+	pieces, piece, longest, flips := 1, 0, 0, 0
+	for i, c := range text {
+		if piece++; separators[c] {
+			pieces, piece = pieces+1, 0
 		}
+		if uppers[c] && lowers[at(text, i-1)] {
+			flips++
+		}
+		longest = max(longest, piece)
 	}
 	switch {
-	case len(text) < 6*pieces: // like the name of a model or a version
-		return oddness(text) >= 65 && len(text) >= 4*pieces
+	case len(text) < 6*pieces: // may be a name such as Qwen3-235B-A22B-FP8
+		evenGroups := longest >= 4 && len(text)+1 == pieces*(longest+1)
+		return (longest >= 9 || flips > 0 || evenGroups) && oddness(text) >= 50
 	case !digits.any(text) && !(lowers.any(text) && uppers.any(text)): // only rare pairs can tell
 		return oddness(text) >= 30
 	}
@@ -170,9 +175,9 @@ func holdsTemplate(value []byte) bool {
 	return false
 }
 
-var dummyWords = words(`a access admin an any anything api auth bad bar baz bearer blank change changeit changeme default demo dummy empty
+var dummyWords = words(`a access admin an any anything api auth bad bar baz basic bearer blank change changeit changeme default demo dummy empty
 	enter example fake false foo foobar goes here hidden insert invalid is key litellm lm lmstudio local masked me mock my mypass mypassword
-	mysecret n na needed new nil no nokey none not notneeded null old ollama openai or pass passwd password placeholder put pw pwd redacted replace
+	mysecret n na needed new nil no nokey none not notneeded null oauth old ollama openai or pass passwd password placeholder put pw pwd redacted replace
 	required sample secret set sk some string studio tbd test testing testpass testpassword the this to todo token true undefined unset
 	unused used user username value vllm with wrong x xx xxx xxxx xxxxx your`)
 

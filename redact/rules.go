@@ -1,5 +1,10 @@
 package redact
 
+import (
+	"maps"
+	"slices"
+)
+
 // rule is one way to find something. The matcher calls check wherever one of
 // the anchors occurs. A check reports finds through the matcher, and returns
 // the offset before which the rule need not be tried again.
@@ -20,7 +25,9 @@ var rules = append(tokenRules(),
 	rule{name: rulePrivateKey, anchors: []string{"PRIVATE KEY"}, check: (*matcher).privateKey},
 	rule{name: rulePrivateKey, anchors: keyOpenings, check: (*matcher).bareKey},
 	rule{name: ruleNamed, anchors: nameAnchors, anyCase: true, check: (*matcher).namedValue},
-	rule{name: "login-option", anchors: []string{" -u", " --user", " --proxy-user"}, check: (*matcher).loginOption},
+	rule{name: ruleURLSecret, anchors: []string{"sig=", "-Signature="}, check: (*matcher).namedValue},
+	rule{name: ruleOption, anchors: slices.Sorted(maps.Keys(secretArguments)), check: (*matcher).secretArgument},
+	rule{name: ruleOption, anchors: []string{" -u", " --user", " --proxy-user"}, check: (*matcher).loginOption},
 	rule{name: ruleConfig, anchors: configAnchors, check: (*matcher).config},
 	rule{name: "url", anchors: []string{"://"}, check: (*matcher).url},
 	rule{name: ruleEndpoint, anchors: []string{"/v1", "/api/", "/chat/completions"}, check: (*matcher).bareEndpoint},
@@ -36,6 +43,7 @@ const (
 	ruleNamed        = "named-secret"
 	ruleHeader       = "auth-header"
 	ruleURLSecret    = "url-secret"
+	ruleOption       = "command-option"
 	ruleConfig       = "agent-config"
 	ruleEndpoint     = "model-endpoint"
 	ruleHome         = "home-path"

@@ -153,7 +153,7 @@ func (m *matcher) bareEndpoint(slash, end int) int {
 	}
 	start := hostChars.skipBack(m.text, hostEnd, maxHost)
 	host := m.text[start:hostEnd]
-	if _, isIP := parseIP(host); (isIP || hostEnd < slash && letters.any(host)) && !slashes[at(m.text, start-1)] {
+	if _, isIP := parseIP(host); (isIP || hostEnd < slash && letters.any(host)) && !slashes[at(m.text, start-1)] && at(m.text, start-1) != '$' {
 		m.endpoint(start, host, slash, 0)
 	}
 	return end

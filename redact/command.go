@@ -1,0 +1,56 @@
+package redact
+
+import "bytes"
+
+// loginOption matches curl's -u user:password.
+func (m *matcher) loginOption(_, end int) int {
+	start := end
+	if c := at(m.text, end); c == ' ' || c == '=' {
+		start++
+	} else if m.text[end-1] != 'u' {
+		return end
+	}
+	if quotes[at(m.text, start)] {
+		start++
+	}
+	m.login(start, shellWord.skipUpTo(m.text, start, 2*maxJudged))
+	return end
+}
+
+// login judges user:password. Without a password the user may be the secret.
+func (m *matcher) login(start, end int) {
+	colon := bytes.IndexByte(m.text[start:end], ':')
+	if colon < 0 || has(m.text, start+colon, "://") {
+		return
+	}
+	user, password := m.text[start:start+colon], m.text[start+colon+1:end]
+	if isCredible(user) && !isCredible(password) && !contains(user, "@") {
+		m.add(kindCredential, start, start+colon)
+	}
+	// Docker's -u takes user:group.
+	if len(password) >= minCredible || symbols.any(password) || digits.any(password) && letters.any(password) {
+		m.judge(passwordRole, value{start: start + colon + 1, end: end, setting: true})
+	}
+}
+
+// secretArguments maps a command to the option after which it takes a secret, where that has no telling name.
+var secretArguments = map[string]string{
+	"wandb login": "", "docker login": " -p", "podman login": " -p", "sshpass": " -p", "mysql": " -p", "redis-cli": " -a",
+}
+
+func (m *matcher) secretArgument(start, end int) int {
+	line, _, _ := bytes.Cut(m.text[end:min(len(m.text), end+maxJudged)], []byte("\n"))
+	option := secretArguments[string(m.text[start:end])]
+	n := bytes.Index(line, []byte(option))
+	if n < 0 {
+		return end
+	}
+	i := end + n + len(option)
+	for has(m.text, i, " --") && option == "" && i < end+len(line) {
+		i = shellWord.skipUpTo(m.text, i+1, maxJudged)
+	}
+	if v, ok := m.readValue(i, spaced, false, 0); ok && isCredible(m.text[v.start:v.end]) && !m.hasSpace(v) {
+		m.addValue(kindCredential, v)
+	}
+	return end
+}

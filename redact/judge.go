@@ -1,0 +1,128 @@
+package redact
+
+import "bytes"
+
+// judge decides on a value by the role of its name.
+func (m *matcher) judge(role role, v value) {
+	if role == cookieRole {
+		m.cookies(v)
+		return
+	}
+	if start := m.skipScheme(v.start); start > v.start {
+		v = value{start: start, end: bareValue.skipUpTo(m.text, start, maxJudged), setting: true}
+		v.end = start + len(bytes.TrimRight(m.text[start:v.end], "."))
+	}
+	text := m.text[v.start:min(v.end, v.start+maxJudged)]
+	if len(text) < minPassword || m.hasSpace(v) {
+		return
+	}
+	if role == headerRole {
+		m.rule = ruleHeader
+	}
+	literal := v.quoted || v.setting
+	switch {
+	case !literal && isExpression(text):
+	case isCredible(text) && role == suspectRole:
+		if len(text) >= 20 && !isUUID(text) {
+			m.addValue(kindPossibleCredential, v)
+		}
+	case isCredible(text):
+		m.addValue(kindCredential, v)
+	case role == suspectRole || isStandIn(text) || isDummy(text) || isReference(text):
+	case role == headerRole && literal && len(text) >= 8 && !contains(text, "=\"") && (digits.any(text) || !isWordy(text)):
+		m.addValue(kindCredential, v)
+	case isPasswordLike(role, text, literal):
+		m.addValue(kindPossibleCredential, v)
+	}
+}
+
+// hasSpace reports whether a value holds white space that was not percent-encoded.
+func (m *matcher) hasSpace(v value) bool {
+	for i := v.start; i < v.end; i++ {
+		if m.text[i] <= ' ' && m.percentDepth(i) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isExpression reports whether a value without quotes is more likely code than data.
+func isExpression(text []byte) bool {
+	switch {
+	case has(text, 0, "0x"), text[0] == '*' || text[0] == '!':
+		return true
+	case dotted.all(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
+		return oddness(text) < 50
+	}
+	return len(text) < 24 && alnum.all(text) && oddness(text) < 45 && len(text) >= minCredible
+}
+
+// isPasswordLike reports whether a value that is not credible might still be somebody's secret.
+func isPasswordLike(role role, text []byte, literal bool) bool {
+	mixed := digits.any(text) && letters.any(text)
+	if role == passwordRole {
+		return literal || mixed && !contains(text, ".") && !contains(text, "_") && !endsIn(text, "password1", "password2")
+	}
+	return literal && len(text) >= 8 && (mixed || digits.all(text) && len(text) >= minCredible || oddness(text) >= 45 && isMixed(text) && urlSafe.all(text))
+}
+
+// addValue reports a value, with the rest of it if only its start was judged.
+func (m *matcher) addValue(kind kind, v value) {
+	if m.endsSpan(v.end) && m.spans[len(m.spans)-1].start <= v.start && m.spans[len(m.spans)-1].kind <= kind {
+		return
+	}
+	if v.end-v.start >= maxJudged-3 {
+		v.end = max(v.end, bareValue.skip(m.text, v.end))
+	}
+	m.add(kind, v.start, v.end)
+}
+
+var schemes = words("bearer basic token bot apikey api-key key negotiate ntlm oauth jwt ssws sso-key")
+
+// skipScheme returns the offset past a word such as Bearer at i, or else i.
+func (m *matcher) skipScheme(i int) int {
+	end := urlSafe.skipUpTo(m.text, i, 10)
+	if next := blanks.skipUpTo(m.text, end, 4); next > end && schemes.has(m.text[i:end]) {
+		return next
+	}
+	return i
+}
+
+var (
+	cookieValue  = allBut("\"'`\\,;<>")
+	sessionWords = []string{"session", "sessionid", "sessid", "sid", "token", "auth", "jwt"}
+)
+
+// cookies replaces the values of a Cookie header that can identify a session.
+func (m *matcher) cookies(v value) {
+	m.rule = ruleHeader
+	i := v.start
+	if i < m.cookieEnd {
+		return
+	}
+	for {
+		name := dotted.skip(m.text, i)
+		start := name + 1
+		if name == i || at(m.text, name) != '=' || at(m.text, start) == '=' {
+			break
+		}
+		if at(m.text, start) == '"' && alnum[at(m.text, start+1)] {
+			start++
+		}
+		end := m.skipValue(cookieValue, start, len(m.text), m.percentDepth(name))
+		text := m.text[start:end]
+		if isCredible(text) || endsIn(m.text[i:name], sessionWords...) && len(text) >= 8 && !isWordy(text) && !isStandIn(text) && urlSafe.all(text) {
+			m.add(kindCredential, start, end)
+		}
+		if m.cookieEnd = end; start > name+1 && at(m.text, end) == '"' {
+			end++
+		}
+		if at(m.text, end) != ';' {
+			return
+		}
+		i = blanks.skip(m.text, end+1)
+	}
+	if i == v.start {
+		m.judge(secretRole, v) // a bare value
+	}
+}
