@@ -111,7 +111,7 @@ func (p *plan) coverage() map[schema.Subset]int64 {
 }
 
 // sources returns the folders that the output must stay clear of.
-func (p *plan) sources() []string { return append([]string{p.study.Root}, p.study.Links...) }
+func (p *plan) sources() []string { return append([]string{p.Runs, p.study.Root}, p.study.Links...) }
 
 func (p *plan) result() *Result {
 	result := &Result{Tasks: []string{}, Coverage: p.coverage(), Excluded: []Excluded{}}
