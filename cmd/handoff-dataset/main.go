@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -24,10 +25,17 @@ const (
 	exitInterrupted = 130
 )
 
+const gcPercent = 30
+
 // errCheckFailed ends a command that has already printed why the data is bad.
 var errCheckFailed = errors.New("a check failed")
 
 func main() {
+	// The heap is mostly large buffers without pointers, which cost the collector
+	// almost nothing. Its default would let garbage double the peak for no gain.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; the second ends the process at once.
 	context.AfterFunc(ctx, stop)
