@@ -1,0 +1,156 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/synth"
+	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+func exported(t *testing.T, study string) string {
+	t.Helper()
+	out := filepath.Join(t.TempDir(), "release")
+	result, err := export.Run(t.Context(), export.Options{Runs: filepath.Join(study, "runs"), Out: out, Tasks: filepath.Join(study, "selected.txt")})
+	must(t, err)
+	if !result.Written {
+		t.Fatalf("the export failed: %+v", result.Findings)
+	}
+	return out
+}
+
+func lightRelease(t *testing.T, tasks int) string {
+	t.Helper()
+	study := filepath.Join(t.TempDir(), "study")
+	must(t, synth.Write(t.Context(), study, synth.Options{Tasks: tasks, Light: true, Seed: 1}))
+	return exported(t, study)
+}
+
+func python(t *testing.T, script string, args ...string) []byte {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), testenv.Python(t), append([]string{filepath.Join("testdata", script)}, args...)...)
+	cmd.Stderr = t.Output()
+	out, err := cmd.Output()
+	must(t, err)
+	return out
+}
+
+func TestLightStudy(t *testing.T) {
+	testenv.Python(t)
+	light := lightRelease(t, 4)
+	t.Run("equals DuckDB", func(t *testing.T) { compareWithDuckDB(t, light) })
+	t.Run("equals its download", func(t *testing.T) { compareWithDownload(t, light) })
+	t.Run("equals DuckDB with lost, ungraded and failed runs", func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 2))
+		releasetest.EditRows(t, light, func(runs []*schema.Run) []*schema.Run {
+			for _, r := range runs {
+				r.AgentEvents = new(random.Int64N(40))
+				switch random.IntN(10) {
+				case 0:
+					r.Resolved = nil
+				case 1:
+					r.PromptTokens = nil
+				case 2:
+					r.AgentEvents, r.PromptTokens, r.LastPromptTokens = nil, nil, nil
+				}
+			}
+			return slices.DeleteFunc(runs, func(*schema.Run) bool { return random.IntN(8) == 0 })
+		})
+		compareWithDuckDB(t, light)
+	})
+}
+
+func TestRecordedStudy(t *testing.T) {
+	testenv.Python(t)
+	recorded := exported(t, testenv.RecordedStudy(t))
+	t.Run("equals DuckDB", func(t *testing.T) { compareWithDuckDB(t, recorded) })
+	t.Run("equals its download", func(t *testing.T) { compareWithDownload(t, recorded) })
+}
+
+func TestNamedRelease(t *testing.T) {
+	dir := os.Getenv("HANDOFF_TEST_RELEASE")
+	if dir == "" {
+		t.Skip("name any release in HANDOFF_TEST_RELEASE to compare its report with DuckDB's")
+	}
+	compareWithDuckDB(t, dir)
+	compareWithDownload(t, dir)
+}
+
+// compareWithDuckDB holds each row of the CSV form against that of testdata/oracle.py.
+func compareWithDuckDB(t *testing.T, dir string) {
+	var tables map[string][]map[string]any
+	must(t, json.Unmarshal(python(t, "oracle.py", dir), &tables))
+	rows, figures := csvRows(t, build(t, dir)), 0
+	for _, row := range rows {
+		at := slices.IndexFunc(tables[row["table"]], func(want map[string]any) bool {
+			return !slices.ContainsFunc([]string{"subset", "predecessor", "level", "successor", "view"}, func(key string) bool {
+				label, _ := want[key].(string)
+				return label != row[key]
+			})
+		})
+		if at < 0 {
+			t.Fatalf("DuckDB has no row like %v", row)
+		}
+		for name, cell := range tables[row["table"]][at] {
+			got, err := strconv.ParseFloat(row[name], 64)
+			want, isNumber := cell.(float64)
+			if figures += oneIf(isNumber); isNumber != (err == nil) || math.Abs(got-want) > 1e-9*max(1, math.Abs(want)) {
+				t.Errorf("%s, %s %s %s %s: %s is %q, DuckDB has %v", row["table"], row["predecessor"], row["level"], row["successor"], row["view"], name, row[name], cell)
+			}
+		}
+		tables[row["table"]] = slices.Delete(tables[row["table"]], at, at+1)
+	}
+	for name, left := range tables {
+		if len(left) > 0 {
+			t.Errorf("%s lacks %v", name, left)
+		}
+	}
+	t.Logf("compared %d figures in %d rows", figures, len(rows))
+}
+
+// compareWithDownload holds a release against its runs in the form of the published dataset.
+func compareWithDownload(t *testing.T, dir string) {
+	download := t.TempDir()
+	python(t, "download.py", dir, download)
+	want, got := build(t, dir), build(t, download)
+	if got.Method.Verdict != summaryVerdict || got.Totals != want.Totals {
+		t.Errorf("got %+v and %+v, want %+v", got.Method, got.Totals, want.Totals)
+	}
+	// A download has no last_prompt_tokens.
+	for i := range want.Comparisons {
+		want.Comparisons[i].MedianLastPromptTokens = want.Comparisons[i].MedianPromptTokens
+	}
+	if diff := cmp.Diff(want.Comparisons, got.Comparisons); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestIncompleteRelease(t *testing.T) {
+	dir := lightRelease(t, 1)
+	shard := func(table string) string { return filepath.Join(dir, "data", table, "data-00000.parquet") }
+	must(t, os.Remove(shard("handoffs")))
+	writeShard(t, dir, "data-00000.parquet", takeover(1, "qwen", baselineView))
+	report := build(t, dir)
+	if f := report.Findings; !report.OK || len(f) != 2 || f[0].Code != schema.ChecksumMismatch || f[1].Code != schema.FileMissing || len(report.PromptLengths) > 0 {
+		t.Errorf("with changed runs and no prompts: got %+v", report.Verdict)
+	}
+
+	must(t, os.Remove(shard("runs")))
+	_, err := Build(t.Context(), dir)
+	if bad, ok := errors.AsType[*DataError](err); !ok || bad.Code != schema.FileMissing {
+		t.Errorf("without runs: got %v", err)
+	}
+}

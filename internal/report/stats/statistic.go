@@ -1,0 +1,91 @@
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Sample says how often each item was drawn. Counts, unlike copies, let a
+// median be read from values that were sorted once.
+type Sample struct {
+	counts []int32
+	size   int32
+}
+
+// Statistic computes an estimate from a sample, or NaN if it has none.
+type Statistic func(Sample) float64
+
+// Of returns the statistic of the data itself: each of its n items once.
+func (s Statistic) Of(n int) float64 {
+	return s(Sample{counts: slices.Repeat([]int32{1}, n), size: int32(n)})
+}
+
+// Mean is the mean of the known values. There is one value an item.
+func Mean(values []float64) Statistic {
+	items := known(values)
+	return func(sample Sample) float64 {
+		var sum float64
+		var size int32
+		for _, item := range items {
+			count := sample.counts[item]
+			sum += float64(float64(count) * values[item]) // not fused: see Quantile
+			size += count
+		}
+		return sum / float64(size)
+	}
+}
+
+// Median is the median of the known values. An even count averages the middle two.
+func Median(values []float64) Statistic {
+	items := known(values)
+	slices.SortStableFunc(items, func(a, b int32) int { return cmp.Compare(values[a], values[b]) })
+	var unknown []int
+	for item, value := range values {
+		if math.IsNaN(value) {
+			unknown = append(unknown, item)
+		}
+	}
+	return func(sample Sample) float64 {
+		size := sample.size
+		for _, item := range unknown {
+			size -= sample.counts[item]
+		}
+		if size == 0 {
+			return math.NaN()
+		}
+		at, seen := -1, int32(0)
+		advance := func(rank int32) float64 {
+			for seen < rank {
+				at++
+				seen += sample.counts[items[at]]
+			}
+			return values[items[at]]
+		}
+		low := advance((size + 1) / 2)
+		return (low + advance(size/2+1)) / 2
+	}
+}
+
+// Change is the relative change of one statistic against another.
+func Change(after, before Statistic) Statistic {
+	return func(sample Sample) float64 { return Relative(after(sample), before(sample)) }
+}
+
+// Relative returns after/before - 1, and NaN if before is zero.
+func Relative(after, before float64) float64 {
+	if before == 0 {
+		return math.NaN()
+	}
+	return after/before - 1
+}
+
+func known(values []float64) []int32 {
+	items := make([]int32, 0, len(values))
+	for item, value := range values {
+		if !math.IsNaN(value) {
+			items = append(items, int32(item))
+		}
+	}
+	return items
+}
