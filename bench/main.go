@@ -1,0 +1,86 @@
+// Command bench measures handoff-dataset on a synthetic study, against what a
+// researcher would use instead: DuckDB, and a Python script.
+//
+// Run it in the checkout, on a quiet machine:
+//
+//	go run ./bench
+//	go run ./bench --tasks 75 --repeat 1 --python none
+//	go run ./bench --tasks 750 --light --write-study /tmp/study
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/synth"
+)
+
+type options struct {
+	synth.Options
+	jobs, repeat              int
+	study, writeStudy, python string
+}
+
+func main() {
+	var opts options
+	flag.IntVar(&opts.Tasks, "tasks", 4, "tasks in the synthetic study; 75 give the published design")
+	flag.BoolVar(&opts.Light, "light", false, "keep the design and shrink every run")
+	flag.Uint64Var(&opts.Seed, "seed", 1, "seed of the synthetic study")
+	flag.IntVar(&opts.jobs, "jobs", 2, "workers or threads of each program")
+	flag.IntVar(&opts.repeat, "repeat", 3, "runs of each program")
+	flag.StringVar(&opts.study, "study", "", "measure the study in `DIR` instead of a synthetic one")
+	flag.StringVar(&opts.writeStudy, "write-study", "", "only write the synthetic study, to `DIR`")
+	flag.StringVar(&opts.python, "python", "python3", "the `PYTHON` of the baselines, with duckdb, orjson and pyarrow; none skips them")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, opts, os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, opts options, out io.Writer) (err error) {
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q; see --help", flag.Arg(0))
+	case min(opts.Tasks, opts.jobs, opts.repeat) < 1:
+		return errors.New("--tasks, --jobs and --repeat must be at least 1")
+	case opts.writeStudy != "":
+		return synth.Write(ctx, opts.writeStudy, opts.Options)
+	}
+	work, err := os.MkdirTemp("", "handoff-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
+
+	input, err := prepareStudy(ctx, opts, work)
+	if err != nil {
+		return err
+	}
+	programs, err := preparePrograms(ctx, opts, work, input)
+	if err != nil {
+		return err
+	}
+	// Taking turns spreads a slow spell of the machine over all the programs.
+	for round := range opts.repeat {
+		for _, p := range programs {
+			progress("round %d of %d: %s", round+1, opts.repeat, p.name)
+			if err := p.measure(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return writeResults(out, opts, input, programs)
+}
+
+func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

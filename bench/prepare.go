@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+)
+
+const module = "github.com/handoff-dataset/handoff-dataset"
+
+//go:embed baseline.py
+var baselineScript []byte
+
+// study is the input of every program.
+type study struct {
+	runsDir string
+	runs    int
+	// bytes is the size of the files directly in the run folders.
+	bytes int64
+}
+
+func prepareStudy(ctx context.Context, opts options, work string) (study, error) {
+	dir := opts.study
+	if dir == "" {
+		dir = filepath.Join(work, "study")
+		progress("writing the study")
+		// In a process of its own, because Linux counts this one's peak memory in that of each child.
+		_, err := execute(ctx, "go", "run", module+"/bench", "--write-study", dir,
+			fmt.Sprint("--tasks=", opts.Tasks), fmt.Sprint("--light=", opts.Light), fmt.Sprint("--seed=", opts.Seed))
+		if err != nil {
+			return study{}, err
+		}
+	}
+	s := study{runsDir: dir}
+	if info, err := os.Stat(filepath.Join(dir, "runs")); err == nil && info.IsDir() {
+		s.runsDir = filepath.Join(dir, "runs")
+	}
+	// Real run folders also hold whole repositories, which nothing reads.
+	root := os.DirFS(s.runsDir)
+	for _, pattern := range []string{"*/*/initial", "*/*_to_*/*/*/r[0-9][0-9]"} {
+		folders, err := fs.Glob(root, pattern)
+		if err != nil {
+			return s, err
+		}
+		for _, folder := range folders {
+			size, err := sizeOf(filepath.Join(s.runsDir, folder), false)
+			if err != nil {
+				return s, err
+			}
+			s.runs, s.bytes = s.runs+1, s.bytes+size
+		}
+	}
+	if s.runs == 0 {
+		return s, fmt.Errorf("%s has no run folders", dir)
+	}
+	return s, nil
+}
+
+func preparePrograms(ctx context.Context, opts options, work string, input study) ([]*program, error) {
+	progress("building handoff-dataset")
+	binary, release, jobs := filepath.Join(work, "handoff-dataset.exe"), filepath.Join(work, "release"), strconv.Itoa(opts.jobs)
+	if _, err := execute(ctx, "go", "build", "-o", binary, module+"/cmd/handoff-dataset"); err != nil {
+		return nil, err
+	}
+	programs := []*program{
+		{name: "export", command: []string{binary, "export", input.runsDir, release, "--jobs", jobs}, output: release},
+		{name: "validate", command: []string{binary, "validate", release, "--jobs", jobs}},
+		{name: "audit", command: []string{binary, "audit", release, "--jobs", jobs}},
+		{name: "report", command: []string{binary, "report", release}},
+	}
+	if opts.python == "none" {
+		return programs, nil
+	}
+
+	script := filepath.Join(work, "baseline.py")
+	if err := os.WriteFile(script, baselineScript, 0o644); err != nil {
+		return nil, err
+	}
+	for _, b := range []struct{ name, method, modules string }{{"DuckDB", "duckdb", "duckdb"}, {"Python", "python", "orjson, pyarrow"}} {
+		if exec.CommandContext(ctx, opts.python, "-c", "import "+b.modules).Run() != nil {
+			progress("skipping the %s baseline: %s cannot import %s; name another with --python", b.name, opts.python, b.modules)
+			continue
+		}
+		output := filepath.Join(work, b.method+"-output")
+		programs = append(programs, &program{
+			name: b.name, command: []string{opts.python, script, b.method, input.runsDir, output, jobs}, output: output, baseline: true,
+		})
+	}
+	return programs, nil
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+)
+
+const (
+	megabyte = 1e6
+	mebibyte = 1 << 20
+)
+
+// target is a figure and the two marks that it is held against.
+type target struct {
+	name, format string
+	// measured is NaN if a program did not run.
+	measured, must, aim float64
+}
+
+func (t target) verdict() string {
+	// The aim lies on the better side of what must be reached.
+	reaches := func(mark float64) bool { return (t.measured-mark)*(t.aim-t.must) >= 0 }
+	switch {
+	case math.IsNaN(t.measured):
+		return "not measured"
+	case reaches(t.aim):
+		return "aim reached"
+	case reaches(t.must):
+		return "reached"
+	}
+	return "MISSED"
+}
+
+func targets(programs []*program) []target {
+	wall, size := map[string]float64{"DuckDB": math.NaN()}, map[string]float64{"DuckDB": math.NaN()}
+	var peak float64
+	for _, p := range programs {
+		wall[p.name], size[p.name] = median(p.wallSeconds), float64(p.outputBytes)
+		if !p.baseline {
+			peak = max(peak, slices.Max(p.peakBytes))
+		}
+	}
+	return []target{
+		{"export, times faster than DuckDB", "%.2f", wall["DuckDB"] / wall["export"], 2, 3},
+		{"release size / DuckDB's files", "%.2f", size["export"] / size["DuckDB"], 1, 0.75},
+		{"highest peak memory of any command, MiB", "%.0f", peak / mebibyte, 400, 250},
+		{"validate time / export time", "%.2f", wall["validate"] / wall["export"], 1, 0.5},
+		{"audit time / export time", "%.2f", wall["audit"] / wall["export"], 1, 0.5},
+	}
+}
+
+func writeResults(out io.Writer, opts options, input study, programs []*program) error {
+	fmt.Fprintf(out, "%s, %s MB; %s; median of %s; %s %s/%s, %s\n\n",
+		plain.Count(input.runs, "run"), plain.Number(input.bytes/megabyte), plain.Count(opts.jobs, "job"), plain.Count(opts.repeat, "round"),
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, plain.Count(runtime.NumCPU(), "CPU"))
+
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(w, "program\twall, s\tleast to most\tCPU, s\tpeak, MiB\toutput, MB")
+	for _, p := range programs {
+		output := math.NaN()
+		if p.output != "" {
+			output = float64(p.outputBytes) / megabyte
+		}
+		fmt.Fprintf(w, "%s\t%.2f\t%.2f to %.2f\t%.2f\t%s\t%s\n", p.name, median(p.wallSeconds), slices.Min(p.wallSeconds), slices.Max(p.wallSeconds),
+			median(p.cpuSeconds), figure("%.0f", median(p.peakBytes)/mebibyte), figure("%.1f", output))
+	}
+	fmt.Fprintln(w, "\nmeasure\tmeasured\tmust reach\taim\tverdict")
+	for _, t := range targets(programs) {
+		fmt.Fprintf(w, "%s\t%s\t%v\t%v\t%s\n", t.name, figure(t.format, t.measured), t.must, t.aim, t.verdict())
+	}
+	fmt.Fprintln(w, "\nThe targets are set for four full tasks and two jobs. Peak memory is that of the largest")
+	fmt.Fprintln(w, "process, and the Python baseline runs one for each job.")
+	return w.Flush()
+}
+
+func figure(format string, value float64) string {
+	if math.IsNaN(value) {
+		return "-"
+	}
+	return fmt.Sprintf(format, value)
+}
