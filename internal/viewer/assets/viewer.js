@@ -1,0 +1,114 @@
+// Keys, the theme and a few conveniences. Every page also works without this file.
+"use strict";
+
+const root = document.documentElement;
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+// A browser may refuse storage. The theme then lasts for one page.
+function stored(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+// This runs before the body is parsed, so that a page never flashes in the other theme.
+root.classList.add("js");
+root.dataset.theme = stored((storage) => storage.getItem("theme")) ?? "";
+
+function switchTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const next = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  root.dataset.theme = next === system ? "" : next;
+  stored((storage) => storage.setItem("theme", root.dataset.theme));
+}
+
+const currentItem = () => document.activeElement.closest("[data-item]");
+
+// Focuses the next item that matches, after the current one or else from the top of the window.
+function move(direction, selector = "[data-item]") {
+  const items = all("[data-item]").filter((item) => item.checkVisibility());
+  let at = items.indexOf(currentItem());
+  if (at < 0) {
+    const first = items.findIndex((item) => item.getBoundingClientRect().top >= 0);
+    at = (first < 0 ? items.length : first) - (direction > 0 ? 1 : 0);
+  }
+  do at += direction;
+  while (items[at] && !items[at].matches(selector));
+  items[at]?.focus({ preventScroll: true });
+  items[at]?.scrollIntoView({ block: "nearest" });
+}
+
+// Opens all the folds if any is closed, and otherwise closes them.
+function toggle(folds) {
+  const open = folds.some((fold) => !fold.open);
+  for (const fold of folds) fold.open = open;
+  return open;
+}
+
+function press(key) {
+  const item = currentItem();
+  if (key === "j" || key === "k") {
+    move(key === "j" ? 1 : -1);
+  } else if (key === "x") {
+    move(1, "[data-failed]");
+  } else if (key === "o" && item) {
+    toggle(item.matches("details") ? [item] : all("details", item));
+  } else if (key === "e") {
+    const open = toggle(all("#timeline details"));
+    for (const button of all("#unfold")) button.textContent = open ? "Fold all" : "Unfold all";
+  } else if (key === "r" && item) {
+    item.querySelector("a.raw")?.click();
+  } else if (key === "Enter" && item === document.activeElement) {
+    if (item.matches("details")) toggle([item]);
+    else item.querySelector("a.open, a.index")?.click();
+  } else {
+    const control = all("[data-key]").find((element) => element.dataset.key === key);
+    if (control?.matches("input, select")) control.focus();
+    else control?.click();
+    return Boolean(control);
+  }
+  return true;
+}
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!event.target.matches("input, select")) {
+    if (press(event.key)) event.preventDefault();
+  } else if (event.key === "Escape") {
+    event.target.blur();
+  } else if (event.key === "Enter" && event.target.matches("select")) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
+});
+
+// A choice made with the pointer applies at once. Arrow keys pass over options, so they wait for Enter.
+let usingPointer = false;
+addEventListener("pointerdown", () => (usingPointer = true));
+addEventListener("keydown", () => (usingPointer = false));
+addEventListener("change", (event) => {
+  if (usingPointer && event.target.matches("select")) event.target.form.requestSubmit();
+});
+
+// Empty filters would only clutter the URL.
+addEventListener("formdata", ({ formData }) => {
+  for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+}, true);
+
+addEventListener("click", ({ target }) => {
+  if (target.id === "theme") switchTheme();
+  if (target.id === "unfold") press("e");
+});
+
+// A link to an event unfolds what hides it, and the keys go on from there.
+function revealTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (!target) return;
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+  target.scrollIntoView();
+  target.closest("[data-item]")?.focus({ preventScroll: true });
+}
+addEventListener("DOMContentLoaded", revealTarget);
+addEventListener("hashchange", revealTarget);

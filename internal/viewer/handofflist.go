@@ -1,0 +1,43 @@
+package viewer
+
+import "slices"
+
+type handoffListPage struct {
+	Task              string
+	Tasks             []string
+	Successors, Views []string
+	Rows              []handoffRow
+	Pager             pager
+}
+
+// handoffRow has, for each successor, the runs of its first attempt by view. A view that was not run is nil.
+type handoffRow struct {
+	*handoff
+	BySuccessor [][]*run
+}
+
+func serveHandoffList(r *request) error {
+	page := handoffListPage{
+		Task: r.URL.Query().Get("task"), Tasks: labelsOf(groupBy(r.runs, taskOf)),
+		Successors: labelsOf(groupBy(r.runs, successorOf)), Views: labelsOf(groupBy(r.runs, viewOf)),
+	}
+	handoffs := slices.DeleteFunc(slices.Clone(r.handoffs), func(h *handoff) bool { return page.Task != "" && h.Task != page.Task })
+	var err error
+	if page.Pager, err = r.paginate(len(handoffs), rowsPerPage); err != nil {
+		return err
+	}
+	for _, h := range handoffs[page.Pager.Start:page.Pager.End] {
+		row := handoffRow{h, make([][]*run, len(page.Successors))}
+		for _, successor := range groupBy(h.Takeovers, successorOf) {
+			byView := make([]*run, len(page.Views))
+			for _, run := range h.attempt(successor.Label, "") {
+				if at := slices.Index(page.Views, run.View); at >= 0 {
+					byView[at] = run
+				}
+			}
+			row.BySuccessor[slices.Index(page.Successors, successor.Label)] = byView
+		}
+		page.Rows = append(page.Rows, row)
+	}
+	return r.render("handoffs", "Handoffs", page)
+}

@@ -1,0 +1,101 @@
+package viewer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// baseline is the view that the others are compared with.
+const baseline = "repo_only"
+
+var outcomes = []schema.Outcome{schema.Resolved, schema.Unresolved, schema.EmptyPatch, schema.EvaluationError, schema.Missing}
+
+// labelRanks puts the labels of the published design in the order in which it
+// introduces them. A study's own labels follow, by name.
+var labelRanks = func() map[string]int {
+	labels := []string{
+		baseline, "raw_trace", "summary_notes", "structured_notes",
+		"first_meaningful_modification", "post_first_validation_result", "post_failed_repair_edit",
+	}
+	for _, subset := range schema.Subsets() {
+		labels = append(labels, string(subset))
+	}
+	for _, outcome := range outcomes {
+		labels = append(labels, string(outcome))
+	}
+	ranks := map[string]int{}
+	for i, label := range labels {
+		ranks[label] = i - len(labels)
+	}
+	return ranks
+}()
+
+func compareLabels(a, b string) int {
+	return cmp.Or(cmp.Compare(labelRanks[a], labelRanks[b]), strings.Compare(a, b))
+}
+
+// group is the runs that share a label.
+type group struct {
+	Label string
+	Runs  []*run
+}
+
+// groupBy splits runs by a label, in the order of the labels. Runs without one are left out.
+func groupBy(runs []*run, label func(*run) string) []group {
+	byLabel := map[string][]*run{}
+	for _, r := range runs {
+		byLabel[label(r)] = append(byLabel[label(r)], r)
+	}
+	var groups []group
+	for label, runs := range byLabel {
+		if label != "" {
+			groups = append(groups, group{label, runs})
+		}
+	}
+	slices.SortFunc(groups, func(a, b group) int { return compareLabels(a.Label, b.Label) })
+	return groups
+}
+
+func labelsOf(groups []group) []string {
+	labels := make([]string, len(groups))
+	for i, g := range groups {
+		labels[i] = g.Label
+	}
+	return labels
+}
+
+func where(runs []*run, keep func(*run) bool) []*run {
+	var kept []*run
+	for _, r := range runs {
+		if keep(r) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+func taskOf(r *run) string        { return r.Task }
+func subsetOf(r *run) string      { return string(r.Row.Subset) }
+func predecessorOf(r *run) string { return r.Predecessor }
+func successorOf(r *run) string   { return r.Successor }
+func viewOf(r *run) string        { return r.View }
+func kindOf(r *run) string        { return r.Kind }
+func attemptOf(r *run) string     { return r.Attempt }
+func outcomeOf(r *run) string     { return string(r.Row.Outcome) }
+
+// Models names the agents: "qwen", or "qwen → gemma".
+func (r *run) Models() string {
+	if r.IsTakeover() {
+		return r.Predecessor + " → " + r.Successor
+	}
+	return r.Predecessor
+}
+
+// Tokens returns the prompt tokens, else the last figure that a failed run reported.
+func (r *run) Tokens() *int64 { return cmp.Or(r.Row.PromptTokens, r.Row.LastPromptTokens) }
+
+// TokensArePartial reports whether the run may have used more than Tokens.
+func (r *run) TokensArePartial() bool { return r.Row.PromptTokens == nil && r.Tokens() != nil }

@@ -1,0 +1,122 @@
+package viewer
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"html/template"
+	"math"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
+	"github.com/handoff-dataset/handoff-dataset/internal/webstyle"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+//go:embed templates assets
+var embedded embed.FS
+
+// templates are parsed on first use, so that other commands do not pay for them.
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"number":   number,
+		"duration": duration,
+		"int":      plain.Number[int],
+		"int64":    plain.Number[int64],
+		"count":    plain.Count[int],
+		"size":     func(n int) string { return humanize.Bytes(uint64(n)) },
+		"words":    func(label any) string { return strings.ReplaceAll(fmt.Sprint(label), "_", " ") },
+		"subset":   func(s schema.Subset) string { return strings.TrimSuffix(string(s), "_takeovers") },
+		"line":     timeline.Line,
+		"yes":      orZero[bool],
+	}).ParseFS(embedded, "templates/*.html"))
+})
+
+const unknown = "–"
+
+func number(n *int64) string {
+	if n == nil {
+		return unknown
+	}
+	return plain.Number(*n)
+}
+
+func duration(seconds *float64) string {
+	if seconds == nil {
+		return unknown
+	}
+	whole := int64(math.Round(*seconds))
+	if whole < 60 {
+		return fmt.Sprintf("%d s", whole)
+	}
+	return fmt.Sprintf("%d min %02d s", whole/60, whole%60)
+}
+
+// frame is what every page has around its own content.
+type frame struct {
+	Release, Section, Title string
+	Problems                []string
+}
+
+func (r *request) render(name, title string, page any) error {
+	if len(r.problems) > 0 {
+		return r.renderStatus(http.StatusInternalServerError, name, title, page)
+	}
+	return r.renderStatus(http.StatusOK, name, title, page)
+}
+
+func (r *request) renderStatus(status int, name, title string, page any) error {
+	f := frame{Title: title, Problems: r.problems}
+	f.Section, _, _ = strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	if r.catalog != nil {
+		f.Release = r.name
+	}
+	var html bytes.Buffer
+	for _, piece := range []struct {
+		name string
+		data any
+	}{{"top", f}, {name, page}, {"bottom", f}} {
+		if err := templates().ExecuteTemplate(&html, piece.name, piece.data); err != nil {
+			return err
+		}
+	}
+	r.send(status, "text/html; charset=utf-8", html.Bytes())
+	return nil
+}
+
+// contentTypes is fixed, because the system's table may call a patch a download or a script text.
+var contentTypes = map[string]string{
+	".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml",
+	".json": "application/json", ".txt": "text/plain", ".diff": "text/plain",
+}
+
+func (r *request) sendFile(name string, content []byte) {
+	r.send(http.StatusOK, contentTypes[path.Ext(name)]+"; charset=utf-8", content)
+}
+
+func (r *request) send(status int, contentType string, content []byte) {
+	r.w.Header().Set("Content-Type", contentType)
+	r.w.Header().Set("Content-Length", strconv.Itoa(len(content)))
+	r.w.WriteHeader(status)
+	_, _ = r.w.Write(content) // It fails only when the reader has left.
+}
+
+func serveAsset(r *request) error {
+	name := r.PathValue("name")
+	content, err := embedded.ReadFile("assets/" + name)
+	if err != nil {
+		return notFound("There is no such page.")
+	}
+	if name == "viewer.css" {
+		content = append([]byte(webstyle.CSS), content...)
+	}
+	r.sendFile(name, content)
+	return nil
+}

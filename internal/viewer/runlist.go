@@ -1,0 +1,156 @@
+package viewer
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+const rowsPerPage = 100
+
+// filter narrows the list to the runs with one label.
+type filter struct {
+	Key, Label string
+	of         func(*run) string
+}
+
+var filters = []filter{
+	{"task", "Task", taskOf},
+	{"subset", "Subset", subsetOf},
+	{"predecessor", "Predecessor", predecessorOf},
+	{"successor", "Successor", successorOf},
+	{"checkpoint", "Checkpoint", kindOf},
+	{"state", "Handoff state", func(r *run) string { return r.From.State() }},
+	{"view", "View", viewOf},
+	{"attempt", "Attempt", attemptOf},
+	{"outcome", "Outcome", outcomeOf},
+}
+
+// column is a column of the list, and the order that it gives.
+type column struct {
+	Key, Label string
+	Numeric    bool
+	known      func(*run) bool
+	compare    func(a, b *run) int
+}
+
+func labelColumn(key, label string, of func(*run) string) column {
+	return column{key, label, false, func(r *run) bool { return of(r) != "" }, func(a, b *run) int { return compareLabels(of(a), of(b)) }}
+}
+
+func numberColumn[N cmp.Ordered](key, label string, of func(*run) *N) column {
+	return column{key, label, true, func(r *run) bool { return of(r) != nil }, func(a, b *run) int { return cmp.Compare(*of(a), *of(b)) }}
+}
+
+var columns = []column{
+	labelColumn("task", "Task", taskOf),
+	labelColumn("models", "Models", (*run).Models),
+	labelColumn("subset", "Subset", subsetOf),
+	labelColumn("checkpoint", "Checkpoint", kindOf),
+	labelColumn("view", "View", viewOf),
+	labelColumn("attempt", "Attempt", attemptOf),
+	labelColumn("outcome", "Outcome", outcomeOf),
+	numberColumn("events", "Events", func(r *run) *int64 { return r.Row.AgentEvents }),
+	numberColumn("tokens", "Prompt tokens", (*run).Tokens),
+	numberColumn("time", "Agent time", func(r *run) *float64 { return r.Row.AgentSeconds }),
+}
+
+type runListPage struct {
+	Search, Sort string
+	Filtered     bool
+	Menus        []menu
+	Headings     []heading
+	Matches      tally
+	Runs         []*run
+	Pager        pager
+}
+
+type menu struct {
+	filter
+	Selected string
+	Options  []string
+}
+
+type heading struct {
+	column
+	// Order is "ascending" or "descending" for the column that the list is sorted by.
+	URL, Order string
+}
+
+func serveRunList(r *request) error {
+	query := r.URL.Query()
+	page := runListPage{Search: query.Get("q"), Sort: query.Get("sort")}
+	words := strings.Fields(strings.ToLower(page.Search))
+	runs := where(r.runs, func(r *run) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(strings.ToLower(r.Row.RunID), word) })
+	})
+	page.Filtered = len(words) > 0
+	for _, f := range filters {
+		m := menu{f, query.Get(f.Key), labelsOf(groupBy(r.runs, f.of))}
+		if m.Selected != "" {
+			runs, page.Filtered = where(runs, func(r *run) bool { return f.of(r) == m.Selected }), true
+			if !slices.Contains(m.Options, m.Selected) {
+				m.Options = append(m.Options, m.Selected)
+			}
+		}
+		page.Menus = append(page.Menus, m)
+	}
+
+	err := sortRuns(runs, page.Sort)
+	if err != nil {
+		return err
+	}
+	if page.Pager, err = r.paginate(len(runs), rowsPerPage); err != nil {
+		return err
+	}
+	page.Headings, page.Matches, page.Runs = headings(query), tallyOf(runs), runs[page.Pager.Start:page.Pager.End]
+	return r.render("runs", "Runs", page)
+}
+
+// sortRuns orders runs by a column's key, descending if a minus precedes it.
+// Unknown values come last either way, and ties keep the order of the design.
+func sortRuns(runs []*run, order string) error {
+	key, descending := strings.CutPrefix(cmp.Or(order, "task"), "-")
+	at := slices.IndexFunc(columns, func(c column) bool { return c.Key == key })
+	if at < 0 {
+		return statusError{http.StatusBadRequest, fmt.Sprintf("Runs cannot be sorted by %q.", key)}
+	}
+	by := columns[at]
+	slices.SortStableFunc(runs, func(a, b *run) int {
+		switch knownA, knownB := by.known(a), by.known(b); {
+		case knownA && knownB && descending:
+			return by.compare(b, a)
+		case knownA && knownB:
+			return by.compare(a, b)
+		case knownA:
+			return -1
+		case knownB:
+			return 1
+		}
+		return 0
+	})
+	return nil
+}
+
+func headings(query url.Values) []heading {
+	var all []heading
+	for _, c := range columns {
+		h, next := heading{column: c}, c.Key
+		switch cmp.Or(query.Get("sort"), "task") {
+		case c.Key:
+			h.Order, next = "ascending", "-"+c.Key
+		case "-" + c.Key:
+			h.Order = "descending"
+		default:
+			if c.Numeric {
+				next = "-" + c.Key
+			}
+		}
+		h.URL = withQuery("/runs", query, "sort", next, "page", "")
+		all = append(all, h)
+	}
+	return all
+}

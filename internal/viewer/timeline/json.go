@@ -1,0 +1,42 @@
+package timeline
+
+import (
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
+
+// JSON sets a value with one member a line.
+func (l *Layout) JSON(value jsonscan.Value, more string) Part {
+	var text strings.Builder
+	indent(&text, value, "\n")
+	return l.Part(Code, text.String(), more)
+}
+
+// indent stops indenting what is deep or comes late, so that unlike
+// json.Indent it cannot multiply the size of a huge record.
+func indent(out *strings.Builder, value jsonscan.Value, newline string) {
+	const deepest, longest = 16, 1 << 20
+	raw := value.Raw()
+	if value.Kind() < jsonscan.Array || len(raw) == len("{}") || len(newline) > 2*deepest || out.Len() > longest || len(raw) > 8*longest {
+		out.Write(raw)
+		return
+	}
+	out.WriteByte(raw[0])
+	inner := newline + "  "
+	separator, comma := inner, ","+inner
+	for key, member := range value.Members() {
+		out.WriteString(separator)
+		out.Write(key.Raw())
+		out.WriteString(": ")
+		indent(out, member, inner)
+		separator = comma
+	}
+	for _, element := range value.Elements() {
+		out.WriteString(separator)
+		indent(out, element, inner)
+		separator = comma
+	}
+	out.WriteString(newline)
+	out.WriteByte(raw[len(raw)-1])
+}
