@@ -183,8 +183,10 @@ func (c *cursor) loadDictionary(h *pageHeader) error {
 	if err != nil {
 		return err
 	}
-	c.dict = &dictionary{page: page, count: h.count, width: c.leaf.valueBytes()}
-	return c.dict.index()
+	if c.dict, err = newDictionary(page, h.count, c.leaf.valueBytes()); err != nil {
+		c.pages.free(page)
+	}
+	return err
 }
 
 func (c *cursor) load(h *pageHeader) (err error) {

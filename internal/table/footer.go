@@ -36,6 +36,7 @@ type chunk struct {
 	codec        compress.Compression
 	values       int64
 	offset, size int64
+	rawSize      int64
 	// nulls is -1 if the statistics do not say.
 	nulls     int64
 	low, high string
@@ -51,11 +52,7 @@ func parseFooter(data []byte) (*footer, error) {
 	for id := range t.fields() {
 		switch id {
 		case 2:
-			t.list(func() {
-				if f.nodes = append(f.nodes, readNode(t)); len(f.nodes) > maxSchemaNodes {
-					t.fail(fmt.Errorf("the schema has more than %d fields", maxSchemaNodes))
-				}
-			})
+			t.list(func() { f.nodes = append(f.nodes, readNode(t)) })
 		case 3:
 			f.rows = t.int64()
 		case 4:
@@ -79,9 +76,7 @@ func (f *footer) readNote(t *thriftReader) {
 			n.value = t.string()
 		}
 	}
-	if n != (note{}) {
-		f.notes = append(f.notes, n)
-	}
+	f.notes = append(f.notes, n)
 }
 
 func (f *footer) readRowGroup(t *thriftReader) {
@@ -136,6 +131,8 @@ func (f *footer) readChunkMetadata(t *thriftReader) (c chunk, complete bool) {
 			c.codec = compress.Compression(t.int32())
 		case 5:
 			c.values = t.int64()
+		case 6:
+			c.rawSize = t.int64()
 		case 7:
 			c.size = t.int64()
 		case 8:

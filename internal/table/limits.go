@@ -12,10 +12,12 @@ const MaxCellBytes = 384 << 20
 // The caps on what a file may claim.
 const (
 	maxFooterBytes = 32 << 20
-	maxSchemaNodes = 100_000
-	maxSchemaDepth = 100
-	maxPageBytes   = 512 << 20
-	maxListLength  = 1 << 20
+	// maxFooterEntries caps the fields, row groups, column chunks and notes of a footer together.
+	maxFooterEntries    = 500_000
+	maxDictionaryLength = 1 << 24
+	maxSchemaDepth      = 100
+	maxPageBytes        = 512 << 20
+	maxListLength       = 1 << 20
 	// maxHeldBytes caps the pages and dictionaries that one read holds at a time.
 	maxHeldBytes = 1 << 30
 )

@@ -42,13 +42,13 @@ type pageHeader struct {
 type pageReader struct {
 	source      io.ReaderAt
 	budget      *budget
-	codec       compress.Compression
+	chunk       *chunk
 	offset, end int64
 	headers     *bufio.Reader
 }
 
 func (p *pageReader) start(c *chunk) {
-	p.codec, p.offset, p.end = c.codec, c.offset, c.offset+c.size
+	p.chunk, p.offset, p.end = c, c.offset, c.offset+c.size
 }
 
 // next reads the header of the next page, and steps over its content.
@@ -73,6 +73,9 @@ func (p *pageReader) next() (*pageHeader, error) {
 		return nil, errors.New("a page runs past the end of its column")
 	case max(h.rawSize, h.storedSize) > maxPageBytes:
 		return nil, fmt.Errorf("a page is over the limit of %s; write the file with smaller pages", byteSize(maxPageBytes))
+	// Not every writer gets the column's size right, so it only vouches for pages that cost real memory.
+	case h.rawSize > pageBytes && int64(h.rawSize) > p.chunk.rawSize:
+		return nil, errors.New("a page claims to be larger than its column")
 	case int64(h.defBytes)+int64(h.repBytes) > int64(min(h.rawSize, h.storedSize)):
 		return nil, errors.New("the levels of a page are larger than the page")
 	}
@@ -162,14 +165,14 @@ func (p *pageReader) readContent(h *pageHeader) ([]byte, error) {
 		return nil, errors.New("a page does not match its checksum")
 	}
 	levels := h.defBytes + h.repBytes
-	if p.codec == compress.Codecs.Uncompressed || h.uncompressed || levels == h.storedSize {
+	if p.chunk.codec == compress.Codecs.Uncompressed || h.uncompressed || levels == h.storedSize {
 		if h.storedSize != h.rawSize {
 			return nil, errPageSize
 		}
 		return stored, nil
 	}
 	defer putBuffer(stored)
-	return decompress(p.codec, stored[:levels], stored[levels:], h.rawSize)
+	return decompress(p.chunk.codec, stored[:levels], stored[levels:], h.rawSize)
 }
 
 func (p *pageReader) free(page []byte) {

@@ -82,7 +82,13 @@ func samples(n int) []sample {
 	return rows
 }
 
-func encode[R schema.Row](t testing.TB, rows []R) []byte {
+// failer is what testing.TB and rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func encode[R schema.Row](t failer, rows []R) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	writer, err := NewWriter[R](&out)
@@ -94,7 +100,7 @@ func encode[R schema.Row](t testing.TB, rows []R) []byte {
 	return out.Bytes()
 }
 
-func open(t testing.TB, data []byte) *File {
+func open(t failer, data []byte) *File {
 	t.Helper()
 	file, err := Open(bytes.NewReader(data), int64(len(data)))
 	must(t, err)
@@ -115,7 +121,7 @@ func collect[R any](rows iter.Seq2[*R, error]) ([]R, error) {
 	return all, nil
 }
 
-func wantRows[R schema.Row](t testing.TB, file *File, q Query, want []R) {
+func wantRows[R schema.Row](t failer, file *File, q Query, want []R) {
 	t.Helper()
 	got, err := collect(Rows[R](file, q))
 	must(t, err)
@@ -131,14 +137,14 @@ func wantRows[R schema.Row](t testing.TB, file *File, q Query, want []R) {
 	}
 }
 
-func must(t testing.TB, err error) {
+func must(t failer, err error) {
 	t.Helper()
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%v", err)
 	}
 }
 
-func wantError(t testing.TB, err error, text string) {
+func wantError(t failer, err error, text string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("got error %v, want one with %q", err, text)

@@ -6,7 +6,8 @@ import (
 	"fmt"
 )
 
-// FooterRow is the Row of a Cell that comes from the file's footer.
+// FooterRow is the Row of a Cell that is in no row: a string of the footer, or
+// a value that is left in a column's dictionary.
 const FooterRow = -1
 
 // Cell is one string or binary value of a file.
@@ -108,5 +109,19 @@ func (c *cursor) texts(firstRow, rows int64, yield func(Cell) bool) error {
 	if row+1 != firstRow+rows {
 		return fail(errListShape)
 	}
+	c.unusedTexts(yield)
 	return nil
+}
+
+// unusedTexts yields the dictionary's values that no row refers to. They stay
+// behind when rows are dropped from a categorical column in pandas or pyarrow.
+func (c *cursor) unusedTexts(yield func(Cell) bool) {
+	if c.dict == nil {
+		return
+	}
+	for index, used := range c.dict.used {
+		if !used && !yield(Cell{c.leaf.path, FooterRow, c.dict.value(index)}) {
+			return
+		}
+	}
 }

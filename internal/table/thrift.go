@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -16,8 +17,9 @@ var errFieldType = errors.New("a field has the wrong type")
 type thriftReader struct {
 	protocol *thrift.TCompactProtocol
 	// next is the type of the value that comes next, or STOP once that is read.
-	next thrift.TType
-	err  error
+	next    thrift.TType
+	entries int // in all the lists that were read
+	err     error
 }
 
 // noContext fills a parameter that Thrift's compact protocol does not use.
@@ -74,6 +76,9 @@ func (t *thriftReader) list(read func()) {
 		return
 	}
 	element, length, err := t.protocol.ReadListBegin(noContext)
+	if t.entries += length; err == nil && t.entries > maxFooterEntries {
+		err = fmt.Errorf("it claims more than the limit of %d entries", maxFooterEntries)
+	}
 	for t.err = err; length > 0 && t.err == nil; length-- {
 		t.next = element
 		read()
