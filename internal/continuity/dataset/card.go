@@ -1,0 +1,117 @@
+package dataset
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+	"time"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/continuity"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// The published file is CC-BY-4.0, which demands credit, but does not name its publisher.
+const (
+	publishedName    = "AI Handoff Continuity Benchmark"
+	publishedAuthors = "44pixels Ltd"
+	publishedURL     = "https://handover.sh/benchmark"
+)
+
+// hubLicenses are the SPDX ids that the Hub knows in lower case. It refuses an id that it does not know.
+var hubLicenses = []string{
+	"apache-2.0", "bsd-2-clause", "bsd-3-clause", "cc-by-3.0", "cc-by-4.0", "cc-by-nc-4.0", "cc-by-nc-nd-4.0",
+	"cc-by-nc-sa-4.0", "cc-by-nd-4.0", "cc-by-sa-4.0", "cc0-1.0", "cdla-permissive-2.0", "mit", "mpl-2.0", "unlicense",
+}
+
+//go:embed card.md.tmpl
+var cardText string
+
+var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
+	"text": plain.Markdown, "code": plain.Code, "fenced": plain.Fenced, "tables": card.TableSizes, "redaction": card.Redaction,
+}).Parse(cardText))
+
+// page is what the card says. All its text is redacted.
+type page struct {
+	about
+	Conditions []continuity.Condition
+	Fields     []continuity.Field
+	Results    []result
+	Cases      int
+	Manifest   *schema.Manifest
+}
+
+type about struct {
+	Name, Version, Description, License, Authors, URL, Citation, Seed string
+}
+
+type result struct {
+	Name             string
+	Strict, Repaired continuity.Scores
+}
+
+func newPage(b *continuity.Benchmark, submissions []*continuity.Submission, redactor *redact.Redactor) (*page, error) {
+	p := &page{
+		about:      about{b.Name, b.Version, b.Description, b.License, b.Authors, b.URL, b.Citation, b.Seed},
+		Conditions: slices.Clone(b.Conditions), Fields: slices.Clone(b.Fields), Cases: len(b.Cases),
+	}
+	if b.Name == publishedName {
+		p.Authors, p.URL = cmp.Or(p.Authors, publishedAuthors), cmp.Or(p.URL, publishedURL)
+	}
+	texts := []any{&p.about}
+	for i := range p.Conditions {
+		texts = append(texts, &p.Conditions[i])
+	}
+	for i := range p.Fields {
+		texts = append(texts, &p.Fields[i])
+	}
+	for _, text := range texts {
+		if err := cells.Redact(redactor, text); err != nil {
+			return nil, err
+		}
+	}
+	for _, submission := range submissions {
+		scored := b.Score(submission, time.Time{})
+		p.Results = append(p.Results, result{submission.Name, scored.Scores, scored.Repaired.Scores})
+	}
+	return p, nil
+}
+
+// credit is one line of attribution.
+func (a about) credit() string {
+	line := a.Name + " " + a.Version
+	if a.Authors != "" {
+		line += ", by " + a.Authors
+	}
+	if a.URL != "" {
+		line += ", " + a.URL
+	}
+	return plain.Line(line)
+}
+
+func (p *page) render(manifest *schema.Manifest) ([]byte, error) {
+	meta := card.Meta{
+		PrettyName: strings.Join(strings.Fields(p.Name), " "), License: strings.ToLower(cmp.Or(p.License, "unknown")),
+		Tags: []string{"agents", "benchmark", "handoff"}, TaskCategories: []string{"multiple-choice"},
+	}
+	if p.License != "" && !slices.Contains(hubLicenses, meta.License) {
+		meta.License, meta.LicenseName, meta.LicenseLink = "other", "benchmark-terms", "LICENSE"
+	}
+	header, err := card.Header(meta, manifest)
+	if err != nil {
+		return nil, err
+	}
+	p.Manifest = manifest
+	text := bytes.NewBufferString(header + "\n")
+	if err := cardTemplate.Execute(text, p); err != nil {
+		return nil, fmt.Errorf("writing the card: %w", err)
+	}
+	return text.Bytes(), nil
+}

@@ -1,0 +1,192 @@
+// Package dataset exports a continuity benchmark, and submissions to it, as a release.
+//
+// It takes the path of a trajectory release: rows are redacted cell by cell,
+// written beside the output folder, sealed and validated, and only then put in its place.
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/continuity"
+	"github.com/handoff-dataset/handoff-dataset/internal/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/learn"
+	"github.com/handoff-dataset/handoff-dataset/internal/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/schemadoc"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/validate"
+)
+
+// Options says what to export. Benchmark and Out are required.
+type Options struct {
+	Benchmark, Out string
+	// Submissions are submission files or folders of replies.
+	Submissions []string
+	// Config is the path of a config, of which only [redact] is used.
+	Config string
+	// Shuffle is the seed of the prompts that the submissions answered. The cases are exported in that form.
+	Shuffle string
+}
+
+// Result says what was exported, or why nothing was.
+type Result struct {
+	schema.Verdict
+	// Written reports whether Out now holds the new release, which Manifest then describes.
+	Written  bool             `json:"written"`
+	Manifest *schema.Manifest `json:"manifest,omitzero"`
+}
+
+// Export writes a release. Faults in the data are findings of the result; the error
+// is set only if the work could not be done. Either way Out is then as it was.
+func Export(ctx context.Context, options Options) (*Result, error) {
+	cfg, err := config.Load(options.Config)
+	if err != nil {
+		return nil, err
+	}
+	redaction, err := learn.FromConfig(cfg)
+	if err != nil {
+		return nil, err
+	}
+	e := &exporter{Options: options, config: cfg, redactor: redact.New(redaction)}
+	if err := e.read(); err != nil {
+		return nil, err
+	}
+	var manifest *schema.Manifest
+	if !e.list.Failed() {
+		if manifest, err = e.build(ctx); err != nil {
+			return nil, err
+		}
+	}
+	found := e.list.Findings()
+	for i := range found {
+		found[i].Message = e.redactor.Mask(found[i].Message)
+	}
+	return &Result{Verdict: schema.NewVerdict(found), Written: manifest != nil, Manifest: manifest}, nil
+}
+
+type exporter struct {
+	Options
+	config   *config.Config
+	redactor *redact.Redactor
+	list     findings.List
+
+	benchmark   *continuity.Benchmark
+	submissions []*continuity.Submission
+}
+
+func (e *exporter) read() error {
+	benchmark, err := continuity.Load(e.Benchmark, &e.list)
+	if benchmark == nil {
+		return err
+	}
+	e.benchmark = benchmark.Shuffled(e.Shuffle)
+	if benchmark.License == "" {
+		e.list.Warn(schema.Finding{
+			Code: schema.LicenseMissing, Path: e.Benchmark,
+			Message: "the benchmark states no licence", Hint: `add a "license" key with an SPDX id`,
+		})
+	}
+	for _, path := range e.Submissions {
+		submission, err := e.benchmark.ReadSubmission(path, &e.list)
+		if err != nil {
+			return err
+		} else if submission == nil {
+			continue
+		}
+		if dropped := submission.DroppedKeys(); len(dropped) > 0 {
+			e.list.Warn(schema.Finding{
+				Code: schema.FieldDropped, Path: path, JSONPath: "system",
+				Message: "not exported: " + strings.Join(dropped, ", "), Hint: "SCHEMA.md lists the keys that system_json keeps",
+			})
+		}
+		submission.Name = e.unusedName(e.redactor.Text(submission.Name))
+		e.submissions = append(e.submissions, submission)
+	}
+	return nil
+}
+
+// unusedName tells apart the likes of a/replies and b/replies.
+func (e *exporter) unusedName(wanted string) string {
+	name := wanted
+	for n := 2; slices.ContainsFunc(e.submissions, func(s *continuity.Submission) bool { return s.Name == name }); n++ {
+		name = fmt.Sprintf("%s-%d", wanted, n)
+	}
+	return name
+}
+
+// build returns the manifest of the release that it put in place, or nil if that did not validate.
+func (e *exporter) build(ctx context.Context) (*schema.Manifest, error) {
+	sources := append([]string{e.Benchmark, e.Config, e.config.Redact.LiteralsFile, e.config.Redact.ReviewFile}, e.Submissions...)
+	draft, err := release.Begin(e.Out, slices.DeleteFunc(sources, func(path string) bool { return path == "" })...)
+	if err != nil {
+		return nil, err
+	}
+	defer draft.Discard()
+
+	manifest, err := e.write(draft)
+	if err != nil {
+		return nil, err
+	}
+	validation, err := validate.Release(ctx, draft.Dir(), validate.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if e.list.Add(validation.Findings...); e.list.Failed() {
+		return nil, nil
+	}
+	return manifest, draft.Commit()
+}
+
+func (e *exporter) write(draft *release.Draft) (*schema.Manifest, error) {
+	var scores []schema.Score
+	for _, submission := range e.submissions {
+		scores = append(scores, e.benchmark.ScoreRows(submission)...)
+	}
+	tables := release.NewTables(draft)
+	if err := writeTable(tables, e.redactor, e.benchmark.CaseRows()); err != nil {
+		return nil, err
+	}
+	if err := writeTable(tables, e.redactor, scores); err != nil {
+		return nil, err
+	}
+	page, err := newPage(e.benchmark, e.submissions, e.redactor)
+	if err != nil {
+		return nil, err
+	}
+
+	manifest := &schema.Manifest{Kind: schema.KindContinuity}
+	tables.Describe(manifest)
+	release.DescribeReview(manifest, e.redactor.Tally())
+
+	files := notices.Files(schema.KindContinuity, page.License, page.credit(), nil)
+	files[schemadoc.Name] = schemadoc.Render(schema.KindContinuity)
+	if files[release.CardName], err = page.render(manifest); err != nil {
+		return nil, err
+	}
+	for name, content := range files {
+		if err := draft.WriteFile(name, content); err != nil {
+			return nil, err
+		}
+	}
+	return manifest, draft.Seal(manifest)
+}
+
+// writeTable redacts and writes rows. Without rows there is no table.
+func writeTable[R schema.Row](tables *release.Tables, redactor *redact.Redactor, rows []R) error {
+	shards := release.NewShards[R](tables, 0)
+	for i := range rows {
+		if err := cells.Redact(redactor, &rows[i]); err != nil {
+			return err
+		}
+		if err := shards.Write(&rows[i]); err != nil {
+			return err
+		}
+	}
+	return shards.Close()
+}
