@@ -72,7 +72,7 @@ func runReview(cmd *cobra.Command, path string, options audit.Options) error {
 		return err
 	}
 
-	if outcome == (session.Outcome{}) {
+	if result.Open == 0 {
 		fmt.Fprintln(out, "No item is open.")
 	} else {
 		fmt.Fprintf(out, "%d to keep, %d to redact, %d undecided. Decisions are in %s.\n",

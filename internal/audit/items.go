@@ -1,11 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/review"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -77,7 +78,7 @@ func (l itemList) items() []Item {
 // that a reader without the runs gets the author's verdict.
 func unseen(k kind, count int) Item {
 	return Item{open: count, Finding: schema.Finding{
-		Code: k.code, Severity: k.severity, Path: "manifest.json", Count: int64(count),
+		Code: k.code, Severity: k.severity, Path: release.ManifestName, Count: int64(count),
 		Message: fmt.Sprintf("the export left %s open that this audit cannot see (%s)", plain.Count(count, "value"), k.noun),
 		Hint:    "run review with --source RUNS, then export again",
 	}}
@@ -92,7 +93,7 @@ func (l itemList) problems() []Item {
 		}})
 	}
 	if err := l.target.manifestErr; err != nil {
-		add(schema.ManifestInvalid, "manifest.json", err.Error(), "the folder was audited like any other; export or download the release again")
+		add(schema.ManifestInvalid, release.ManifestName, err.Error(), "the folder was audited like any other; export or download the release again")
 	}
 	problems := 0
 	for _, e := range l.target.entries {
@@ -128,10 +129,6 @@ func (l itemList) item(k kind, g *group) Item {
 		shown, item.Message = hidden, fmt.Sprintf("%s (rule %s)", k.noun, item.Rule)
 	}
 	for _, s := range g.places {
-		if item.Value == "" {
-			s.Context.Before = strings.ReplaceAll(s.Context.Before, g.value, hidden)
-			s.Context.After = strings.ReplaceAll(s.Context.After, g.value, hidden)
-		}
 		item.Places = append(item.Places, l.place(s.Place, shown))
 	}
 	first := item.Places[0]
@@ -153,11 +150,7 @@ func (l itemList) offerForReview(item *Item, g *group) {
 			}
 		}
 	}
-	for _, subject := range slices.Backward([]review.Subject{item.Subject, item.Domain}) {
-		if decision, ok := l.decisions[subject.Digest()]; ok && subject != "" {
-			item.Pending = decision
-		}
-	}
+	item.Pending = cmp.Or(l.decisions[g.digest], l.decisions[item.Domain.Digest()])
 }
 
 func (l itemList) hint(item Item) string {

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,45 +20,49 @@ const (
 	minRepeat = 4
 )
 
-var secretCodes = []schema.Code{schema.LeftoverCredential, schema.LeftoverLiteral, schema.PossibleCredential}
-
 // masker makes text fit for a result. The rules know many secrets only by the
 // name beside them, so it also hides each secret that was found anywhere else.
 type masker struct {
-	rules   *redact.Redactor
-	repeats *strings.Replacer
+	rules *redact.Redactor
+	// secrets is for any text. Snippets also lose the leftover accounts and endpoints.
+	secrets, snippets *strings.Replacer
 }
 
 func newMasker(rules *redact.Redactor, found *tally) masker {
-	var secrets, pairs []string
-	for _, code := range secretCodes {
-		values := found.of(code)
-		values.trim()
-		for _, g := range values.byDigest {
+	secret := []schema.Code{schema.LeftoverCredential, schema.LeftoverLiteral, schema.PossibleCredential}
+	return masker{rules, hider(found, secret), hider(found, append(secret, schema.LeftoverUser, schema.LeftoverEndpoint))}
+}
+
+// hider returns a replacer of the values that were found under the codes.
+func hider(found *tally, codes []schema.Code) *strings.Replacer {
+	var values, pairs []string
+	for _, code := range codes {
+		groups, _ := found.of(code).sorted()
+		for _, g := range groups {
 			if len(g.value) >= minRepeat {
-				secrets = append(secrets, g.value)
+				values = append(values, g.value)
 			}
 		}
 	}
 	// A replacer prefers the earlier of two that start at one place.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	for _, secret := range secrets {
-		pairs = append(pairs, secret, hidden)
+	slices.SortStableFunc(values, func(a, b string) int { return len(b) - len(a) })
+	for _, value := range values {
+		pairs = append(pairs, value, hidden)
 	}
-	return masker{rules, strings.NewReplacer(pairs...)}
+	return strings.NewReplacer(pairs...)
 }
 
 func (m masker) mask(text string) string {
 	if text == "" {
 		return ""
 	}
-	return m.repeats.Replace(m.rules.Mask(text))
+	return m.secrets.Replace(m.rules.Mask(text))
 }
 
 // place masks a place, and puts shown in the middle of its context.
 func (m masker) place(p Place, shown string) Place {
 	p.Path, p.Column, p.RunID, p.JSONPath = m.mask(p.Path), m.mask(p.Column), m.mask(p.RunID), m.mask(p.JSONPath)
-	before, after := m.repeats.Replace(p.Context.Before), m.repeats.Replace(p.Context.After)
+	before, after := m.snippets.Replace(p.Context.Before), m.snippets.Replace(p.Context.After)
 	if cut := len(before) - contextWidth; cut > 0 {
 		before = "…" + before[boundary(before, cut):]
 	}

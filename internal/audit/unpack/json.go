@@ -16,7 +16,7 @@ const (
 	// maxString leaves room for the quotes and a look past them.
 	maxString = 256<<20 + 1024
 	// maxDescent bounds the work, since each level parses up to maxWhole bytes in vain.
-	maxDescent = 32
+	maxDescent = 16
 	// maxPathKey is the longest key that is named in a path.
 	maxPathKey = 200
 )

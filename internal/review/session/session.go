@@ -34,7 +34,7 @@ type step struct {
 	subject review.Subject
 }
 
-// Outcome counts the audit's open items by what the review file now says about them.
+// Outcome counts the items that can be decided, by what the review file now says about them.
 type Outcome struct{ Kept, Redacted, Undecided int }
 
 // Run asks about each item that the file has not decided, and saves after each
@@ -49,6 +49,7 @@ func (s *Session) Run(ctx context.Context, items []audit.Item) (Outcome, error) 
 	err := s.ask(ctx)
 	for _, item := range items {
 		switch decision := s.decision(item); {
+		case item.Subject == "":
 		case decision == review.Keep:
 			outcome.Kept++
 		case decision == review.Redact:

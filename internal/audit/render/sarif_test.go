@@ -1,0 +1,84 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+)
+
+// sarifOf audits a folder with one item of each shape.
+func sarifOf(t *testing.T) []byte {
+	dir := t.TempDir()
+	testenv.WriteFile(t, filepath.Join(dir, "a b#.txt"), "\nada@uni.edu\nada@uni.edu "+testenv.Token("hf_", 34))
+	testenv.WriteFile(t, filepath.Join(dir, "empty.parquet"), "")
+	result, err := audit.Run(t.Context(), dir, audit.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out bytes.Buffer
+	if err := SARIF(&out, result); err != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func TestSARIFResults(t *testing.T) {
+	type location struct {
+		PhysicalLocation struct {
+			ArtifactLocation struct{ URI string }
+			Region           struct{ StartLine int }
+		}
+	}
+	var log struct {
+		Runs []struct {
+			Tool    struct{ Driver struct{ Rules []struct{ ID string } } }
+			Results []struct {
+				RuleIndex                   int
+				Level                       string
+				Locations, RelatedLocations []location
+			}
+		}
+	}
+	if err := json.Unmarshal(sarifOf(t), &log); err != nil {
+		t.Fatal(err)
+	}
+	var got [][]any
+	for _, r := range log.Runs[0].Results {
+		at := r.Locations[0].PhysicalLocation
+		got = append(got, []any{log.Runs[0].Tool.Driver.Rules[r.RuleIndex].ID, r.Level, at.ArtifactLocation.URI, at.Region.StartLine, len(r.RelatedLocations)})
+	}
+	want := [][]any{
+		{"file_unreadable", "error", "empty.parquet", 0, 0},
+		{"leftover_credential", "error", "a%20b%23.txt", 3, 0},
+		{"email", "warning", "a%20b%23.txt", 2, 1},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSARIFAgainstItsSchema(t *testing.T) {
+	path := os.Getenv("HANDOFF_SARIF_SCHEMA")
+	if path == "" {
+		t.Skip("set HANDOFF_SARIF_SCHEMA to a copy of OASIS's sarif-schema-2.1.0.json")
+	}
+	sarif, err := jsonschema.Compile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var log any
+	if err := json.Unmarshal(sarifOf(t), &log); err != nil {
+		t.Fatal(err)
+	}
+	if err := sarif.Validate(log); err != nil {
+		t.Errorf("%#v", err)
+	}
+}
