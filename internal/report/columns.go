@@ -19,6 +19,7 @@ var (
 	runsColumn        = countColumn("", "runs", numberStyle, func(g Group) int { return g.Runs })
 	solvedColumn      = countColumn("", "solved", numberStyle, func(g Group) int { return g.Solved })
 	rateColumn        = newColumn("", "rate", numberStyle, func(g Group) string { return percent(g.SolvedRate) })
+	eventsColumn      = newColumn("median", "events", numberStyle, func(g Group) string { return amount(g.MedianEvents) })
 	pairsColumn       = contrastColumn("", "pairs", numberStyle, func(c *Contrast) string { return plain.Number(c.Pairs) })
 
 	discordantColumns = columns{
@@ -26,14 +27,14 @@ var (
 		contrastColumn("solved only with", "repo_only", numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyRepo) }),
 		contrastColumn("", "McNemar p", numberStyle, pValue),
 	}
-	shortfallColumns = columns{
-		countColumn("", "ungraded", shortfallStyle, func(g Group) int { return g.Ungraded }),
-		countColumn("", "unpaired", shortfallStyle, func(g Group) int { return g.Unpaired }),
+	ungradedColumn = countColumn("", "ungraded", shortfallStyle, func(g Group) int { return g.Ungraded })
+	unpairedColumn = countColumn("", "unpaired", shortfallStyle, func(g Group) int { return g.Unpaired })
+	nullColumns    = columns{
 		countColumn("null", "events", shortfallStyle, func(g Group) int { return g.NullEvents }),
 		countColumn("null", "tokens", shortfallStyle, func(g Group) int { return g.NullPromptTokens }),
 	}
 	smallColumn = newColumn("", "", noteStyle, func(g Group) string { return strings.Join(g.caveats(), ", ") })
-	// notesColumn stands in for shortfallColumns where there is no room for them.
+	// notesColumn also words the shortfall, where there is no room for its columns.
 	notesColumn = newColumn("", "", noteStyle, func(g Group) string {
 		return strings.Join(append(g.caveats(), g.phrases(false)...), ", ")
 	})
@@ -62,7 +63,7 @@ func contrastColumn(group, name string, s style, cell func(*Contrast) string) co
 // medianColumns includes the last known prompt tokens only where they say something new.
 func medianColumns(groups []Group) columns {
 	medians := columns{
-		newColumn("median", "events", numberStyle, func(g Group) string { return amount(g.MedianEvents) }),
+		eventsColumn,
 		newColumn("median", "tokens", numberStyle, func(g Group) string { return amount(g.MedianPromptTokens) }),
 	}
 	last := func(g Group) string {

@@ -51,7 +51,8 @@ func (r *Report) takeoverSection(groups []Group) section {
 	contrasts := slices.DeleteFunc(slices.Clone(groups), func(g Group) bool { return g.Contrast == nil })
 	s.Grids = filled(
 		newGrid("Outcome and cost", "", groups, nil,
-			labels, columns{runsColumn, solvedColumn, rateColumn}, medianColumns(groups), shortfallColumns, columns{smallColumn}),
+			labels, columns{runsColumn, solvedColumn, rateColumn}, medianColumns(groups),
+			columns{ungradedColumn, unpairedColumn}, nullColumns, columns{smallColumn}),
 		newGrid("Solved rate against repo_only", "", contrasts, nil,
 			labels, columns{pairsColumn}, discordantColumns, solvedMeasure.columns(), columns{smallColumn}),
 		newGrid("Cost against repo_only", "", contrasts, nil,
@@ -70,11 +71,10 @@ func (r *Report) takeoverSection(groups []Group) section {
 
 func levelOf(g Group) string { return g.Level }
 
+// breakdownGrid shows the main figures alone, so that its notes stay in sight.
 func breakdownGrid(title, note string, groups []Group, banner func(Group) string, label column[Group]) grid {
-	medians := medianColumns(groups)
 	return newGrid(title, note, groups, banner,
-		columns{label, viewColumn, runsColumn, rateColumn}, medians[:1], pageOnly(medians[1:]...),
-		columns{pairsColumn}, pageOnly(contrastColumn("", "p", numberStyle, pValue)),
+		columns{label, viewColumn, runsColumn, rateColumn, eventsColumn, pairsColumn},
 		columns{solvedMeasure.change(), solvedMeasure.byTasks(), eventsMeasure.change(), eventsMeasure.byTasks()},
 		pageOnly(tokensMeasure.change(), tokensMeasure.byTasks()), columns{notesColumn})
 }
@@ -84,7 +84,7 @@ func (r *Report) predecessorSection() section {
 	return section{Title: "Predecessors", Grids: filled(
 		newGrid("Their own runs", "", own, nil,
 			columns{predecessorColumn, runsColumn, solvedColumn, rateColumn}, medianColumns(own),
-			slices.Delete(slices.Clone(shortfallColumns), 1, 2), columns{smallColumn}),
+			columns{ungradedColumn}, nullColumns, columns{smallColumn}),
 		breakdownGrid("Takeovers by predecessor", "First attempts, with all successors pooled. "+pooledNote, r.Breakdowns.Predecessor, nil, predecessorColumn),
 	)}
 }

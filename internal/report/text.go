@@ -136,10 +136,10 @@ func upperHeadings(spans []span, widths []int) (cells []string) {
 
 // forTerminal returns the grid without the columns that only the page shows.
 func (g grid) forTerminal() grid {
-	g.Columns, g.Rows = slices.Clone(g.Columns), slices.Clone(g.Rows)
-	for i := len(g.Columns) - 1; i >= 0; i-- {
-		if g.Columns[i].pageOnly {
-			g.Columns = slices.Delete(g.Columns, i, i+1)
+	g.Rows = slices.Clone(g.Rows)
+	for i, c := range slices.Backward(g.Columns) {
+		if c.pageOnly {
+			g.Columns = slices.Concat(g.Columns[:i], g.Columns[i+1:])
 			for n, r := range g.Rows {
 				g.Rows[n].Cells = slices.Concat(r.Cells[:i], r.Cells[i+1:])
 			}
