@@ -27,7 +27,9 @@ type checker struct {
 	// intact holds the files that are on disk as the manifest describes them.
 	// No other file is parsed.
 	intact map[string]bool
-	tables map[string]*tableState
+	// elsewhere holds the files that are known by size and hash alone.
+	elsewhere map[string]schema.File
+	tables    map[string]*tableState
 
 	list   findings.List
 	budget budget
@@ -75,23 +77,23 @@ func (c *checker) parallel(ctx context.Context, n int, work func(i int)) {
 	_ = group.Wait() // Workers report through findings.
 }
 
+// finish completes the result, and redacts what it quotes: whoever changed a
+// release may have put a credential in any cell or name.
 func (c *checker) finish() *Result {
-	c.result.Verdict = schema.NewVerdict(masked(c.list.Findings()))
-	c.skip("secrets left in the text: `handoff-dataset audit` looks for those")
-	return &c.result
-}
+	c.skip("secrets left in the text, and the counts of flagged values: `handoff-dataset audit` looks for those")
+	result := c.result
+	result.Verdict = schema.NewVerdict(c.list.Findings())
 
-// masked redacts findings. They quote cells and names, and whoever changed a
-// release may have put a credential there.
-func masked(all []schema.Finding) []schema.Finding {
-	if len(all) == 0 {
-		return all
+	var quoted []*string
+	for i := range result.Findings {
+		quoted = append(quoted, quotedTexts(&result.Findings[i])...)
+	}
+	for i := range result.Models {
+		quoted = append(quoted, &result.Models[i].Model)
 	}
 	redactor := redact.New(redact.Options{})
-	for i := range all {
-		for _, text := range quotedTexts(&all[i]) {
-			*text = redactor.Text(*text)
-		}
+	for _, text := range quoted {
+		*text = redactor.Text(*text)
 	}
-	return all
+	return &result
 }

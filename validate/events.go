@@ -31,6 +31,10 @@ var (
 	}
 )
 
+func isCRC(column string) bool {
+	return column == eventRecords.crcColumn || column == trajectoryRecords.crcColumn
+}
+
 // eventRow is a row of either event table.
 type eventRow interface {
 	schema.Row
@@ -218,6 +222,9 @@ func (l *eventLog) checkTally(r *run) {
 	claim := l.claim(r)
 	found := orZero(claim.found)
 	finding := schema.Finding{RunID: r.id, Table: l.table, Hint: hintEdited}
+	if claim.crc == nil && found.rows > 0 {
+		l.skip("the content and order of records whose run has no " + l.crcColumn)
+	}
 	switch {
 	case found.rows != orZero(claim.count):
 		finding.Code = schema.RowCountMismatch

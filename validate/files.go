@@ -39,9 +39,9 @@ func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
 		}
 	}
 
-	remote := map[string]schema.File{}
+	c.elsewhere = map[string]schema.File{}
 	for _, file := range elsewhere {
-		remote[file.Path] = file
+		c.elsewhere[file.Path] = file
 		c.checkListed(file.Path, listed)
 	}
 	c.walk(ctx, listed)
@@ -49,7 +49,7 @@ func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
 	intact := make([]bool, len(c.manifest.Files))
 	c.parallel(ctx, len(intact), func(i int) {
 		want := c.manifest.Files[i]
-		if got, ok := remote[want.Path]; ok {
+		if got, ok := c.elsewhere[want.Path]; ok {
 			c.checkRemoteFile(got, want)
 		} else {
 			intact[i] = c.checkFile(ctx, want)
@@ -178,6 +178,9 @@ func (c *checker) readIntact(path string) ([]byte, bool) {
 		return nil, false
 	}
 	content, err := c.release.ReadFile(path)
+	if err == nil && len(content) > maxParsedBytes {
+		err = fmt.Errorf("it is larger than %d MiB, the limit for this file", maxParsedBytes>>20)
+	}
 	if err != nil {
 		c.failToRead(path, err)
 	}

@@ -106,6 +106,7 @@ func TestDamagedFiles(t *testing.T) {
 		{name: "LFS pointer resealed", apply: resealed(write(runsShard, lfsPointer)), want: unreadable, words: words("git lfs pull")},
 		{name: "not Parquet", apply: resealed(write(runsShard, "run_id,model\n")), want: unreadable, words: words(runsShard)},
 		{name: "checksums garbled", apply: write("SHA256SUMS", "hello\n"), want: unreadable, words: words("line 1")},
+		{name: "huge card", apply: resealed(write("README.md", strings.Repeat("| a |\n", 1<<20))), want: unreadable, words: words("README.md", "limit")},
 		{name: "licence index garbled", apply: resealed(write("source_licenses.json", "{")), want: unreadable, words: words("source_licenses.json")},
 
 		{name: "another table's shard", want: codes(schema.SchemaMismatch), words: words(runsShard, "missing"), apply: resealed(func(t *testing.T, dir string) {

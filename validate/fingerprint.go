@@ -41,11 +41,13 @@ func (h *rowHash) add(row any) {
 
 func combine(a, b uint64) uint64 { return maphash.Comparable(seed, [2]uint64{a, b}) }
 
-// hashCell hashes a value of any column type. Null is 0.
+const nullHash = 0
+
+// hashCell hashes a value of any column type.
 func hashCell(cell reflect.Value) uint64 {
 	switch cell = reflect.Indirect(cell); cell.Kind() {
 	case reflect.Invalid:
-		return 0
+		return nullHash
 	case reflect.String:
 		return combine(1, maphash.String(seed, cell.String()))
 	case reflect.Int64:
@@ -63,7 +65,7 @@ func hashCell(cell reflect.Value) uint64 {
 func hashSlice(cell reflect.Value) uint64 {
 	switch {
 	case cell.IsNil():
-		return 0
+		return nullHash
 	case cell.Type().Elem().Kind() == reflect.Uint8:
 		return combine(1, maphash.Bytes(seed, cell.Bytes()))
 	}

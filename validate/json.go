@@ -6,9 +6,13 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// maxSchemaChecked is the largest cell that is decoded for its JSON Schema,
-// which takes many times the cell's size. The filter covers larger ones.
-const maxSchemaChecked = 1 << 20
+const (
+	// maxSchemaChecked is the largest cell that is decoded for its JSON Schema,
+	// which takes many times the cell's size. The filter covers larger ones.
+	maxSchemaChecked = 1 << 20
+	// maxShapes and maxShapeBytes bound the shapes that a scanner remembers.
+	maxShapes, maxShapeBytes = 2000, 4 << 10
+)
 
 // parse checks that a cell is null or strict JSON. The value is absent for
 // null, and lasts until the next call.
@@ -31,30 +35,55 @@ func (s *scanner) parse(column string, cell []byte) (value jsonscan.Value, ok bo
 }
 
 // parseAllowed is parse for a column that has an allowlist.
+//
+// An allowlist speaks only of names and types, and a study's cells come in few
+// shapes, so a shape that has passed once is not checked again.
 func (s *scanner) parseAllowed(allowed *allowlist.List, column string, cell []byte) (jsonscan.Value, bool) {
 	value, ok := s.parse(column, cell)
 	if !ok || cell == nil {
 		return value, ok
 	}
-	const hint = "export the release again; to keep the field, name it under [allow] in the config"
-	finding := schema.Finding{Code: schema.FieldNotAllowed, Severity: schema.SeverityError, Column: column, Hint: hint}
+	s.shape = appendShape(append(s.shape[:0], column...), value)
+	if s.allowedShapes[string(s.shape)] {
+		return value, true
+	}
+	if s.checkAllowed(allowed, column, cell, value) && len(s.allowedShapes) < maxShapes && len(s.shape) <= maxShapeBytes {
+		s.allowedShapes[string(s.shape)] = true
+	}
+	return value, true
+}
+
+// appendShape appends a value's keys, nesting and types, without its scalars.
+func appendShape(dst []byte, value jsonscan.Value) []byte {
+	dst = append(dst, byte(value.Kind()))
+	for key, member := range value.Members() {
+		dst = appendShape(append(dst, key.Raw()...), member)
+	}
+	for _, element := range value.Elements() {
+		dst = appendShape(dst, element)
+	}
+	return append(dst, ';')
+}
+
+func (s *scanner) checkAllowed(allowed *allowlist.List, column string, cell []byte, value jsonscan.Value) bool {
 	var paths []string
 	if len(cell) <= maxSchemaChecked {
 		paths, _ = allowed.Check(column, cell) // It fails only on what parse has refused.
 	}
 	// A schema sees only the last of repeated keys. The exporter's filter sees them all.
-	if len(paths) == 0 {
-		kept := allowed.Filter(column, value, func(string) {})
-		if len(kept) != len(cell) && len(kept) != len(value.AppendCompact(nil)) {
-			s.report(finding, "the cell holds something that its column's allowlist does not name")
-		}
+	if len(paths) == 0 && len(allowed.Filter(column, value, func(string) {})) != len(value.AppendCompact(nil)) {
+		paths = []string{""}
+	}
+	finding := schema.Finding{
+		Code: schema.FieldNotAllowed, Severity: schema.SeverityError, Column: column,
+		Hint: "export the release again; to keep the field, name it under [allow] in the config",
 	}
 	for _, finding.JSONPath = range paths {
 		if finding.JSONPath == "" {
-			s.report(finding, "the cell is not a JSON object")
+			s.report(finding, "the cell is not an object of the fields that its column's allowlist names")
 		} else {
 			s.report(finding, "the column's allowlist does not name this field, or not with this type")
 		}
 	}
-	return value, true
+	return len(paths) == 0
 }

@@ -12,6 +12,8 @@ import (
 const (
 	// maxFileBytes is far above the size at which the exporter starts a new shard.
 	maxFileBytes = 4 << 30
+	// maxParsedBytes bounds the card and the index of licences, which take many times their size to parse.
+	maxParsedBytes = 4 << 20
 	// maxFaults is the number of faults in rows after which reading stops.
 	maxFaults = 200_000
 	// maxRetained bounds the keys and facts that are kept for the joins.

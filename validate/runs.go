@@ -49,7 +49,11 @@ func (s *studyChecker) readRuns(ctx context.Context) {
 	for row := range rowsOf[schema.Run](ctx, scan, stateOf[schema.Run](s.checker).shards) {
 		scan.runID = row.RunID
 		if s.runByID[row.RunID] != nil {
-			scan.reject(schema.DuplicateRun, "", hintEdited, "the run has more than one row")
+			hint := hintEdited
+			if redacted(row.RunID) {
+				hint = "redaction gave two runs one id; rename their folders so that they hold no literal or credential"
+			}
+			scan.reject(schema.DuplicateRun, "", hint, "the run has more than one row")
 			continue
 		}
 		r := s.keep(row)

@@ -162,6 +162,9 @@ func TestDamagedCells(t *testing.T) {
 		})},
 		{name: "behind a repeated key", want: field, words: words("metadata_json"),
 			apply: ofTakeover(func(r *schema.Run) { r.MetadataJSON = withField(r.MetadataJSON, `"task_id":{"hidden":1}`) })},
+		{name: "object in place of a text", want: field, words: words("task_id"), apply: ofTakeover(func(r *schema.Run) {
+			r.MetadataJSON = bytes.Replace(r.MetadataJSON, []byte(`"task_id":"toyworks__pagelet-12"`), []byte(`"task_id":{"hidden":1}`), 1)
+		})},
 		{name: "in a huge cell", want: field, words: words("metadata_json"),
 			apply: ofTakeover(func(r *schema.Run) {
 				r.MetadataJSON = withField(r.MetadataJSON, `"log":"`+strings.Repeat("x", 2<<20)+`"`)

@@ -16,6 +16,9 @@ import (
 type scanner struct {
 	*checker
 	parser jsonscan.Parser
+	// allowedShapes holds the shapes of cells that passed their allowlist, and shape is a buffer for one.
+	allowedShapes map[string]bool
+	shape         []byte
 
 	// The place of the current row. Checks set runID and eventIndex.
 	table, path string
@@ -34,7 +37,7 @@ type seriesKey struct {
 }
 
 func (c *checker) newScanner() *scanner {
-	return &scanner{checker: c, series: map[seriesKey]*schema.Finding{}}
+	return &scanner{checker: c, allowedShapes: map[string]bool{}, series: map[seriesKey]*schema.Finding{}}
 }
 
 // rowsOf yields the rows of shards and counts their markers. A shard that
@@ -88,7 +91,7 @@ func shardRows[R schema.Row](ctx context.Context, c *checker, path string, query
 
 func (s *scanner) abandon(state *tableState, err error) {
 	state.partial.Store(true)
-	s.skip("the totals and joins of " + s.table + ": not all of its rows could be read")
+	s.skipPartial(s.table)
 	s.fail(schema.Finding{
 		Code: schema.FileUnreadable, Table: s.table, Path: s.path, Row: new(s.row),
 		Message: "cannot be read: " + cause(err, s.path), Hint: hintDamaged,

@@ -122,7 +122,7 @@ func (s *studyChecker) differences(r *run, derived *fingerprint, records hashing
 	released := r.fingerprint
 	var columns, tables, parts []string
 	for i, column := range (schema.Run{}).Table().Columns {
-		if released.columns[i] != derived.columns[i] {
+		if cell := released.columns[i]; cell != derived.columns[i] && (cell != nullHash || !isCRC(column.Name)) {
 			columns = append(columns, column.Name)
 		}
 	}

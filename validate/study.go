@@ -71,6 +71,9 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 	s.checkLinks()
 	s.checkModels()
 	s.checkCoverage()
+	if len(c.manifest.Excluded) > 0 {
+		c.skip("the counts of folders that were left out: a release does not hold them")
+	}
 	if s.source == nil {
 		c.skip("the rows against the run folders: --source compares them")
 		return nil

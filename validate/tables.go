@@ -72,9 +72,11 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 		} else {
 			state.partial.Store(true)
 		}
+		if _, away := c.elsewhere[path]; !usable[i] && !away {
+			c.skipPartial(name)
+		}
 	}
 	if state.partial.Load() {
-		c.skip(fmt.Sprintf("the totals and joins of %s: %d of its %s could be opened", name, len(state.shards), plain.Count(len(paths), "shard")))
 		return state
 	}
 	c.result.Rows[name] = total
@@ -87,6 +89,10 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 	return state
 }
 
+func (c *checker) skipPartial(table string) {
+	c.skip("the totals and joins of " + table + ": not all of its rows could be read")
+}
+
 func (c *checker) checkShard(path string, declared schema.Table) (rows int64, usable bool) {
 	if !c.intact[path] {
 		return 0, false
@@ -97,6 +103,10 @@ func (c *checker) checkShard(path string, declared schema.Table) (rows int64, us
 		return 0, false
 	}
 	defer func() { _ = shard.Close() }()
+	// The CRCs only add evidence, so a release is whole without them.
+	declared.Columns = slices.DeleteFunc(slices.Clone(declared.Columns), func(column schema.Column) bool {
+		return isCRC(column.Name) && !shard.Has(column.Name)
+	})
 	if err := shard.Check(declared); err != nil {
 		c.fail(schema.Finding{Code: schema.SchemaMismatch, Table: declared.Name, Path: path, Message: err.Error(), Hint: hintEdited})
 		return 0, false

@@ -147,17 +147,31 @@ func TestConfigMatchesARedactedModelID(t *testing.T) {
 	wantErrors(t, with("openai//home/ada/gemma-small"), schema.ModelMismatch)
 }
 
+func rewriteWithPyarrow(t *testing.T, dir, style string) {
+	t.Helper()
+	if output, err := exec.Command(testenv.Python(t), filepath.Join("testdata", "rewrite.py"), dir, style).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	releasetest.Reseal(t, dir)
+}
+
+func TestCRCsMayBeAbsent(t *testing.T) {
+	dir := goodRelease(t)
+	rewriteWithPyarrow(t, dir, "no_crc")
+	result := check(t, dir, validate.Options{Source: runsOf(testenv.Example(t))})
+	wantErrors(t, result)
+	if !strings.Contains(strings.Join(result.NotChecked, "\n"), "no events_crc32c") {
+		t.Errorf("not checked: %q", result.NotChecked)
+	}
+}
+
 func TestShardsRewrittenByPyarrow(t *testing.T) {
-	python := testenv.Python(t)
 	for _, style := range []string{"default", "unusual", "later"} {
 		t.Run(style, func(t *testing.T) {
 			t.Parallel()
 			dir := goodRelease(t)
 			want := check(t, dir, validate.Options{})
-			if output, err := exec.Command(python, filepath.Join("testdata", "rewrite.py"), dir, style).CombinedOutput(); err != nil {
-				t.Fatalf("%v\n%s", err, output)
-			}
-			releasetest.Reseal(t, dir)
+			rewriteWithPyarrow(t, dir, style)
 			if style == "later" {
 				// The added column holds a marker, which a later version would count.
 				editClaims(t, dir, func(m *schema.Manifest) { m.Redactions["<REDACTED_USER>"]++ })
