@@ -79,7 +79,9 @@ func (b *browser) press(keys string) {
 // follow presses keys, the last of which must load the page at path.
 func (b *browser) follow(keys, path string) {
 	b.Helper()
-	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(keys))
+	ctx, cancel := context.WithTimeout(b.ctx, 30*time.Second)
+	defer cancel()
+	_, err := chromedp.RunResponse(ctx, chromedp.KeyEvent(keys))
 	b.must(err)
 	b.expect("location.pathname + location.search + location.hash", path)
 }

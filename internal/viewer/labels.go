@@ -89,7 +89,7 @@ func outcomeOf(r *run) string     { return string(r.Row.Outcome) }
 // Models names the agents: "qwen", or "qwen → gemma".
 func (r *run) Models() string {
 	if r.IsTakeover() {
-		return r.Predecessor + " → " + r.Successor
+		return r.Predecessor + " →\u00a0" + r.Successor
 	}
 	return r.Predecessor
 }

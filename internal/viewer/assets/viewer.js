@@ -49,6 +49,7 @@ function toggle(folds) {
 
 function press(key) {
   const item = currentItem();
+  const focus = document.activeElement;
   if (key === "j" || key === "k") {
     move(key === "j" ? 1 : -1);
   } else if (key === "x") {
@@ -59,10 +60,10 @@ function press(key) {
     const open = toggle(all("#timeline details"));
     for (const button of all("#unfold")) button.textContent = open ? "Fold all" : "Unfold all";
   } else if (key === "r" && item) {
-    item.querySelector("a.raw")?.click();
-  } else if (key === "Enter" && item === document.activeElement) {
-    if (item.matches("details")) toggle([item]);
-    else item.querySelector("a.open, a.index")?.click();
+    (focus.closest(".entry") ?? item).querySelector("a.raw")?.click();
+  } else if (key === "Enter" && item && focus.matches("[data-item], .entry")) {
+    if (focus.matches("details")) toggle([item]);
+    else focus.querySelector("a.open, a.index")?.click();
   } else {
     const control = all("[data-key]").find((element) => element.dataset.key === key);
     if (control?.matches("input, select")) control.focus();
@@ -108,7 +109,7 @@ function revealTarget() {
   if (!target) return;
   for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
   target.scrollIntoView();
-  target.closest("[data-item]")?.focus({ preventScroll: true });
+  target.focus({ preventScroll: true });
 }
 addEventListener("DOMContentLoaded", revealTarget);
 addEventListener("hashchange", revealTarget);

@@ -171,6 +171,8 @@ func (d describer) observation() {
 	case tool == "file_editor" || tool == "think" || tool == "finish" || tool == "task_tracker":
 		// These only confirm or repeat the action.
 		d.folded("Result", Code, text)
+	case strings.HasPrefix(text, "diff --git "):
+		d.show(Diff, text)
 	default:
 		d.show(Code, text)
 	}
