@@ -94,6 +94,11 @@ func TestRowsOfASubmission(t *testing.T) {
 	}
 }
 
+func TestABrokenReplyIsReportedWithItsPlace(t *testing.T) {
+	_, found := mustScore(t, mustLoad(t, saved(t, "b.json", small)), filepath.Dir(saved(t, "one.memory.txt", "```json\n{\"owner\": me}\n```")))
+	wantFinding(t, found, "answer_unparsed : line 2, column 11 of the reply")
+}
+
 func TestSubmissionsThatAreRefused(t *testing.T) {
 	b := mustLoad(t, saved(t, "b.json", small))
 	for want, path := range map[string]string{

@@ -1,6 +1,8 @@
 package continuity
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -127,7 +129,7 @@ func (b *Benchmark) readReply(c *Case, given jsonscan.Value, text []byte, warn w
 		if lenient, repair = b.extractAnswer(text); repair != "" {
 			r.repairs = append(r.repairs, repair)
 		} else {
-			warn("", schema.AnswerUnparsed, "it is scored as an empty answer", "no JSON object with a field of the rubric was found")
+			warn("", schema.AnswerUnparsed, "it is scored as an empty answer", whyNoAnswer(text))
 		}
 	}
 	picked, repairs := b.repairedAnswer(c, lenient)
@@ -146,6 +148,19 @@ func (b *Benchmark) readReply(c *Case, given jsonscan.Value, text []byte, warn w
 		}
 	}
 	return r
+}
+
+// whyNoAnswer says where the first thing that looks like an object stops being JSON.
+func whyNoAnswer(text []byte) string {
+	if brace := bytes.IndexByte(text, '{'); brace >= 0 {
+		_, _, err := new(jsonscan.Parser).ParsePrefix(text[brace:])
+		if syntax, ok := errors.AsType[*jsonscan.SyntaxError](err); ok {
+			syntax.Offset += brace
+			line, column := syntax.Position(text)
+			return fmt.Sprintf("line %d, column %d of the reply: %v", line, column, syntax.Cause)
+		}
+	}
+	return "the reply has no JSON object with a field of the rubric"
 }
 
 // shown words a value that should have been an id.
