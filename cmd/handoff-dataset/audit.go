@@ -34,7 +34,7 @@ Exits with 1 on an error, and with --strict also while any item is open.`,
   handoff-dataset audit traces.jsonl.gz --sarif audit.sarif`,
 		Args: arguments("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := audit.Run(cmd.Context(), args[0], options)
+			result, err := runAudit(cmd, args[0], options)
 			if err != nil {
 				return err
 			}
@@ -55,6 +55,14 @@ Exits with 1 on an error, and with --strict also while any item is open.`,
 	addJobsFlag(cmd, &options.Jobs)
 	addJSONFlag(cmd)
 	return cmd
+}
+
+// runAudit audits with a progress bar.
+func runAudit(cmd *cobra.Command, path string, options audit.Options) (*audit.Result, error) {
+	bar := newProgressBar()
+	defer bar.clear()
+	options.Progress = bar.update
+	return audit.Run(cmd.Context(), path, options)
 }
 
 // saveAudit writes a report to path, if there is one, unless that would change what was audited.

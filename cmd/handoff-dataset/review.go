@@ -61,7 +61,7 @@ func runReview(cmd *cobra.Command, path string, options audit.Options) error {
 	if err != nil {
 		return err
 	}
-	result, err := audit.Run(cmd.Context(), path, options)
+	result, err := runAudit(cmd, path, options)
 	if err != nil {
 		return err
 	}

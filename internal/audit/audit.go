@@ -30,6 +30,8 @@ type Options struct {
 	Strict bool
 	// Jobs is the number of workers, or 0 for the default.
 	Jobs int
+	// Progress, if set, is called as files are finished, by one goroutine at a time.
+	Progress func(stage string, done, total int)
 }
 
 // Run audits the folder or file at path. It returns an error only if it could not start or was interrupted.
@@ -57,7 +59,7 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 		// An outside reader has only the manifest, and must get the same verdict.
 		rules.Keep, rules.Kept, rules.Remove = nil, t.manifest.Kept, nil
 	}
-	found := search(ctx, t, redact.New(rules), jobs.Resolve(options.Jobs))
+	found := search(ctx, t, redact.New(rules), options)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -76,21 +78,30 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 }
 
 // search scans every entry of the target, and notes in each what could not be read.
-func search(ctx context.Context, t *target, rules *redact.Redactor, workers int) *tally {
+func search(ctx context.Context, t *target, rules *redact.Redactor, options Options) *tally {
 	var (
 		all   = newTally()
 		mu    sync.Mutex
 		next  atomic.Int64
 		group sync.WaitGroup
 		queue = t.largestFirst()
+		done  int
 	)
-	for range min(workers, len(queue)) {
+	report := func() {
+		if options.Progress != nil {
+			options.Progress("searching", done, len(queue))
+		}
+	}
+	report()
+	for range min(jobs.Resolve(options.Jobs), len(queue)) {
 		s := scanner{ctx: ctx, target: t, rules: rules.Clone()}
 		group.Go(func() {
 			for i := next.Add(1) - 1; i < int64(len(queue)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				found := s.scan(queue[i])
 				mu.Lock()
 				all.merge(found)
+				done++
+				report()
 				mu.Unlock()
 			}
 		})

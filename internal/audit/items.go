@@ -124,9 +124,9 @@ func (l itemList) item(k kind, g *group) Item {
 	case item.Value != "":
 		item.Message = k.noun + " " + item.Value
 	case k.code == schema.PossibleCredential:
-		shown, item.Message = hidden, fmt.Sprintf("%s of %s (rule %s)", k.noun, plain.Count(g.size, "character"), item.Rule)
+		shown, item.Message = thisValue, fmt.Sprintf("%s of %s (rule %s)", k.noun, plain.Count(g.size, "character"), item.Rule)
 	default:
-		shown, item.Message = hidden, fmt.Sprintf("%s (rule %s)", k.noun, item.Rule)
+		shown, item.Message = thisValue, fmt.Sprintf("%s (rule %s)", k.noun, item.Rule)
 	}
 	for _, s := range g.places {
 		item.Places = append(item.Places, l.place(s.Place, shown))

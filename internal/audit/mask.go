@@ -10,8 +10,10 @@ import (
 )
 
 const (
-	// hidden stands in for a value that may not be shown. A marker would suggest that it is gone.
-	hidden = "[hidden]"
+	// thisValue stands in for an item's own value if it may not be shown, and
+	// hidden for any other. A marker would suggest that the value is gone.
+	thisValue = "[this value]"
+	hidden    = "[hidden]"
 
 	contextWidth = 60
 	// contextMargin is read beyond what is shown, so that a secret at the edge is recognised whole.

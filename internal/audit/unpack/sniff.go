@@ -35,8 +35,8 @@ var signatures = []struct {
 	{1, "\x2a\x4d\x18", formatZstd}, // a skippable frame, with which pzstd starts
 	{0, "PAR1", formatParquet},
 
-	{0, "version https://git-lfs.github.com/spec/", "a Git LFS pointer; fetch the file itself with `git lfs pull`"},
-	{0, "/annex/objects/", "a git-annex pointer; fetch the file itself with `git annex get`"},
+	{0, "version https://git-lfs.github.com/spec/", "a Git LFS pointer; fetch the file itself with git lfs pull"},
+	{0, "/annex/objects/", "a git-annex pointer; fetch the file itself with git annex get"},
 	{0, "PARE\x1c", "encrypted Parquet"},
 	{0, "PK\x03\x04", "a zip archive"},
 	{257, "ustar\x00", "a tar archive"},
