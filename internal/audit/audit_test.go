@@ -100,7 +100,7 @@ func TestNoSecretIsPrinted(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	printed := outputs(t, run(t, folder(t, "a.json", `{"<img src=x>\u001b":"\u001b]0;x\u0007</pre><script> ada@uni.edu"}`), audit.Options{}))
-	page := printed[strings.Index(printed, "<!doctype"):]
+	_, page, _ := strings.Cut(printed, "<!doctype")
 	if strings.ContainsAny(printed, "\x1b\a") || strings.Contains(page, "<script") || strings.Contains(page, "<img") || !strings.Contains(page, "&lt;script") {
 		t.Error(printed)
 	}

@@ -51,7 +51,7 @@ func openTarget(ctx context.Context, path string) (*target, error) {
 func readManifest(dir string) (*schema.Manifest, error) {
 	file, _, err := openRegular(filepath.Join(dir, release.ManifestName))
 	if err != nil {
-		return nil, nil //nolint:nilerr // If the name is there, the search reports it.
+		return nil, nil // If the name is there, the search reports it.
 	}
 	defer func() { _ = file.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(file, release.MaxManifestBytes+1))

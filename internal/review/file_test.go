@@ -64,7 +64,7 @@ func TestErrorsNameTheLineAndQuoteNoValue(t *testing.T) {
 		"version = 2":                       ":1: version 2 is newer",
 		`version = "1"`:                     ":1: version must be",
 		"\n[keep]":                          `:2: unknown table "keep"`,
-		"verison = 1":                       `:1: unknown key "verison"`,
+		"release = 1":                       `:1: unknown key "release"`,
 		token + " = 'keep'":                 ":1: unknown key;",
 		"[decisions]\n" + token + "='keep'": ":2: unknown key;",
 		"[decisions]\n'u:" + token + "@host.org'='keep'":          ":2: unknown key;",

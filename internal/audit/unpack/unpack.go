@@ -139,7 +139,7 @@ func (f *file) parquet(in io.Reader, depth int) error {
 		if os.Remove(spool.Name()) != nil {
 			defer os.Remove(spool.Name()) //nolint:errcheck // The audit's result does not depend on it.
 		}
-		defer spool.Close() //nolint:errcheck // The copy is thrown away.
+		defer spool.Close()
 		// After an error, which layer reports, what arrived may still be readable.
 		size, err := io.Copy(spool, in)
 		if _, failedWrite := errors.AsType[*os.PathError](err); failedWrite {
