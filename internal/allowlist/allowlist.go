@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsoncheck"
@@ -27,16 +28,27 @@ type column struct {
 // New returns the allowlists with a config's added fields. An added field is a
 // dotted path, and is kept with everything inside it.
 func New(added map[string][]string) *List {
-	list := &List{columns: map[string]column{}}
-	for _, table := range schema.Tables(schema.KindTrajectories) {
-		for _, c := range table.Columns {
-			if document, ok := schema.JSONSchema(c.Name); ok {
-				list.columns[c.Name] = newColumn(c.Name, document, added[c.Name])
-			}
+	list := &List{columns: maps.Clone(standardColumns())}
+	for name, fields := range added {
+		if document, _ := schema.JSONSchema(name); list.Covers(name) && len(fields) > 0 {
+			list.columns[name] = newColumn(name, document, fields)
 		}
 	}
 	return list
 }
+
+// standardColumns is shared by all lists, since compiling a schema is slow.
+var standardColumns = sync.OnceValue(func() map[string]column {
+	columns := map[string]column{}
+	for _, table := range schema.Tables(schema.KindTrajectories) {
+		for _, c := range table.Columns {
+			if document, ok := schema.JSONSchema(c.Name); ok {
+				columns[c.Name] = newColumn(c.Name, document, nil)
+			}
+		}
+	}
+	return columns
+})
 
 func newColumn(name string, document []byte, added []string) column {
 	root := parseFields(document)
