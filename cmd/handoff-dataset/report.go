@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/report"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -34,8 +35,8 @@ which needs only data/runs/*.parquet.`,
   handoff-dataset report release --json | jq '.comparisons[] | {successor, view, solved_rate}'`,
 		Args: arguments("RELEASE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if htmlPath != "" && filepath.Clean(htmlPath) == filepath.Clean(csvPath) {
-				return usagef("--html and --csv name the same file")
+			if err := checkReportPaths(args[0], htmlPath, csvPath); err != nil {
+				return err
 			}
 			result, err := report.Build(cmd.Context(), args[0])
 			if bad, ok := errors.AsType[*report.DataError](err); ok {
@@ -59,6 +60,22 @@ which needs only data/runs/*.parquet.`,
 	return cmd
 }
 
+// checkReportPaths refuses paths at which a file would harm the other, or the release.
+func checkReportPaths(dir, htmlPath, csvPath string) error {
+	if htmlPath != "" && filepath.Clean(htmlPath) == filepath.Clean(csvPath) {
+		return usagef("--html and --csv name the same file")
+	}
+	for _, path := range []string{htmlPath, csvPath} {
+		if path == "" || !isBelow(path, dir) {
+			continue
+		}
+		if _, err := release.Open(dir); err == nil {
+			return usagef("%s is inside the release, which would no longer validate; write the report elsewhere", path)
+		}
+	}
+	return nil
+}
+
 // saveReport writes one form of the report to path, unless that is empty.
 func saveReport(cmd *cobra.Command, path string, write func(io.Writer) error) error {
 	if path == "" {
@@ -68,7 +85,7 @@ func saveReport(cmd *cobra.Command, path string, write func(io.Writer) error) er
 	if err := write(&content); err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, content.Bytes(), 0o644); err != nil {
+	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
 		return err
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s\n", plain.Line(path))

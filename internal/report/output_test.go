@@ -59,7 +59,7 @@ func TestJSONHasTheFixedKeys(t *testing.T) {
 func TestCSVKeepsLabelsTextAndNumbersNumbers(t *testing.T) {
 	for view, want := range map[string]string{
 		"raw_trace": "raw_trace", "notes-v2": "notes-v2", `a,"b"`: `a,"b"`,
-		"=1+1": "'=1+1", "+x": "'+x", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "  =1 ": "'  =1 ", "＝1": "'＝1",
+		"=1+1": "'=1+1", "+x": "'+x", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "1e5": "'1e5", "＝1": "'＝1",
 		"5.10": "'5.10", "TRUE": "'TRUE", "a;=1": "a;'=1", "\t=1": `'\t=1`,
 	} {
 		row := csvRows(t, reportOn(t, takeover(1, "qwen", baselineView), takeover(1, "qwen", view, events(4))))[1]
