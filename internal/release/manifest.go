@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -30,7 +33,10 @@ func (e *ManifestError) Error() string { return ManifestName + ": " + e.Err.Erro
 
 func (e *ManifestError) Unwrap() error { return e.Err }
 
-var manifestSchema = sync.OnceValue(func() *jsoncheck.Schema { return jsoncheck.Compile("manifest") })
+var (
+	manifestSchema = sync.OnceValue(func() *jsoncheck.Schema { return jsoncheck.Compile("manifest") })
+	plainKey       = regexp.MustCompile(`^[a-z0-9_]+$`)
+)
 
 // ParseManifest decodes a manifest and checks its format version, its schema
 // and its paths. The error is a *ManifestError.
@@ -49,22 +55,26 @@ func parseManifest(data []byte) (*schema.Manifest, error) {
 	case table.IsLFSPointer(data):
 		return nil, table.ErrLFSPointer
 	}
-	// The version comes first: a newer manifest need not fit this version's schema.
-	var head struct {
-		Version float64 `json:"format_version"`
-	}
+	var entries map[string]json.RawMessage
 	var syntax *json.SyntaxError
-	if err := json.Unmarshal(data, &head); errors.As(err, &syntax) {
+	if err := json.Unmarshal(data, &entries); errors.As(err, &syntax) {
 		return nil, fmt.Errorf("not JSON at byte %d: %w", syntax.Offset, err)
 	}
-	if head.Version > schema.FormatVersion {
-		return nil, fmt.Errorf("the release has the newer format %v, and this version reads up to %d; upgrade handoff-dataset", head.Version, schema.FormatVersion)
+	// The version comes first: a newer manifest need not fit this version's schema.
+	if version, _ := strconv.ParseFloat(string(entries["format_version"]), 64); version > schema.FormatVersion {
+		return nil, fmt.Errorf("the release has the newer format %v, and this version reads up to %d; upgrade handoff-dataset", version, schema.FormatVersion)
 	}
 	if err := manifestSchema().CheckJSON(data); err != nil {
 		return nil, err
 	}
+	// encoding/json would take "Files" for "files", and merge repeated keys. The schema saw neither.
+	maps.DeleteFunc(entries, func(key string, _ json.RawMessage) bool { return !plainKey.MatchString(key) })
+	checked, err := json.Marshal(entries)
+	if err != nil {
+		return nil, err
+	}
 	var manifest schema.Manifest
-	if err := json.Unmarshal(data, &manifest); err != nil {
+	if err := json.Unmarshal(checked, &manifest); err != nil {
 		return nil, err
 	}
 	return &manifest, checkListing(manifest.Files)

@@ -91,9 +91,10 @@ func (c *columnWriter) add(field reflect.Value) error {
 		}
 	}
 	if kind := field.Kind(); (kind == reflect.Pointer || kind == reflect.Slice) && field.IsNil() {
-		if !c.Nullable {
+		if !c.Nullable && c.Type != schema.StringList {
 			return errors.New("the value is required")
 		}
+		// The lowest level is a null, or for a required list an empty one.
 		c.addLevels(0, 0)
 		return nil
 	}

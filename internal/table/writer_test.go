@@ -297,6 +297,14 @@ func TestARefusedRowFailsTheFile(t *testing.T) {
 	wantError(t, writer.Close(), want)
 }
 
+func TestARequiredListMayBeNil(t *testing.T) {
+	empty := json.RawMessage("{}")
+	rows := []schema.Score{{DimensionsJSON: empty}, {DimensionsJSON: empty, Repairs: []string{"fence"}}}
+	file := open(t, encode(t, rows))
+	rows[0].Repairs = []string{}
+	wantRows(t, file, Query{}, rows)
+}
+
 func TestSizeAndClose(t *testing.T) {
 	var out bytes.Buffer
 	writer, err := NewWriter[schema.Event](&out)

@@ -33,13 +33,13 @@ OPERATORS = {"=": operator.eq, "<": operator.lt, ">=": operator.ge}
 
 def same(reader, got, want):
     if got != want:
-        first = next((pair for pair in zip(got, want) if pair[0] != pair[1]), None)
+        first = next((pair for pair in zip(got, want, strict=False) if pair[0] != pair[1]), None)
         sys.exit(f"{reader}: {len(got)} rows for {len(want)}; first difference: {first}")
 
 
 def main(path, rows_path):
     with open(rows_path, encoding="utf-8") as file:
-        rows = [dict(zip(SCHEMA.names, row)) for row in json.load(file)]
+        rows = [dict(zip(SCHEMA.names, row, strict=True)) for row in json.load(file)]
     for row in rows:
         row["started"] = row["started"] and datetime.fromisoformat(row["started"])
         row["seconds"] = None if row["seconds"] is None else float(row["seconds"])

@@ -55,12 +55,19 @@ def with_pyarrow(table, folder):
 
     text = pa.large_string()
     large = retyped(table, run_id=text, doc=text, files=pa.large_list(text), started=pa.timestamp("ns", tz="UTC"))
-    pq.write_table(large.select(large.column_names[::-1]).append_column("extra", table["amount"]), folder / "pyarrow-large.parquet")
+    pq.write_table(
+        large.select(large.column_names[::-1]).append_column("extra", table["amount"]), folder / "pyarrow-large.parquet"
+    )
 
 
 def oddities(table, folder):
     nested = {
-        "messages": [[{"role": "user", "content": "one"}, {"role": "tool", "content": None}], [], None, [{"role": "last"}]],
+        "messages": [
+            [{"role": "user", "content": "one"}, {"role": "tool", "content": None}],
+            [],
+            None,
+            [{"role": "last"}],
+        ],
         "env": pa.array([[("KEY", "two")], None, [], []], pa.map_(pa.string(), pa.string())),
         "grid": [None, [["three"], [], ["four", None]], [None], []],
         "blob": [None, None, b"\xfffive", None],
@@ -69,10 +76,14 @@ def oddities(table, folder):
         "price": [Decimal("1.5")] * 4,
         "count": [1, 2, 3, 4],
     }
-    pq.write_table(pa.table(nested, metadata={"note": "eight"}), folder / "nested.parquet", row_group_size=2, compression="none")
+    pq.write_table(
+        pa.table(nested, metadata={"note": "eight"}), folder / "nested.parquet", row_group_size=2, compression="none"
+    )
 
     untyped = {name: pa.nulls(2) for name in table.column_names}
-    untyped.update(run_id=["a", "b"], position=[0, 1], valid=[True, False], files=[[], None], text=pa.nulls(2, pa.int32()))
+    untyped.update(
+        run_id=["a", "b"], position=[0, 1], valid=[True, False], files=[[], None], text=pa.nulls(2, pa.int32())
+    )
     pq.write_table(pa.table(untyped), folder / "untyped.parquet")
 
 
@@ -83,7 +94,9 @@ def main(path, out):
     with_pyarrow(table, folder)
     for version in ["V1", "V2"]:
         target = folder / f"duckdb-{version.lower()}.parquet"
-        duckdb.execute(f"COPY (FROM read_parquet(?)) TO '{target}' (PARQUET_VERSION {version}, ROW_GROUP_SIZE 2048)", [path])
+        duckdb.execute(
+            f"COPY (FROM read_parquet(?)) TO '{target}' (PARQUET_VERSION {version}, ROW_GROUP_SIZE 2048)", [path]
+        )
     for codec in ["zstd", "lz4", "uncompressed"]:
         pl.read_parquet(path).write_parquet(folder / f"polars-{codec}.parquet", compression=codec)
     oddities(table, Path(out))
