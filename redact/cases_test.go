@@ -128,7 +128,7 @@ func quote(text string) string {
 	return `"` + out.String() + `"`
 }
 
-func redactJSON(t interface{ Fatalf(string, ...any) }, r *Redactor, doc string) string {
+func redactJSON(t fataler, r *Redactor, doc string) string {
 	out, err := r.JSON(nil, []byte(doc))
 	if err != nil {
 		t.Fatalf("%v: %s", err, doc)
@@ -219,7 +219,7 @@ func TestReferenceCases(t *testing.T) {
 	}
 }
 
-func parse(t interface{ Fatalf(string, ...any) }, doc string) jsonscan.Value {
+func parse(t fataler, doc string) jsonscan.Value {
 	value, err := new(jsonscan.Parser).Parse([]byte(doc))
 	if err != nil {
 		t.Fatalf("%v: %s", err, doc)

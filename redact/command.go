@@ -20,7 +20,7 @@ func (m *matcher) loginOption(_, end int) int {
 // login judges user:password. Without a password the user may be the secret.
 func (m *matcher) login(start, end int) {
 	colon := bytes.IndexByte(m.text[start:end], ':')
-	if colon < 0 || has(m.text, start+colon, "://") {
+	if colon < 0 || has(m.text, start+colon, "://") || slashes.any(m.text[start:start+colon]) {
 		return
 	}
 	user, password := m.text[start:start+colon], m.text[start+colon+1:end]

@@ -39,6 +39,7 @@ func (m *matcher) email(sign, next int) int {
 	case len(local) == 0 || !isMailDomain(domain) || after == '(' || after == '_' || after == '@':
 	case robots.has(local) || robotAddresses.has(m.text[start:end]) || under(domain, reservedDomains):
 	case at(m.text, start-1) == ':' && m.isURLPassword(start-1):
+	case after == '/' && at(m.text, start-1) == ' ' && contains(m.text[wordChars.skipBack(m.text, start-1, 64):start], "://"): // a password with a space
 	case after == ':' && (at(m.text, end+1) == '~' || at(m.text, end+1) == '/'): // a prompt, or scp's target
 	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.text, start-1) != '<': // a@b.real
 	default:

@@ -8,12 +8,12 @@ import (
 
 var homeAnchors = []string{"home", "/users", `\users`, "documents and settings"}
 
-// serviceAccounts belong to images, CI services and tutorials, not to people.
+// serviceAccounts belong to images, CI services, tutorials and web sites, not to people.
 var serviceAccounts = words(`root openhands runner runneradmin user users username user_name user-name shared public default all guest
 	ubuntu debian centos fedora ec2-user admin administrator vagrant docker node vscode codespace jovyan linuxbrew circleci travis jenkins
 	gitlab-runner git app appuser nonroot nobody www www-data sandbox agent swe-bench conda builder build ci test testuser gopher
 	me you yourname your_name your-name yourusername your_username your-username youruser your_user myuser myname myusername name
-	someone somebody someuser example foo bar xxx`)
+	someone somebody someuser some-user example foo bar foobar xxx index html media images about faq`)
 
 var (
 	// projectRoots start paths in which a folder called home or Users is part of a program or a site.
@@ -48,7 +48,8 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 			return f, true
 		}
 		if len(name) == 0 || m.seam(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
-			f.absolute = true
+			// A marker is part of the path, which began somewhere before it.
+			f.absolute = at(m.text, end-1) != '>' || !touchesMarker(m.text, end-1, end)
 			f.web = f.count > 0 && endsIn(m.text[:i], "http://", "https://", "ws://", "wss://")
 			return f, true
 		}
@@ -167,8 +168,8 @@ func nameEnd(text []byte, i int) int {
 	end := i
 	for end < len(text) && end-i < maxAccount {
 		r, size := utf8.DecodeRune(text[end:])
-		inWord := end > i && letters[at(text, end+1)] && (r == '\'' && end == i+1 || r == '~') // O'Brien
-		shortName := r == '~' && end > i && digits[at(text, end+1)]                            // ZORBIK~1
+		inWord := end > i && letters[at(text, end+1)] && r == '\'' && end == i+1 // O'Brien
+		shortName := r == '~' && end > i && digits[at(text, end+1)]              // ZORBIK~1
 		// Chinese and Japanese prose follows a Latin name without a space.
 		foreign := r >= 0x2e80 && end > i && alnum[text[end-1]]
 		if foreign || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '_' && r != '-' && r != '.' && !inWord && !shortName {

@@ -19,16 +19,16 @@ func (m *matcher) judge(role role, v value) {
 	if role == headerRole {
 		m.rule = ruleHeader
 	}
-	literal := v.quoted || v.setting
+	literal, credible := v.quoted || v.setting, isCredible(text)
 	switch {
 	case !literal && isExpression(text):
-	case isCredible(text) && role == suspectRole:
-		if len(text) >= 20 && !isUUID(text) {
+	case credible && role == suspectRole:
+		if len(text) >= 20 && !isUUID(text) && (literal || !symbols.any(text)) {
 			m.addValue(kindPossibleCredential, v)
 		}
-	case isCredible(text):
+	case credible:
 		m.addValue(kindCredential, v)
-	case role == suspectRole || isStandIn(text) || isDummy(text) || isReference(text):
+	case role < secretRole || isStandIn(text) || isDummy(text) || isReference(text):
 	case role == headerRole && literal && len(text) >= 8 && !contains(text, "=\"") && (digits.any(text) || !isWordy(text)):
 		m.addValue(kindCredential, v)
 	case isPasswordLike(role, text, literal):
@@ -63,16 +63,18 @@ func isPasswordLike(role role, text []byte, literal bool) bool {
 	if role == passwordRole {
 		return literal || mixed && !contains(text, ".") && !contains(text, "_") && !endsIn(text, "password1", "password2")
 	}
-	return literal && len(text) >= 8 && (mixed || digits.all(text) && len(text) >= minCredible || oddness(text) >= 45 && isMixed(text) && urlSafe.all(text))
+	long := len(text) >= minCredible && alnum.all(text) && (!isMixed(text) || !isWordy(text))
+	return literal && len(text) >= 8 && (mixed || long || oddness(text) >= 45 && isMixed(text) && urlSafe.all(text))
 }
 
 // addValue reports a value, with the rest of it if only its start was judged.
 func (m *matcher) addValue(kind kind, v value) {
-	if m.endsSpan(v.end) && m.spans[len(m.spans)-1].start <= v.start && m.spans[len(m.spans)-1].kind <= kind {
+	if v.end <= m.longValueEnd[kind] {
 		return
 	}
-	if v.end-v.start >= maxJudged-3 {
-		v.end = max(v.end, bareValue.skip(m.text, v.end))
+	if v.end-v.start >= maxJudged-3 { // less what was trimmed
+		v.end = bareValue.skip(m.text, v.end)
+		m.longValueEnd[kind] = v.end
 	}
 	m.add(kind, v.start, v.end)
 }
@@ -123,6 +125,6 @@ func (m *matcher) cookies(v value) {
 		i = blanks.skip(m.text, end+1)
 	}
 	if i == v.start {
-		m.judge(secretRole, v) // a bare value
+		m.judge(credibleRole, v) // a bare value
 	}
 }

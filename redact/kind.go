@@ -69,7 +69,9 @@ type span struct {
 	start, end int
 	kind       kind
 	verdict    verdict
-	rule       string
+	// holdsSecret means that a secret may be part of the value, although the kind is none.
+	holdsSecret bool
+	rule        string
 	// value is the decoded text that the rule matched.
 	value string
 	// replacement is the kind's marker, and whatever keeps the JSON around it sound.

@@ -12,19 +12,22 @@ import (
 
 // knowledge is [Options] made ready for matching. It never changes, so clones share it.
 type knowledge struct {
-	// sieve finds all known values in a view. exact finds the literals and
-	// secrets in its source too, where a stray backslash or % before one hides it from the view.
+	// sieve finds the anchors of the rules and all known values in a view. exact finds
+	// the literals and secrets in its source too: a stray backslash or % can hide one from the view.
 	sieve, exact *sieve
 	// hosts holds the learnt hosts and the short names of their machines.
 	hosts wordSet
 	// numbers holds the literals that a JSON number can be equal to.
 	numbers      map[string]bool
 	kept, remove map[digest]bool
+	// placedAccounts holds the learnt accounts that Keep does not name. A review
+	// keeps such a name as a word, which must not keep it in a home path.
+	placedAccounts wordSet
 }
 
-// The ids of known values in a sieve.
+// The ids of known values in a sieve are negative, unlike those of rules.
 const (
-	knownLiteral = iota
+	knownLiteral = -1 - iota
 	knownSecret
 	knownHost
 	knownMachine
@@ -38,7 +41,7 @@ const (
 const minNumber = 6
 
 func compile(options Options) *knowledge {
-	k := &knowledge{hosts: wordSet{}, numbers: map[string]bool{}, kept: digests(options.Kept), remove: digests(options.Remove)}
+	k := &knowledge{hosts: wordSet{}, placedAccounts: wordSet{}, numbers: map[string]bool{}, kept: digests(options.Kept), remove: digests(options.Remove)}
 	var anchors []anchor
 	add := func(id int, anyCase bool, texts ...string) {
 		for _, text := range texts {
@@ -65,6 +68,7 @@ func compile(options Options) *knowledge {
 	}
 	for _, account := range slices.Sorted(maps.Keys(options.Learnt.accounts)) {
 		add(knownAccount, true, account)
+		k.placedAccounts[account] = !slices.ContainsFunc(options.Keep, func(value string) bool { return strings.EqualFold(value, account) })
 		if len(account) > ownerColumn && dotted.all([]byte(account)) {
 			add(knownClippedAccount, true, account[:ownerColumn], account[:ownerColumn-1]+"+")
 		}
@@ -76,7 +80,7 @@ func compile(options Options) *knowledge {
 			k.kept[digestOf(strings.ToLower(strings.TrimPrefix(value, "@")))] = true
 		}
 	}
-	k.sieve = newSieve(anchors)
+	k.sieve = newSieve(append(anchors, ruleAnchors()...))
 	return k
 }
 
@@ -129,6 +133,7 @@ func (k *knowledge) decide(s *span, written []byte, sheltered bool) {
 	}
 	own := digestOf(s.value)
 	switch {
+	case s.kind == kindUser && !sheltered && k.placedAccounts.has(written):
 	case decided(own, digestOf(string(written))):
 	case s.kind == kindEmail && decided(digestOf(s.value[strings.LastIndexByte(s.value, '@')+1:])):
 	case sheltered:
@@ -207,7 +212,8 @@ func (m *matcher) reviewedWords() {
 			if len(word) < minPassword || len(word) > maxJudged || set == wordChars && subwordChars.all(word) {
 				continue
 			}
-			if (digits.any(word) || len(word) >= minCredible) && m.known.remove[digestOf(string(word))] && !contains(word, ".") {
+			if (digits.any(word) || len(word) >= minCredible) && m.known.remove[digestOf(string(word))] &&
+				!isMailDomain(word[bytes.LastIndexByte(word, '@')+1:]) {
 				m.addAs(ruleReviewed, kindPossibleCredential, start, start+len(word))
 			}
 		}

@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"strings"
+	"sync"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 )
@@ -58,7 +59,7 @@ type learner struct {
 var proseFields = words(`content description title prompt system_prompt system_message_suffix user_message_suffix task task_text task_prompt
 	problem_statement hints_text instruction instructions patch test_patch model_patch diff events observation stats`)
 
-var builtIn = compile(Options{})
+var builtIn = sync.OnceValue(func() *knowledge { return compile(Options{}) })
 
 func (l *learner) value(v jsonscan.Value, p place, name []byte) {
 	switch v.Kind() {
@@ -95,18 +96,33 @@ func (l *learner) string(text []byte, p place, name []byte) {
 		l.secret(text, name)
 		role = labelOf(name).role
 	}
+	if role == endpointRole && namesModel(name) {
+		l.host(text, false)
+	}
 	oneLine := !bytes.ContainsAny(text, "\n") && len(text) < 4096
-	for _, s := range l.matcher.find(builtIn, text, role) {
+	for _, s := range l.matcher.find(builtIn(), text, role) {
 		switch {
 		case s.kind == kindUser && (!l.pathsOnly || oneLine):
 			insert(&l.accounts, string(appendLower(nil, []byte(s.value))))
 		case s.kind == kindCredential && oneLine && isCredible([]byte(s.value)) && !isLog(name):
 			insert(&l.secrets, s.value)
-		case s.kind == kindEndpoint && oneLine && !isLog(name) && role == endpointRole:
+		case s.kind == kindEndpoint && oneLine && !isLog(name):
 			l.host([]byte(s.value), false)
 		}
 	}
 }
+
+// namesModel reports whether a name such as OPENAI_BASE_URL is about a model, unlike docs_base_url.
+func namesModel(name []byte) bool {
+	for word := range wordsOf(name) {
+		if modelWords.has(word) {
+			return true
+		}
+	}
+	return false
+}
+
+var modelWords = words("llm model openai anthropic azure ollama litellm vllm generator inference")
 
 // isLog reports whether a field holds a program's output, where a key or host may be a test's.
 func isLog(name []byte) bool { return endsIn(name, "stdout", "stderr") }

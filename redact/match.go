@@ -35,7 +35,7 @@ type Match struct {
 }
 
 // Context returns about width bytes on each side of the match, with every
-// secret masked, also one that is only partly in range. It reads the scanned
+// secret written as [hidden], also one that is only partly in range. It reads the scanned
 // text, so call it before the scan's callback returns.
 func (m Match) Context(width int) (before, after string) {
 	from, to := max(0, m.Offset-width), min(len(m.text), m.end+width)
@@ -45,8 +45,8 @@ func (m Match) Context(width int) (before, after string) {
 	for to > m.end && to < len(m.text) && !utf8.RuneStart(m.text[to]) {
 		to--
 	}
-	hidden := suspects(m.text, m.spans, from, to)
-	return masked(m.text, hidden, from, m.Offset), masked(m.text, hidden, m.end, to)
+	side := func(from, to int) string { return masked(m.text, suspects(m.text, m.spans, from, to), from, to) }
+	return side(from, m.Offset), side(m.end, to)
 }
 
 // report passes on the spans that are neither kept nor covered.
@@ -61,7 +61,7 @@ func report(text []byte, spans []span, path func() string, found func(Match)) {
 		}
 		k := kinds[s.kind]
 		found(Match{
-			Rule: s.rule, Code: k.code, Marker: k.marker, Value: s.value, Secret: k.secret,
+			Rule: s.rule, Code: k.code, Marker: k.marker, Value: s.value, Secret: k.secret || s.holdsSecret,
 			Path: where, Offset: s.start, end: s.end, text: text, spans: spans,
 		})
 	}
@@ -73,19 +73,13 @@ func report(text []byte, spans []span, path func() string, found func(Match)) {
 func suspects(text []byte, spans []span, from, to int) []span {
 	const margin = 256
 	from, to = max(0, from-margin), min(len(text), to+margin)
-	near := spans[:sort.Search(len(spans), func(i int) bool { return spans[i].start >= to })]
+	index := func(offset int) int {
+		return sort.Search(len(spans), func(i int) bool { return spans[i].start >= offset })
+	}
 	var hidden []span
-	repeated := map[string]bool{}
-	for _, s := range near {
-		if !kinds[s.kind].secret {
-			continue
-		}
-		if s.end > from {
-			hidden = append(hidden, s)
-		}
-		if len(repeated) < margin && !repeated[s.value] && s.value != "" {
-			repeated[s.value] = true
-			hidden = appendRepeats(hidden, text[:to], from, s)
+	for _, s := range spans[max(0, index(from)-margin):min(len(spans), index(to)+margin)] {
+		if kinds[s.kind].secret {
+			hidden = appendRepeats(append(hidden, s), text[:to], from, s)
 		}
 	}
 	for i := from; i < to; i++ {
@@ -100,17 +94,21 @@ func suspects(text []byte, spans []span, from, to int) []span {
 }
 
 func appendRepeats(spans []span, text []byte, from int, s span) []span {
-	for {
+	for s.value != "" {
 		n := bytes.Index(text[from:], []byte(s.value))
 		if n < 0 {
-			return spans
+			break
 		}
 		from += n + len(s.value)
 		spans = append(spans, span{start: from - len(s.value), end: from, kind: s.kind})
 	}
+	return spans
 }
 
-// masked returns text[from:to] with a marker for each secret span that touches it.
+// hiddenText is no marker, so that a marker in a snippet is always one that is in the data.
+const hiddenText = "[hidden]"
+
+// masked returns text[from:to] without the secret spans that touch it.
 func masked(text []byte, spans []span, from, to int) string {
 	var out strings.Builder
 	start := from
@@ -120,10 +118,7 @@ func masked(text []byte, spans []span, from, to int) string {
 		}
 		if s.start >= from || from == start {
 			out.Write(text[from:max(from, s.start)])
-			if s.kind == kindPossibleCredential {
-				s.kind = kindCredential
-			}
-			out.WriteString(kinds[s.kind].marker)
+			out.WriteString(hiddenText)
 		}
 		from = min(s.end, to)
 	}

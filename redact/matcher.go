@@ -17,10 +17,7 @@ type matcher struct {
 	// rule names the rule at work, and resume says where each may be tried again.
 	rule   string
 	resume []int
-	// These say where the last URL's host, endpoint, private key and cookie end.
-	authorityEnd, endpointEnd, keyEnd, cookieEnd int
-	// followed says how far a configuration was read, by its kind and depth of quotes.
-	followed map[[2]int]int
+	progress
 	// sheltered holds the occurrences of the values to keep, in order.
 	sheltered [][2]int
 	// inner matches what base64 decodes to.
@@ -29,20 +26,27 @@ type matcher struct {
 	unwrapped []byte
 }
 
+// progress says how far the rules have read, so that none reads a long stretch twice.
+type progress struct {
+	// The ends of the last URL's host, endpoint, token, private key and cookie.
+	authorityEnd, endpointEnd, tokenEnd, keyEnd, cookieEnd int
+	longValueEnd                                           [len(kinds)]int
+	// followed is the end of the last configuration, by its kind and depth of quotes.
+	followed map[[2]int]int
+}
+
 // find returns the spans of source, whose name gave it the role. They are
 // valid until the next call, and those to be replaced do not overlap.
 func (m *matcher) find(known *knowledge, source []byte, role role) []span {
 	m.set(source)
 	m.known, m.role, m.spans, m.sheltered = known, role, m.spans[:0], m.sheltered[:0]
-	m.resume, m.followed = m.resume[:0], nil
-	m.authorityEnd, m.endpointEnd, m.keyEnd, m.cookieEnd = 0, 0, 0, 0
+	m.resume, m.progress = m.resume[:0], progress{}
 
 	m.followCutJSON()
-	ruleSieve.each(m.text, m.try)
+	known.sieve.each(m.text, m.try)
 	if role != noRole {
 		m.wholeValue(role)
 	}
-	known.sieve.each(m.text, m.knownValue)
 	if !m.isInner {
 		m.base64Runs()
 	}
@@ -62,7 +66,12 @@ func (m *matcher) find(known *knowledge, source []byte, role role) []span {
 	return m.spans
 }
 
+// try follows up an occurrence of an anchor.
 func (m *matcher) try(id, start, end int) {
+	if id < 0 {
+		m.knownValue(id, start, end)
+		return
+	}
 	if len(m.resume) == 0 {
 		m.resume = append(m.resume, make([]int, len(rules))...)
 	}
@@ -83,7 +92,10 @@ func (m *matcher) addAs(rule string, kind kind, start, end int) {
 	if kind == kindEmail || kind == kindAccountName {
 		value = strings.ToLower(value)
 	}
-	m.spans = append(m.spans, span{start: start, end: end, kind: kind, rule: rule, value: value, replacement: kinds[kind].marker})
+	m.spans = append(m.spans, span{
+		start: start, end: end, kind: kind, rule: rule, value: value, replacement: kinds[kind].marker,
+		holdsSecret: kind == kindEndpoint && strings.ContainsAny(value, "@?"),
+	})
 }
 
 // startsWord reports whether no letter or digit runs into offset i.
@@ -136,13 +148,31 @@ func (m *matcher) merge() {
 			s.verdict = covered
 		}
 	}
-	// A value that is shown must not hold one that is secret.
+	// A flag on a value that is about to change would be stale.
 	next := len(m.source)
 	for i := len(m.spans) - 1; i >= 0; i-- {
 		if s := &m.spans[i]; s.verdict == replaced {
 			next = s.start
 		} else if s.end > next {
 			s.verdict = covered
+		}
+	}
+	m.markSecretHolders()
+}
+
+// markSecretHolders marks the spans that overlap a secret one, such as an address that is also a password.
+func (m *matcher) markSecretHolders() {
+	isSecret := func(s *span) bool { return kinds[s.kind].secret && s.verdict != kept }
+	end, next := 0, len(m.source)
+	for i := range m.spans {
+		forward, backward := &m.spans[i], &m.spans[len(m.spans)-1-i]
+		forward.holdsSecret = forward.holdsSecret || forward.start < end
+		backward.holdsSecret = backward.holdsSecret || backward.end > next
+		if isSecret(forward) {
+			end = max(end, forward.end)
+		}
+		if isSecret(backward) {
+			next = backward.start
 		}
 	}
 }

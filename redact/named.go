@@ -44,7 +44,10 @@ func (m *matcher) namedValue(start, _ int) int {
 	if inQuery && urlSecretNames.has(name) {
 		role = secretRole
 	}
-	if role < suspectRole || role == loginRole {
+	if how == listed {
+		role = role.inList()
+	}
+	if role < suspectRole || role == loginRole || m.closesString(start, end, next) {
 		return end
 	}
 	v, ok := m.readValue(next, how, inQuery, m.percentDepth(end))
@@ -58,10 +61,17 @@ func (m *matcher) namedValue(start, _ int) int {
 	}
 	if how == spaced && !v.setting {
 		m.spacedValue(role, start, name, v)
-	} else if how != listed || role != suspectRole {
+	} else {
 		m.judge(role, v)
 	}
 	return end
+}
+
+// closesString reports whether the quote at next ends the string that holds the name, as in "TOKEN="+token.
+func (m *matcher) closesString(nameStart, nameEnd, next int) bool {
+	quote := at(m.text, nameStart-1)
+	return quotes[quote] && at(m.text, nameEnd) != quote && at(m.text, next) == quote && !alnum[at(m.text, next+1)] &&
+		m.quoteDepth(next) == m.quoteDepth(nameStart-1)
 }
 
 // link reads what ties the name that ends at i to a value, and returns the offset after it.
@@ -164,7 +174,7 @@ func (m *matcher) readValue(i int, how link, inQuery bool, depth int) (value, bo
 		set = queryValue
 	}
 	end := m.skipValue(set, i, maxJudged, depth)
-	if symbols.any(text[i:end]) && !inQuery && how == assigned && !blanks[at(text, i-1)] {
+	if symbols.any(text[i:end]) && !contains(text[i:end], "==") && !inQuery && how == assigned && !blanks[at(text, i-1)] {
 		end = m.skipValue(shellWord, i, maxJudged, depth) // a generated password has brackets too
 	}
 	if c := at(text, end); c == '(' || c == '[' {

@@ -11,6 +11,7 @@ const (
 	endpointRole        // OPENAI_API_BASE
 	suspectRole         // cache_key, secret_blob: at most worth a flag
 	loginRole           // curl's -u, which takes user:password
+	credibleRole        // auth, or a secret's name in a list: only a credible value counts
 	secretRole          // HF_TOKEN
 	passwordRole        // DB_PASSWORD
 	cookieRole          // Cookie
@@ -70,6 +71,8 @@ func roleOf(name []byte) role {
 	switch {
 	case string(name) == "-u" || string(name) == "--user" || string(name) == "--proxy-user":
 		return loginRole
+	case string(name) == "PWD":
+		return noRole
 	case accountNames.has(name):
 		return accountRole
 	}
@@ -95,6 +98,18 @@ func roleOf(name []byte) role {
 	return roleByWords(name)
 }
 
+// inList returns the role for a value that only follows the name in a list or
+// a call. It may well be the next name, as in ("password", "first_name").
+func (r role) inList() role {
+	switch r {
+	case suspectRole:
+		return noRole
+	case secretRole, passwordRole:
+		return credibleRole
+	}
+	return r
+}
+
 // roleByWords judges a name that has none of the telling endings.
 func roleByWords(name []byte) role {
 	var last []byte
@@ -108,8 +123,10 @@ func roleByWords(name []byte) role {
 	switch {
 	case is("pass") && count > 1:
 		return passwordRole
-	case is("auth") && (setting || count == 1), setting && (is("key") || is("pat")):
+	case setting && is("key"):
 		return secretRole
+	case is("auth") && (setting || count == 1), setting && is("pat"):
+		return credibleRole
 	case suspect && !harmlessEndings.has(last):
 		return suspectRole
 	}

@@ -61,18 +61,18 @@ func (m *matcher) privateKey(start, end int) int {
 // bareKey matches a key by its first line.
 func (m *matcher) bareKey(start, end int) int {
 	if start < m.keyEnd {
-		return end
+		return m.keyEnd
 	}
-	line := alnum.skipBack(m.text, start, 8)
-	if line < start && !has(m.text, line, "MII") {
-		line = start - len("MIIEv")
+	line := start
+	if m.text[start] == 'I' { // the key's length comes first
+		line -= len("MIIEvQ")
 	}
-	if has(m.text, line, "MII") || line == start && m.text[start] != 'I' {
+	if line == start || has(m.text, line, "MII") {
 		if end := m.keyBodyAfter(line); end-line >= fullKeyLine {
 			m.addKey(line, end)
 		}
 	}
-	return end
+	return base64Chars.skip(m.text, end)
 }
 
 func (m *matcher) addKey(start, end int) {

@@ -54,7 +54,7 @@ func isWordy(text []byte) bool { return oddness(text) < 25 }
 // looksRandom reports whether text could have come from a random generator.
 func looksRandom(text []byte) bool {
 	text = text[:min(len(text), maxJudged)]
-	if isPatterned(text) || !letters.any(text) {
+	if isPatterned(text) || !letters.any(text) || decimalChars.all(text) {
 		return false
 	}
 	if hexDigits.all(text) || isUUID(text) {
@@ -75,7 +75,7 @@ func looksRandom(text []byte) bool {
 		evenGroups := longest >= 4 && len(text)+1 == pieces*(longest+1)
 		return (longest >= 9 || flips > 0 || evenGroups) && oddness(text) >= 50
 	case !digits.any(text) && !(lowers.any(text) && uppers.any(text)): // only rare pairs can tell
-		return oddness(text) >= 30
+		return oddness(text) >= 30 || len(text) >= 28 && pieces == 1 && oddness(text) >= 22
 	}
 	return oddness(text) >= 38
 }
@@ -97,6 +97,7 @@ func isUUID(text []byte) bool {
 
 var (
 	uuidChars    = chars(digitChars + "abcdefABCDEF-")
+	decimalChars = chars(digitChars + "+-.eE")
 	secretChars  = allBut("")
 	hashPrefixes = []string{
 		"$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$argon2", "$pbkdf2", "argon2$", "bcrypt", "pbkdf2_", "scrypt$", "crypt$",
@@ -126,7 +127,13 @@ func isReference(value []byte) bool {
 	return at(value, 0) == '/' && (folder > 3 && at(value, folder) == '/' || oddness(value) < 45)
 }
 
-var maskChars = chars("xX*0#._-•")
+var (
+	maskChars    = chars("xX*0#._-•")
+	standInSigns = []string{
+		"REDACTED", "***", "...", "…", "xxxxxx", "XXXXXX", "EXAMPLE", "os.environ",
+		"[a-z", "[A-Z", "a-z]", "0-9]", "[0-9", "(?:", "(?P<", `\d+`, `\w+`, // regular expressions
+	}
+)
 
 // isStandIn reports whether a value is a mask, a variable, a template or a pattern.
 func isStandIn(value []byte) bool {
@@ -134,8 +141,8 @@ func isStandIn(value []byte) bool {
 	if !alnum.any(value) && secretChars.all(bytes.TrimSpace(value)) || maskChars.all(value) {
 		return true
 	}
-	for _, sign := range [...]string{markerPrefix, "***", "...", "…", "xxxxxx", "XXXXXX", "EXAMPLE", "REDACTED", "a-z", "os.environ"} {
-		if contains(value, sign) && (sign != "a-z" || contains(value, "]")) {
+	for _, sign := range standInSigns {
+		if contains(value, sign) {
 			return true
 		}
 	}

@@ -15,7 +15,8 @@ type Options struct {
 	Literals []string
 	// Keep holds values and mail domains that stay although a rule matches.
 	Keep []string
-	// Kept is like Keep, but holds the [Digest] of each.
+	// Kept is like Keep, but holds the [Digest] of each. It keeps a learnt
+	// account's name only as a word, not where an account stands.
 	Kept []string
 	// Remove holds the [Digest] of flagged values and mail domains that are to be replaced.
 	Remove []string
@@ -95,7 +96,7 @@ func (r *Redactor) ScanField(name string, v jsonscan.Value, found func(Match)) {
 }
 
 // Mask returns s fit for a message: credentials, possible credentials and
-// literals give way to markers, whatever a review decided. It may be called
+// literals become [hidden], whatever a review decided. It may be called
 // while a scan is under way.
 func (r *Redactor) Mask(s string) string {
 	text := []byte(s)

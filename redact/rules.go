@@ -55,12 +55,12 @@ const (
 	ruleReviewed     = "reviewed-value"
 )
 
-var ruleSieve = func() *sieve {
-	var anchors []anchor
+// ruleAnchors returns the anchors of all rules. The id of each is its rule's index.
+func ruleAnchors() (anchors []anchor) {
 	for id, r := range rules {
 		for _, text := range r.anchors {
 			anchors = append(anchors, anchor{text, r.anyCase, id})
 		}
 	}
-	return newSieve(anchors)
-}()
+	return anchors
+}

@@ -22,11 +22,11 @@ func Digest(value string) string {
 // Tally is the set of distinct values that were flagged or kept. It holds only
 // their digests. The zero value is empty.
 type Tally struct {
-	flags map[flag]struct{}
+	flags map[flaggedValue]struct{}
 	kept  map[digest]struct{}
 }
 
-type flag struct {
+type flaggedValue struct {
 	value   digest
 	kind    kind
 	verdict verdict
@@ -87,7 +87,7 @@ func (t *Tally) record(spans []span, last bool) {
 			continue
 		}
 		if kinds[s.kind].flagged {
-			insert(&t.flags, flag{digestOf(s.value), s.kind, s.verdict})
+			insert(&t.flags, flaggedValue{digestOf(s.value), s.kind, s.verdict})
 		}
 		if s.verdict == kept {
 			insert(&t.kept, s.keptBy)

@@ -90,10 +90,11 @@ func (f tokenFormat) check(m *matcher, start, bodyStart int) int {
 	sample := m.text[bodyStart:f.body.skipUpTo(m.text, bodyStart, maxJudged)]
 	sample = sample[:m.trimToken(bodyStart, bodyStart+len(sample), f.min)-bodyStart]
 	if len(sample) < f.min || isMadeUp(sample) || f.valid != nil && !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
-		return bodyStart
+		return start // a longer prefix may fit
 	}
 	end := m.trimToken(bodyStart, f.body.skip(m.text, bodyStart), f.min)
 	m.add(kindCredential, start, end)
+	m.tokenEnd = max(m.tokenEnd, end)
 	return end
 }
 
@@ -127,15 +128,12 @@ func (m *matcher) canStartToken(start, bodyStart int, body []byte) bool {
 	if bodyStart-start >= telling || m.seam(start) {
 		return true
 	}
-	before := m.text[blobChars.skipBack(m.text, start, blob):start]
-	if len(before) == blob && isMixed(before) && oddness(before) > 55 && len(m.written(start-1)) == 1 && !m.endsSpan(start-1) {
+	before := m.text[max(m.tokenEnd, blobChars.skipBack(m.text, start, blob)):max(m.tokenEnd, start)]
+	if len(before) == blob && isMixed(before) && oddness(before) > 55 && len(m.written(start-1)) == 1 {
 		return false
 	}
 	return m.startsWord(start) || m.text[bodyStart-1] == '_' && isMixed(body) && looksRandom(body)
 }
-
-// endsSpan reports whether the last find reaches offset i.
-func (m *matcher) endsSpan(i int) bool { return len(m.spans) > 0 && m.spans[len(m.spans)-1].end >= i }
 
 var blobChars = chars(alnumChars + "_-+/")
 

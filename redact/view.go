@@ -142,7 +142,7 @@ func (v *view) percentDepth(i int) int {
 func (v *view) quoteDepth(i int) int {
 	written := v.written(i)
 	if written[len(written)-1] != v.text[i] {
-		return 1 + len(written) // spelt as a number, which no plainer quote is inside of
+		return min(1+len(written), 32) // spelt as a number, which no plainer quote is inside of
 	}
 	return bits.TrailingZeros(uint(len(written)))
 }
@@ -160,7 +160,7 @@ func (v *view) skipValue(set *charset, i, limit, depth int) int {
 }
 
 // closeQuote returns the offset of the quote that closes the one at open. If
-// the line, the text or the limit ends first, it returns that offset and false.
+// the line, the limit or a JSON string around it ends first, it returns that offset and false.
 func (v *view) closeQuote(open, limit int) (int, bool) {
 	depth := v.quoteDepth(open)
 	end := min(len(v.text), open+1+limit)
@@ -170,7 +170,15 @@ func (v *view) closeQuote(open, limit int) (int, bool) {
 			return i, true
 		case c == '\n' && len(v.written(i)) == 1:
 			return i, false
+		case c == '"' && v.text[open] != '"' && endsJSONString(v.text, i):
+			return i, false
 		}
 	}
 	return end, false
+}
+
+// endsJSONString reports whether what follows the quote at i is the rest of a JSON document.
+func endsJSONString(text []byte, i int) bool {
+	next := at(text, i+1)
+	return next == '}' || next == ']' || (next == ',' || next == ':') && at(text, blanks.skipUpTo(text, i+2, 1)) == '"'
 }

@@ -116,9 +116,9 @@ func (w *walker) roleAfter(element jsonscan.Value, own role) role {
 		return keyLine
 	}
 	if slot := w.names.slot(raw); slot.holds(raw) {
-		return slot.label.role
+		return slot.label.role.inList()
 	}
-	return labelOf(w.decode(raw, element.Escaped())).role
+	return labelOf(w.decode(raw, element.Escaped())).role.inList()
 }
 
 // maxArrayLine is the longest element that can be a name or a line of a private key.
