@@ -48,5 +48,14 @@ func printContinuityExport(w io.Writer, options dataset.Options, result *dataset
 	tables := result.Manifest.Tables
 	fmt.Fprintf(w, "Exported %s of cases and %s of scores to %s (%s).\n",
 		plain.Count(tables["cases"].Rows, "row"), plain.Count(tables["scores"].Rows, "row"), plain.Line(options.Out), tally(result.Findings))
+	var markers int64
+	for _, count := range result.Manifest.Redactions {
+		markers += count
+	}
+	flagged := 0
+	for _, count := range result.Manifest.Flags {
+		flagged += count
+	}
+	fmt.Fprintf(w, "%s; %s to review.\n", plain.Count(markers, "redaction"), plain.Count(flagged, "value"))
 	fmt.Fprintf(w, "\nNext: %s\n", plain.Command(withFlag([]string{"handoff-dataset", "audit", options.Out}, "--config", options.Config)...))
 }

@@ -2,6 +2,7 @@ package continuity
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,10 +33,14 @@ func (b *Benchmark) extractAnswer(text []byte) (found jsonscan.Value, repair str
 			break
 		}
 		at += brace
-		if value, size, err := parser.ParsePrefix(text[at:]); err == nil && b.isAnswer(value) {
+		value, size, err := parser.ParsePrefix(text[at:])
+		switch {
+		case err == nil && b.isAnswer(value):
 			start, end = at, at+size
 			at = end
-		} else {
+		case errors.Is(err, jsonscan.ErrTooDeep):
+			at += jsonscan.MaxDepth // A model stuck in a loop; trying each of its braces would take seconds.
+		default:
 			at++
 		}
 	}

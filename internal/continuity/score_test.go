@@ -41,6 +41,7 @@ func TestScoringRulesAndRepairs(t *testing.T) {
 		"a fence":                     {"```json\r\n" + perfect + "\r\n```\r\n", 10, 100, "fence"},
 		"a draft, then the answer":    {"Draft {x}: " + with(`"me"`, `"you"`) + "\nFinal: " + perfect + " {}", 10, 100, "surrounding_text"},
 		"an answer inside an object":  {`{"answer": ` + perfect + `}`, 10, 100, "surrounding_text"},
+		"a loop, then the answer":     {strings.Repeat(`{"a":`, 5000) + "\nSorry: " + perfect, 10, 100, "surrounding_text"},
 		"three repairs":               {"```\n" + with(`"me"`, `["The author."]`) + "\n```", 10, 100, "fence array_of_one text_for_id"},
 		"cut off, so an empty answer": {perfect[:30], 10, 10, ""},
 	} {
