@@ -43,10 +43,10 @@ func commitEdition(t *testing.T, out, edition string) {
 	noError(t, sealedDraft(t, out, edition).Commit())
 }
 
-func editionTree(t *testing.T, edition string) map[string]string {
+func newEditionTree(t *testing.T) map[string]string {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "out")
-	commitEdition(t, out, edition)
+	commitEdition(t, out, "new")
 	return treeOf(t, out)
 }
 
@@ -176,7 +176,7 @@ func TestIgnoredWriteFailureStopsTheSeal(t *testing.T) {
 }
 
 func TestOutAsPeopleWriteIt(t *testing.T) {
-	want := editionTree(t, "new")
+	want := newEditionTree(t)
 	for _, out := range []string{"a/real", "a/real/", "./a/../a/real/.", "link", "link/", "link/../real", "."} {
 		for _, earlier := range []bool{false, true} {
 			t.Run(fmt.Sprint(out, " ", earlier), func(t *testing.T) {
@@ -210,7 +210,7 @@ func TestOutAsPeopleWriteIt(t *testing.T) {
 func TestLongestName(t *testing.T) {
 	out := filepath.Join(t.TempDir(), strings.Repeat("n", 255))
 	commitEdition(t, out, "new")
-	sameTree(t, editionTree(t, "new"), out)
+	sameTree(t, newEditionTree(t), out)
 }
 
 func TestForeignOutIsRefusedByNameAndLeftAlone(t *testing.T) {
@@ -259,7 +259,7 @@ func TestDamagedReleaseIsReplaced(t *testing.T) {
 	plantFile(t, out, "data/runs/data-00000.parquet")
 	noError(t, os.Remove(filepath.Join(out, ChecksumsName)))
 	commitEdition(t, out, "new")
-	sameTree(t, editionTree(t, "new"), out)
+	sameTree(t, newEditionTree(t), out)
 }
 
 func TestOverlapWithSources(t *testing.T) {
@@ -332,7 +332,7 @@ func TestOneDraftAtATime(t *testing.T) {
 		})
 	}
 	group.Wait()
-	sameTree(t, editionTree(t, "new"), out)
+	sameTree(t, newEditionTree(t), out)
 	noLitter(t, out)
 }
 
