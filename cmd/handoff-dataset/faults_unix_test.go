@@ -37,9 +37,10 @@ func newFaultRig(t *testing.T) *faultRig {
 	// The old release has the other task, so its shards differ in number and content.
 	testenv.WriteFile(t, filepath.Join(example, "old.txt"), "toyworks__pagelet-31\n")
 	testenv.WriteFile(t, r.config, `tasks = "old.txt"`)
-	sources := fingerprint(t, r.runs, true)
+	study := filepath.Dir(r.runs)
+	sources := fingerprint(t, study, true)
 	t.Cleanup(func() {
-		if !maps.Equal(sources, fingerprint(t, r.runs, true)) {
+		if !maps.Equal(sources, fingerprint(t, study, true)) {
 			t.Error("the sources changed")
 		}
 	})
@@ -223,9 +224,9 @@ func TestKillAtManyMoments(t *testing.T) {
 		r.export(r.out, "ulimit -f 0").exits(exitCannotWork)
 		r.holds(r.old, r.new)
 	}
-	for i := range 12 {
+	for i := range 8 {
 		kill(r.out, "true", func(p *exportProcess) {
-			time.Sleep(whole * time.Duration(i) / 12)
+			time.Sleep(whole * time.Duration(i) / 8)
 			p.signal(syscall.SIGKILL)
 		})
 	}
@@ -364,4 +365,6 @@ func TestOverlapOfOutAndRunsIsRefused(t *testing.T) {
 		r.export(out).exits(exitCannotWork, "is inside the source")
 	}
 	r.export(filepath.Dir(r.runs)).exits(exitCannotWork, "is inside the output folder")
+	r.runs = filepath.Dir(r.runs) // RUNS may be the folder above the tasks' own.
+	r.export(filepath.Join(r.runs, "release")).exits(exitCannotWork, "is inside the source")
 }

@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -25,19 +26,22 @@ func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verd
 			found[i].Severity = schema.SeverityError
 		}
 	}
-	if !validation.OK {
+	switch {
+	case noteErr != nil && validation.OK:
+		return nil, schema.Verdict{}, noteErr
+	case noteErr != nil:
 		return nil, schema.NewVerdict(found), nil
 	}
-	if noteErr != nil {
-		return nil, schema.Verdict{}, noteErr
-	}
 
+	// A release that failed validation is audited too: a secret matters more than the damage that hides it.
 	fmt.Fprintln(opts.Progress, "Auditing the redaction.")
 	audited, err := audit.Run(ctx, dir, audit.Options{Config: opts.Config, Strict: true})
 	if err != nil {
 		return nil, schema.Verdict{}, err
 	}
 	verdict := schema.NewVerdict(append(found, audited.Findings...))
+	rank := map[schema.Severity]int{schema.SeverityWarning: 1, schema.SeverityReview: 2}
+	slices.SortStableFunc(verdict.Findings, func(a, b schema.Finding) int { return rank[a.Severity] - rank[b.Severity] })
 	verdict.OK = verdict.OK && audited.OK // An open review item fails a strict audit.
 	return noted, verdict, noted.checkNotReplaced()
 }

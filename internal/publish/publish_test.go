@@ -189,6 +189,9 @@ func TestGateSendsNothing(t *testing.T) {
 		{want: schema.LeftoverCredential, damage: func(dir string) {
 			releasetest.EditFile(t, dir, "LICENSE", func(text string) string { return text + testenv.Token("ghp_", 36) })
 		}},
+		{want: schema.LeftoverCredential, damage: func(dir string) { // It fails validation as well.
+			testenv.WriteFile(t, filepath.Join(dir, "LICENSE"), testenv.Token("ghp_", 36))
+		}},
 		{want: schema.LicenseMissing, damage: func(dir string) {
 			releasetest.EditFile(t, dir, "source_licenses.json", func(string) string { return "[]" })
 		}},
