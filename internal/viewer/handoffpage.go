@@ -97,7 +97,7 @@ func serveHandoff(r *request) error {
 		r.note(page.readCheckpoint(r))
 	}
 	if h.Row != nil && h.Row.Step != nil && h.Initial != nil {
-		r.note(page.readPredecessor(r))
+		page.readPredecessor(r)
 	}
 	return r.render("handoff", "Handoff "+h.id(), page)
 }
@@ -118,21 +118,13 @@ func (p *handoffPage) readCheckpoint(r *request) error {
 	return nil
 }
 
-func (p *handoffPage) readPredecessor(r *request) error {
+func (p *handoffPage) readPredecessor(r *request) {
 	events := runLog{p.Initial, eventsTable}
 	builder := &timeline.Builder{Layout: timeline.Folding(), URL: events.URL() + "/"}
-	defer func() {
-		steps := withCheckpoints(builder.Steps, events)
-		for i := range steps {
-			steps[i].Checkpoints = slices.DeleteFunc(steps[i].Checkpoints, func(h *handoff) bool { return h == p.handoff })
-		}
-		split := max(0, len(steps)-latestSteps)
-		p.Earlier, p.Latest = steps[:split], steps[split:]
-	}()
 	last := *p.Row.Step
 	for row, err := range r.records(events) {
-		if err != nil {
-			return err
+		if r.note(err); err != nil {
+			break
 		}
 		if row.EventIndex <= min(last, events.Len()-1)-eventsPerPage {
 			p.NotShown++
@@ -141,7 +133,9 @@ func (p *handoffPage) readPredecessor(r *request) error {
 			break
 		}
 	}
-	return nil
+	steps := withCheckpoints(builder.Steps, nil)
+	split := max(0, len(steps)-latestSteps)
+	p.Earlier, p.Latest = steps[:split], steps[split:]
 }
 
 func (r *request) readColumn(of *run, peers []*run) viewColumn {

@@ -171,7 +171,7 @@ func TestAViewThatWasNotRunKeepsItsColumn(t *testing.T) {
 	releasetest.EditRows(t, dir, func(rows []*schema.Run) []*schema.Run {
 		return slices.DeleteFunc(rows, func(row *schema.Run) bool { return row.RunID == takeoversID+"repo_only/r01" })
 	})
-	shows(t, get(t, open(t, dir), handoffPath), "repo only not run", "raw trace resolved Events 11")
+	shows(t, get(t, open(t, dir), handoffPath), "repo only no run", "raw trace resolved Events 11")
 }
 
 func TestLongRunsAndHugeEvents(t *testing.T) {

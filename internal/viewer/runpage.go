@@ -84,7 +84,11 @@ func serveRun(r *request, l runLog) error {
 
 	builder := &timeline.Builder{Layout: layout, Prompt: told.Prompt}
 	r.note(r.build(builder, l, int64(page.Pager.Start), int64(page.Pager.End)))
-	page.Steps = withCheckpoints(builder.Steps, l)
+	checkpoints := run.Checkpoints
+	if l.Table == trajectoriesTable {
+		checkpoints = nil // Its records have no step numbers.
+	}
+	page.Steps = withCheckpoints(builder.Steps, checkpoints)
 	return r.render("run", run.Row.RunID, page)
 }
 
@@ -106,14 +110,13 @@ func (r *request) build(builder *timeline.Builder, l runLog, start, end int64) e
 	return nil
 }
 
-func withCheckpoints(steps []timeline.Step, l runLog) []step {
+func withCheckpoints(steps []timeline.Step, checkpoints []*handoff) []step {
 	marked := make([]step, len(steps))
 	for i, s := range steps {
 		marked[i].Step = s
 		for _, entry := range s {
-			for _, h := range l.Run.Checkpoints {
-				// The native trajectory has no step numbers.
-				if l.Table == eventsTable && h.Row.Step != nil && *h.Row.Step == entry.Step {
+			for _, h := range checkpoints {
+				if h.Row.Step != nil && *h.Row.Step == entry.Step {
 					marked[i].Checkpoints = append(marked[i].Checkpoints, h)
 				}
 			}
@@ -143,7 +146,12 @@ func (p *runPage) setPrompt(layout *timeline.Layout, told *schema.Handoff) {
 	if context := orZero(told.Context); context != "" {
 		before, after, _ = strings.Cut(told.Prompt, context)
 	}
-	p.Prompt, p.Context, p.AfterContext = passage(layout, timeline.Prose, before, whole), contextPassage(layout, p.Run, told.Context), passage(layout, timeline.Prose, after, whole)
+	p.Prompt = passage(layout, timeline.Prose, before, whole)
+	p.Context = contextPassage(layout, p.Run, told.Context)
+	p.AfterContext = passage(layout, timeline.Prose, after, whole)
+	if p.Prompt != nil && p.AfterContext != nil {
+		p.Prompt.Fold = "Takeover instructions" // They are the same in every run.
+	}
 }
 
 func (p *runPage) setEnding(layout *timeline.Layout, row *schema.Run) {

@@ -37,8 +37,10 @@ func Open(dir string) (*Viewer, error) {
 	}
 	v.routes.Handle("/{$}", v.handle(serveOverview))
 	v.routes.Handle("/runs", v.handle(serveRunList))
+	v.routes.Handle("/runs/{$}", v.handle(serveRunList))
 	v.routes.Handle("/runs/{path...}", v.reading(v.handle(serveRunPath)))
 	v.routes.Handle("/handoffs", v.handle(serveHandoffList))
+	v.routes.Handle("/handoffs/{$}", v.handle(serveHandoffList))
 	v.routes.Handle("/handoffs/{path...}", v.reading(v.handle(serveHandoff)))
 	v.routes.Handle("/assets/{name}", v.handle(serveAsset))
 	v.routes.Handle("/", v.handle(func(*request) error { return notFound("There is no such page.") }))
