@@ -1,6 +1,9 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // accountPlaces lists where an account stands. A learnt name is replaced only
 // there, because an account may be called black or max.
@@ -50,13 +53,12 @@ func (m *matcher) inPath(start, end int) bool {
 	if f.count > 0 && whole && homeFolders.has(bytes.TrimRight(f.names[f.count-1], digitChars)) {
 		return true
 	}
-	if !ok || !f.onCluster() {
+	topLevel := f.absolute && !f.web && f.count == 1 && whole && !projectRoots.has(f.names[0]) && !codeFolders.has(f.names[0])
+	if !ok || !f.onCluster() && !topLevel {
 		return false
 	}
-	for _, name := range f.names[1:f.count] {
-		if codeFolders.has(name) {
-			return false
-		}
+	if slices.ContainsFunc(f.names[1:f.count], codeFolders.has) {
+		return false
 	}
 	return whole || f.count == 1 && at(m.text, end) != '.' // /tmp/name_cache
 }

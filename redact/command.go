@@ -35,7 +35,7 @@ func (m *matcher) login(start, end int) {
 
 // secretArguments maps a command to the option after which it takes a secret, where that has no telling name.
 var secretArguments = map[string]string{
-	"wandb login": "", "docker login": " -p", "podman login": " -p", "sshpass": " -p", "mysql": " -p", "redis-cli": " -a",
+	"wandb login": "", "wandb.login(": "key=", "docker login": " -p", "podman login": " -p", "sshpass": " -p", "mysql": " -p", "redis-cli": " -a",
 }
 
 func (m *matcher) secretArgument(start, end int) int {
@@ -49,8 +49,14 @@ func (m *matcher) secretArgument(start, end int) int {
 	for has(m.text, i, " --") && option == "" && i < end+len(line) {
 		i = shellWord.skipUpTo(m.text, i+1, maxJudged)
 	}
-	if v, ok := m.readValue(i, spaced, false, 0); ok && isCredible(m.text[v.start:v.end]) && !m.hasSpace(v) {
+	if v, ok := m.readValue(i, name{end: i, link: spaced}); ok && isCredible(m.text[v.start:v.end]) && !m.hasSpace(v) {
 		m.addValue(kindCredential, v)
 	}
+	return end
+}
+
+// dataSource matches the login in a data source name of Go's MySQL driver: user:password@tcp(host).
+func (m *matcher) dataSource(sign, end int) int {
+	m.login(bareValue.skipBack(m.text, sign, maxJudged), sign)
 	return end
 }

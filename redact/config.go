@@ -119,7 +119,7 @@ func (m *matcher) credibleStrings(i int) int {
 func (m *matcher) followCutJSON() {
 	i := recordStart.skip(m.text, 0)
 	if at(m.text, i) == '"' && contains(m.text[:i], "{") {
-		m.rule = ruleConfig
+		m.rule, m.cutOff = ruleConfig, true
 		m.followConfig(0)
 	}
 }
@@ -145,8 +145,8 @@ func (m *matcher) followConfig(i int) {
 		return stack[len(stack)-1].enter(l, kind)
 	}
 	for more := true; more && i < len(m.text); i++ {
-		switch c := m.text[i]; {
-		case c == '"' || c == '\'':
+		switch c := m.text[i]; c {
+		case '"', '\'':
 			end, closed := m.closeQuote(i, math.MaxInt32)
 			if closed && at(m.text, blanks.skip(m.text, end+1)) == ':' {
 				l, named = labelOf(m.text[i+1:end]), true
@@ -155,11 +155,11 @@ func (m *matcher) followConfig(i int) {
 				more = closed && len(stack) > 1
 			}
 			i = end
-		case c == '{':
+		case '{':
 			stack = append(stack, enter(jsonscan.Object))
-		case c == '[':
+		case '[':
 			stack = append(stack, enter(jsonscan.Array))
-		case c == '}' || c == ']':
+		case '}', ']':
 			stack, named = stack[:len(stack)-1], false
 			more = len(stack) > 1
 		default:
@@ -179,7 +179,7 @@ var scalarChars = chars(alnumChars + " \t\r\n,:.+-()")
 func (m *matcher) configValue(role role, start, end int) {
 	value := m.text[start:end]
 	switch {
-	case role == configSecret && !isStandIn(value) && !isDummy(value):
+	case role == configSecret && !isStandIn(value) && (!isDummy(value) || contains(value, "123")): // sk-1234 may be in use
 		m.addAs(ruleConfig, kindCredential, start, end)
 	case role == configEndpoint && isPrivateInConfig(value):
 		m.addAs(ruleConfig, kindEndpoint, start, end)

@@ -29,6 +29,8 @@ func (d *decoder) decode(i int) (decoded []byte, end int, how form) {
 		decoded, end, how = d.backslash(i)
 	case '%':
 		decoded, end, how = d.percent(i)
+	case '&':
+		return d.entity(i)
 	default:
 		decoded, end = d.one(esc), i+1
 	}
@@ -44,7 +46,7 @@ func (d *decoder) backslash(start int) ([]byte, int, form) {
 	// In C:\Users\nancy the backslash is a separator, as long as the one before Users.
 	if n := d.separator; n > 0 && start+n <= len(d.source) && backslashes.all(d.source[start:start+n]) &&
 		endsIn(d.source[:start], `\users`, `\home`, `\documents and settings`) {
-		return d.one('\\'), start + n, backslashed
+		return d.one('\\'), start + n, escaped
 	}
 	end := backslashes.skip(d.source, start)
 	for hasFold(d.source, end, "u005c") {
@@ -54,20 +56,20 @@ func (d *decoder) backslash(start int) ([]byte, int, form) {
 	switch {
 	case lowers[c] && startsToken(d.source[end:]):
 	case simpleEscapes[c] != 0:
-		return d.one(simpleEscapes[c]), end + 1, backslashed
+		return d.one(simpleEscapes[c]), end + 1, escaped
 	case c == 'u' && d.hex(end+1, 4) >= 0:
 		return d.unicode(end + 1)
 	case c == 'x' && d.hex(end+1, 2) >= 0:
-		return d.one(byte(d.hex(end+1, 2))), end + 3, backslashed
+		return d.one(byte(d.hex(end+1, 2))), end + 3, escaped
 	case c <= '3' && octalDigits.skipUpTo(d.source, end, 3) == end+3:
-		return d.one(c<<6 | d.source[end+1]&7<<3 | d.source[end+2]&7), end + 3, backslashed
+		return d.one(c<<6 | d.source[end+1]&7<<3 | d.source[end+2]&7), end + 3, escaped
 	case c|0x20 == 'e' && at(d.source, end+1) == '[':
-		return d.one(esc), end + 1, backslashed
+		return d.one(esc), end + 1, escaped
 	}
 	if d.separator = end - start; d.separator == 1 {
 		return nil, end, verbatim
 	}
-	return d.one('\\'), end, backslashed
+	return d.one('\\'), end, escaped
 }
 
 var backslashes = chars(`\`)
@@ -82,7 +84,7 @@ func (d *decoder) unicode(i int) ([]byte, int, form) {
 			}
 		}
 	}
-	return utf8.AppendRune(d.scratch[:0], r), end, backslashed
+	return utf8.AppendRune(d.scratch[:0], r), end, escaped
 }
 
 // percent decodes %41, %2541 and the bytes of one UTF-8 character. It leaves
@@ -99,7 +101,26 @@ func (d *decoder) percent(start int) ([]byte, int, form) {
 	if len(decoded) == 0 || !utf8.Valid(decoded) || decoded[0] < ' ' && !spaces[decoded[0]] && decoded[0] != esc {
 		return nil, start + 1, verbatim
 	}
-	return decoded, end, percentEncoded
+	return decoded, end, escaped
+}
+
+// entities are those that HTML encoders write for the characters that rules look for.
+var entities = []struct {
+	text string
+	char byte
+}{
+	{"&quot;", '"'}, {"&#34;", '"'}, {"&#39;", '\''}, {"&#x27;", '\''}, {"&#x2f;", '/'},
+	{"&amp;", '&'}, {"&#64;", '@'}, {"&lt;", '<'}, {"&gt;", '>'},
+}
+
+func (d *decoder) entity(start int) ([]byte, int, form) {
+	next := lower(at(d.source, start+1))
+	for _, entity := range entities {
+		if entity.text[1] == next && hasFold(d.source, start, entity.text) {
+			return d.one(entity.char), start + len(entity.text), escaped
+		}
+	}
+	return nil, start + 1, verbatim
 }
 
 // control reads the rest of a terminal sequence whose ESC ends at i. One that
@@ -114,7 +135,7 @@ func (d *decoder) control(i int, how form) ([]byte, int, form) {
 		case final == 'm' || final == 'K':
 			return nil, end + 1, colourCode
 		case letters[final]:
-			return d.one(esc), end + 1, backslashed
+			return d.one(esc), end + 1, escaped
 		}
 	}
 	return d.one(esc), i, how

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -80,12 +81,10 @@ func (f *folders) leadToHomes() bool {
 		}
 		return len(names) == 0 && f.count > 0
 	}
-	for _, name := range names {
-		if codeFolders.has(name) {
-			return false
-		}
+	if slices.ContainsFunc(names, codeFolders.has) {
+		return false
 	}
-	return len(names) == 0 || len(names) <= 4 && !projectRoots.has(names[0])
+	return len(names) == 0 || len(names) <= 4 && !projectRoots.has(names[0]) || len(names) == 1 && endsIn(names[0], "opt", "srv")
 }
 
 // homePath matches the account in /home/name, C:\Users\name and their kin.
@@ -109,7 +108,7 @@ func (m *matcher) homePath(start, end int) int {
 	}
 	name = m.skipShards(name)
 	windows := text[end] == '\\' || at(text, start-2) == ':' && !alnum[at(text, start-4)] || f.count > 0 && len(f.names[f.count-1]) == 1
-	nameEnd := m.accountEnd(name, lower(text[start]) != 'h' && (windows || lower(text[start]) == 'd'))
+	nameEnd := m.accountEnd(name, lower(text[start]) != 'h' && (windows || lower(text[start]) == 'd' || uppers[at(text, name)]))
 	account := text[name:nameEnd]
 	// An archive's listing drops the first slash, but a dot folder gives a home away.
 	dotFolder := has(text, nameEnd, "/.") && letters[at(text, nameEnd+2)] && !f.web
@@ -130,10 +129,12 @@ func (f *folders) onCluster() bool {
 
 // skipShards passes the folder that spreads homes over the alphabet, as in /home/m/mkowalski, and /home/users.
 func (m *matcher) skipShards(i int) int {
-	if has(m.text, i, "users/") {
-		i += len("users/")
+	for _, folder := range [...]string{"./", "users/"} {
+		if has(m.text, i, folder) {
+			i += len(folder)
+		}
 	}
-	if lowers[at(m.text, i)] && at(m.text, i+1) == '/' && at(m.text, i+2) == m.text[i] {
+	if lowers[at(m.text, i)] && at(m.text, i+1) == '/' && (at(m.text, i+2) == m.text[i] || has(m.text, i+2, markerUser)) {
 		i += 2
 	}
 	return i
@@ -185,7 +186,7 @@ func nameEnd(text []byte, i int) int {
 
 // isPersonal reports whether a folder in /home is named after a person.
 func isPersonal(name []byte) bool {
-	if len(name) < 2 || name[0] == '.' || name[0] == '-' || serviceAccounts.has(name) || digits.all(name) && len(name) < 5 || maskChars.all(name) {
+	if len(name) == 0 || name[0] == '.' || name[0] == '-' || serviceAccounts.has(name) || digits.all(name) && len(name) < 5 || maskChars.all(name) {
 		return false
 	}
 	if dot := bytes.LastIndexByte(name, '.'); dot >= 0 && len(name)-dot > 2 && fileTypes.has(name[dot+1:]) {

@@ -48,16 +48,18 @@ func (l *Learnt) Merge(other Learnt) {
 // learner reads one document.
 type learner struct {
 	*Learnt
-	// pathsOnly limits the search for accounts to strings that are nothing but a path.
+	// pathsOnly limits the search for accounts to strings of one line.
 	pathsOnly bool
 	matcher   matcher
 	text      []byte
 }
 
-// proseFields hold a task's text, documents or an agent's work. The accounts
-// and keys in them are other people's, or examples.
-var proseFields = words(`content description title prompt system_prompt system_message_suffix user_message_suffix task task_text task_prompt
-	problem_statement hints_text instruction instructions patch test_patch model_patch diff events observation stats`)
+// holdsProseOrWork reports whether a field holds a task's text, a document or
+// an agent's work. The accounts and keys in those are other people's, or examples.
+func holdsProseOrWork(name []byte) bool {
+	return endsIn(name, "content", "description", "title", "prompt", "message_suffix", "task", "issue", "_text", "statement",
+		"instruction", "instructions", "patch", "diff", "events", "observation", "stats")
+}
 
 var builtIn = sync.OnceValue(func() *knowledge { return compile(Options{}) })
 
@@ -69,7 +71,7 @@ func (l *learner) value(v jsonscan.Value, p place, name []byte) {
 			if key.Escaped() {
 				name = key.AppendText(nil)
 			}
-			if p.scope == inSecrets || !proseFields.has(name) {
+			if p.scope == inSecrets || p.scope == inMCP || !holdsProseOrWork(name) {
 				l.value(member, p.enter(labelOf(name), member.Kind()), name)
 			}
 		}
@@ -102,7 +104,7 @@ func (l *learner) string(text []byte, p place, name []byte) {
 	oneLine := !bytes.ContainsAny(text, "\n") && len(text) < 4096
 	for _, s := range l.matcher.find(builtIn(), text, role) {
 		switch {
-		case s.kind == kindUser && (!l.pathsOnly || oneLine):
+		case s.kind == kindUser && len(s.value) > 1 && (!l.pathsOnly || oneLine):
 			insert(&l.accounts, string(appendLower(nil, []byte(s.value))))
 		case s.kind == kindCredential && oneLine && isCredible([]byte(s.value)) && !isLog(name):
 			insert(&l.secrets, s.value)

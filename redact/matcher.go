@@ -31,6 +31,8 @@ type progress struct {
 	// The ends of the last URL's host, endpoint, token, private key and cookie.
 	authorityEnd, endpointEnd, tokenEnd, keyEnd, cookieEnd int
 	longValueEnd                                           [len(kinds)]int
+	// cutOff means that the text is the start of a JSON record.
+	cutOff bool
 	// followed is the end of the last configuration, by its kind and depth of quotes.
 	followed map[[2]int]int
 }
@@ -150,7 +152,7 @@ func (m *matcher) merge() {
 	}
 	// A flag on a value that is about to change would be stale.
 	next := len(m.source)
-	for i := len(m.spans) - 1; i >= 0; i-- {
+	for i := range slices.Backward(m.spans) {
 		if s := &m.spans[i]; s.verdict == replaced {
 			next = s.start
 		} else if s.end > next {

@@ -2,69 +2,84 @@ package redact
 
 import "bytes"
 
-// value is the place of a value that follows a name.
-type value struct {
-	start, end int
-	quoted     bool
-	// setting means that the value is surely no variable of a program: it is in a header, a URL or NAME=value.
-	setting bool
-}
-
 // link says how a name is tied to what follows it.
 type link uint8
 
 const (
 	unlinked link = iota
-	assigned      // NAME=value, "name": "value", <name>value
+	assigned      // NAME=value, "name": "value"
+	tagged        // <name>value</name>
 	listed        // ("name", "value"), name("value")
 	spaced        // --name value
 )
 
-var (
-	// bareValue ends at what closes a value in code, a shell or a URL, and shellWord only at what a shell needs quoted.
-	bareValue  = allBut("\"'`\\,;&|()[]{}<>")
-	queryValue = allBut("\"'`\\,;&|()[]{}<>#")
-	shellWord  = allBut("\"'`\\")
-	symbols    = chars("!#$%*@^?")
+// urlSecretNames name a secret in a query, and only there.
+var urlSecretNames = words("key auth sig x-amz-signature x-goog-signature pass")
 
-	urlSecretNames = words("key auth sig x-amz-signature x-goog-signature pass")
-)
+// name is a secret-sounding name in a text.
+type name struct {
+	start, end int
+	text       []byte
+	role       role
+	link       link
+	// inQuery means that it is a parameter of a URL, and inEnv that it is written NAME=.
+	inQuery, inEnv bool
+}
 
 // namedValue reads the name around an anchor and judges the value after it.
-func (m *matcher) namedValue(start, _ int) int {
-	end := dotted.skipUpTo(m.text, start, maxName)
+func (m *matcher) namedValue(anchor, _ int) int {
+	end := dotted.skipUpTo(m.text, anchor, maxName)
 	next, how := m.link(end)
 	if how == unlinked {
 		return end
 	}
-	start = dotted.skipBack(m.text, start, maxName)
-	name := m.text[max(start, end-maxName):end]
-	role := roleOf(name)
-	inQuery := (at(m.text, start-1) == '?' || at(m.text, start-1) == '&') && at(m.text, end) == '='
-	if inQuery && urlSecretNames.has(name) {
-		role = secretRole
-	}
-	if how == listed {
-		role = role.inList()
-	}
-	if role < suspectRole || role == loginRole || m.closesString(start, end, next) {
+	n := m.readName(anchor, end, how)
+	if n.role < suspectRole || m.closesString(n.start, end, next) {
 		return end
 	}
-	v, ok := m.readValue(next, how, inQuery, m.percentDepth(end))
-	if !ok {
+	v, ok := m.readValue(next, n)
+	if !ok || how == tagged && !m.closesTag(n, v) {
 		return end
 	}
-	v.setting = how == assigned && (inQuery || !lowers.any(name) && next == end+1 || role >= cookieRole && at(m.text, end) == ':') ||
-		how == spaced && name[0] == '-'
-	if inQuery {
+	v.setting = n.inQuery || n.inEnv || how == tagged || n.role >= cookieRole && at(m.text, end) == ':' || how == spaced && n.text[0] == '-'
+	if n.inQuery {
 		m.rule = ruleURLSecret
 	}
 	if how == spaced && !v.setting {
-		m.spacedValue(role, start, name, v)
+		m.spacedValue(n, v)
 	} else {
-		m.judge(role, v)
+		m.judge(n.role, v)
 	}
 	return end
+}
+
+func (m *matcher) readName(anchor, end int, how link) name {
+	start := max(dotted.skipBack(m.text, anchor, maxName), end-maxName)
+	n := name{start: start, end: end, text: m.text[start:end], link: how}
+	if has(m.text, start-1, markerPrefix) {
+		return n
+	}
+	n.role = roleOf(n.text)
+	if at(m.text, end) == '=' && how == assigned {
+		n.inQuery = at(m.text, start-1) == '?' || at(m.text, start-1) == '&'
+		n.inEnv = !n.inQuery && !lowers.any(n.text)
+	}
+	switch {
+	case n.inQuery && urlSecretNames.has(n.text):
+		n.role = secretRole
+	case n.role == suspectRole && at(m.text, start-1) == ' ' && how != spaced: // API key: ...
+		n.role = max(n.role, min(credibleRole, roleOf(m.text[letters.skipBack(m.text, start-1, 16):end])))
+	}
+	if how == listed {
+		n.role = n.role.inList()
+	}
+	return n
+}
+
+// closesTag reports whether a value lies in an XML element, and does not just follow a placeholder such as <token>.
+func (m *matcher) closesTag(n name, v value) bool {
+	after := spaces.skipUpTo(m.text, v.end, maxName)
+	return at(m.text, n.start-1) != '/' && (has(m.text, after, "</") || has(m.text, after, "]]>"))
 }
 
 // closesString reports whether the quote at next ends the string that holds the name, as in "TOKEN="+token.
@@ -84,6 +99,9 @@ func (m *matcher) link(i int) (int, link) {
 			i++
 		}
 	}
+	if has(text, i, "**") { // Markdown
+		i += 2
+	}
 	if value := m.pairValue(i); value > 0 {
 		return value, assigned
 	}
@@ -95,12 +113,16 @@ func (m *matcher) link(i int) (int, link) {
 		return j + 2, assigned
 	case c == ':' && next != ':':
 		return m.skipType(j + 1), assigned
-	case c == '=', c == '>' && j == i:
+	case c == '=':
 		return j + 1, assigned
+	case c == '>' && j == i:
+		return j + 1, tagged
 	case c == ',' && quoted, c == '(' && j == i:
 		return j + 1, listed
 	case j > i && has(text, j, "string = "):
 		return j + len("string ="), assigned
+	case j > i && c == '|' && next == ' ': // a table
+		return j + 1, spaced
 	case j > i:
 		return j, spaced
 	}
@@ -135,83 +157,17 @@ func (m *matcher) skipType(i int) int {
 	return i
 }
 
-var (
-	blockSigns = chars("|>-+")
-	wrappers   = []string{"SecretStr(", "Secret(", "[]byte(", "<![CDATA[", "[", "("}
-)
-
-// readValue finds the extent of the value at or after i. A delimiter counts
-// only if it is percent-encoded no more than depth times, like the name's own.
-func (m *matcher) readValue(i int, how link, inQuery bool, depth int) (value, bool) {
-	text := m.text
-	i = blanks.skipUpTo(text, i, 64)
-	if end := blockSigns.skipUpTo(text, i, 2); how != spaced && (at(text, end) == '\n' || at(text, end) == '\r') {
-		// The value may be on the next line, if that is indented and holds nothing else.
-		next := spaces.skipUpTo(text, end, 80)
-		after := at(text, bareValue.skipUpTo(text, next, maxJudged))
-		if !blanks[at(text, next-1)] || !quotes[at(text, next)] && after > '\r' && after != '"' {
-			return value{}, false
-		}
-		i = next
-	}
-	for _, wrapper := range wrappers {
-		if has(text, i, wrapper) && how != spaced {
-			i = spaces.skipUpTo(text, i+len(wrapper), 80)
-			break
-		}
-	}
-	if prefix := lowers.skipUpTo(text, i, 2); prefix > i && quotes[at(text, prefix)] && stringPrefixes.has(text[i:prefix]) {
-		i = prefix
-	}
-	if quotes[at(text, i)] && !inQuery {
-		return m.quotedValue(i)
-	}
-	if how == listed {
-		return value{}, false
-	}
-	set := bareValue
-	if inQuery {
-		set = queryValue
-	}
-	end := m.skipValue(set, i, maxJudged, depth)
-	if symbols.any(text[i:end]) && !contains(text[i:end], "==") && !inQuery && how == assigned && !blanks[at(text, i-1)] {
-		end = m.skipValue(shellWord, i, maxJudged, depth) // a generated password has brackets too
-	}
-	if c := at(text, end); c == '(' || c == '[' {
-		return value{}, false
-	}
-	return value{start: i, end: i + len(bytes.TrimRight(text[i:end], ".:"))}, end > i
-}
-
-var stringPrefixes = words("b r u f rb br")
-
-func (m *matcher) quotedValue(open int) (value, bool) {
-	if m.text[open] == at(m.text, open+1) && m.text[open] == at(m.text, open+2) {
-		open += 2
-	}
-	end, closed := m.closeQuote(open, maxJudged)
-	if !closed {
-		// Cut off or long: take the first word, and leave the rest to the check that accepts it.
-		end = shellWord.skipUpTo(m.text, open+1, maxJudged)
-		if scheme := m.skipScheme(open + 1); scheme > open+1 {
-			end = shellWord.skipUpTo(m.text, scheme, maxJudged)
-		}
-	}
-	end = open + 1 + len(bytes.TrimRight(m.text[open+1:end], " \r\n"))
-	return value{start: open + 1, end: end, quoted: true}, end > open+1
-}
-
 // spacedValue judges a value that only white space ties to its name, as in a
 // netrc file, a Dockerfile or a sentence.
-func (m *matcher) spacedValue(role role, nameStart int, name []byte, v value) {
-	line := lineBefore(m.text, nameStart, 120)
-	netrc := role == passwordRole && (contains(line, "login ") || blanks.all(line) && contains(m.text[max(0, nameStart-120):nameStart], "login "))
+func (m *matcher) spacedValue(n name, v value) {
+	role, line := n.role, lineBefore(m.text, n.start, 120)
+	netrc := role == passwordRole && (contains(line, "login ") || blanks.all(line) && contains(m.text[max(0, n.start-120):n.start], "login "))
 	switch {
 	case role == cookieRole || role == headerRole:
 	case netrc:
 		v.setting = true
 		m.judge(role, v)
-	case role >= secretRole && (!lowers.any(name) || contains(name, "_") || endsIn(name, "bearer", "_authtoken")):
+	case role >= credibleRole && (!lowers.any(n.text) || contains(n.text, "_") || endsIn(n.text, "bearer")):
 		if isCredible(m.text[v.start:v.end]) {
 			m.addValue(kindCredential, v)
 		}
@@ -220,7 +176,7 @@ func (m *matcher) spacedValue(role role, nameStart int, name []byte, v value) {
 	}
 }
 
-var fillers = words("is was are now to as of for the my new set be here")
+var fillers = words("is was are now to as of for the my new set be here provided given")
 
 // nearbyValue flags a random-looking word shortly after a secret-sounding one: "the token is ...".
 func (m *matcher) nearbyValue(role role, v value) {
@@ -233,7 +189,7 @@ func (m *matcher) nearbyValue(role role, v value) {
 			next++
 		}
 		var ok bool
-		if v, ok = m.readValue(next, spaced, false, 0); !ok {
+		if v, ok = m.readValue(next, name{end: next, link: spaced}); !ok {
 			return
 		}
 	}

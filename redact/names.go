@@ -29,8 +29,10 @@ type label struct {
 
 const maxName = 80
 
+var labelChars = chars(alnumChars + "_-.: ")
+
 func labelOf(name []byte) label {
-	if len(name) > maxName || !dotted.all(name) {
+	if len(name) > maxName || !labelChars.all(name) || bytes.Count(name, []byte(" ")) > 2 {
 		return label{}
 	}
 	return label{roleOf(name), configFields[string(name)]}
@@ -62,6 +64,8 @@ var (
 	accountNames = words("user username logname sudo_user owner login whoami slurm_job_user pbs_o_logname")
 	// secretWords make a name suspect wherever they stand in it.
 	secretWords = words("key keys token tokens secret secrets password passwords passwd pass auth credential credentials cred creds apikey bearer cookie cookies")
+	// serviceWords make a key one to a service.
+	serviceWords = words("api llm openai anthropic claude azure gemini google groq mistral cohere together deepseek openrouter litellm hf wandb aws stripe")
 	// harmlessEndings name something about a secret, not the secret.
 	harmlessEndings = words(`id ids url uri path file dir name names type hash sha md digest checksum fingerprint signature sig etag
 		length len size count format prefix pattern regex re chars alphabet class method version field header endpoint hint salt`)
@@ -76,7 +80,7 @@ func roleOf(name []byte) role {
 	case accountNames.has(name):
 		return accountRole
 	}
-	name = bytes.TrimRight(name, digitChars+"_-.")
+	name = bytes.TrimRight(name, digitChars+"_-.: ")
 	if !mentionsSecretOrEndpoint(name) {
 		return noRole
 	}
@@ -113,9 +117,10 @@ func (r role) inList() role {
 // roleByWords judges a name that has none of the telling endings.
 func roleByWords(name []byte) role {
 	var last []byte
-	count, suspect := 0, false
+	count, suspect, ofService := 0, false, false
 	for word := range wordsOf(name) {
-		last, count, suspect = word, count+1, suspect || secretWords.has(word)
+		last, count = word, count+1
+		suspect, ofService = suspect || secretWords.has(word), ofService || serviceWords.has(word)
 	}
 	// LAB_KEY and X-Lab-Key are a variable and a header. In code, lab_key is mostly a look-up key.
 	setting := count > 1 && (!lowers.any(name) || hasFold(name, 0, "x-"))
@@ -123,14 +128,16 @@ func roleByWords(name []byte) role {
 	switch {
 	case is("pass") && count > 1:
 		return passwordRole
-	case setting && is("key"):
+	case (setting || ofService) && is("key"):
 		return secretRole
 	case is("auth") && (setting || count == 1), setting && is("pat"):
 		return credibleRole
-	case suspect && !harmlessEndings.has(last):
-		return suspectRole
+	case !suspect || harmlessEndings.has(last):
+		return noRole
+	case setting && (ofService || contains(name, "TOKEN_") || contains(name, "SECRET_") || contains(name, "PASSWORD_")): // API_KEY_PROD
+		return credibleRole
 	}
-	return noRole
+	return suspectRole
 }
 
 // nameAnchors has a part of every name that roleOf gives a secret role.

@@ -74,7 +74,7 @@ func looksRandom(text []byte) bool {
 	case len(text) < 6*pieces: // may be a name such as Qwen3-235B-A22B-FP8
 		evenGroups := longest >= 4 && len(text)+1 == pieces*(longest+1)
 		return (longest >= 9 || flips > 0 || evenGroups) && oddness(text) >= 50
-	case !digits.any(text) && !(lowers.any(text) && uppers.any(text)): // only rare pairs can tell
+	case !digits.any(text) && !isMixed(text): // only rare pairs can tell
 		return oddness(text) >= 30 || len(text) >= 28 && pieces == 1 && oddness(text) >= 22
 	}
 	return oddness(text) >= 38
@@ -131,7 +131,7 @@ var (
 	maskChars    = chars("xX*0#._-•")
 	standInSigns = []string{
 		"REDACTED", "***", "...", "…", "xxxxxx", "XXXXXX", "EXAMPLE", "os.environ",
-		"[a-z", "[A-Z", "a-z]", "0-9]", "[0-9", "(?:", "(?P<", `\d+`, `\w+`, // regular expressions
+		"[a-z", "[A-Z", "a-z]", "A-Z]", "0-9]", "[0-9", "(?:", "(?P<", `\d+`, `\w+`, // regular expressions
 	}
 )
 

@@ -58,8 +58,9 @@ func (r *reader) decode(raw []byte, escaped bool) []byte {
 	for {
 		n := bytes.IndexByte(inside, '\\')
 		if n < 0 {
-			r.decoded = append(text, inside...)
-			return r.decoded
+			text = append(text, inside...)
+			r.decoded = text
+			return text
 		}
 		c, size := jsonscan.DecodeEscape(inside[n:])
 		text = utf8.AppendRune(append(text, inside[:n]...), c)

@@ -26,7 +26,7 @@ var tokenFormats = []tokenFormat{
 	{name: "openai-key", prefixes: "sk-proj- sk-svcacct- sk-admin-", body: urlSafe, min: 40},
 	{name: "openhands-key", prefixes: "sk-oh-", body: urlSafe, min: 20},
 	{name: "openrouter-key", prefixes: "sk-or-v1-", body: alnum, min: 32},
-	{name: "sk-key", prefixes: "sk-", body: urlSafe, min: 20, valid: looksRandom},
+	{name: "sk-key", prefixes: "sk-", body: urlSafe, min: 20, valid: isKeyLike},
 	{name: "huggingface-token", prefixes: "hf_ api_org_ hf_oauth_", body: alnum, min: 34},
 	{name: "github-token", prefixes: "ghp_ gho_ ghu_ ghr_", body: alnum, min: 36},
 	{name: "github-token", prefixes: "ghs_", body: dotted, min: 36},
@@ -54,6 +54,8 @@ var tokenFormats = []tokenFormat{
 	{name: "docker-token", prefixes: "dckr_pat_ dckr_oat_", body: urlSafe, min: 27},
 	{name: "stripe-key", prefixes: "sk_live_ rk_live_", body: alnum, min: 24},
 }
+
+func isKeyLike(body []byte) bool { return looksRandom(body) || alnum.all(body) && isPatterned(body) }
 
 func isAWSKeyID(body []byte) bool { return len(body) <= 20 && !lowers.any(body) && !isWordy(body) }
 
@@ -89,13 +91,19 @@ func startsToken(text []byte) bool {
 func (f tokenFormat) check(m *matcher, start, bodyStart int) int {
 	sample := m.text[bodyStart:f.body.skipUpTo(m.text, bodyStart, maxJudged)]
 	sample = sample[:m.trimToken(bodyStart, bodyStart+len(sample), f.min)-bodyStart]
-	if len(sample) < f.min || isMadeUp(sample) || f.valid != nil && !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
+	if len(sample) < f.min && !m.isCutToken(sample, bodyStart+len(sample)) || isMadeUp(sample) || f.valid != nil && !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
 		return start // a longer prefix may fit
 	}
 	end := m.trimToken(bodyStart, f.body.skip(m.text, bodyStart), f.min)
 	m.add(kindCredential, start, end)
 	m.tokenEnd = max(m.tokenEnd, end)
 	return end
+}
+
+// isCutToken reports whether a body that is too short was cut off at end, with enough left to matter.
+func (m *matcher) isCutToken(body []byte, end int) bool {
+	cut := has(m.text, end, "...") || has(m.text, end, "…") || has(m.text, end, "<response clipped") || m.cutOff && end == len(m.text)
+	return cut && len(body) >= minCredible && looksRandom(body)
 }
 
 // trimToken takes from the end of a body what belongs to the text after it: a

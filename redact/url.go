@@ -134,6 +134,9 @@ func (m *matcher) followsBaseURL(i int) bool {
 	if m.role == endpointRole && spaces.skipBack(m.text, i, 8) == 0 {
 		return true
 	}
+	if quotes[at(m.text, i-1)] && at(m.text, i-2) == 'f' {
+		i -= 2
+	}
 	before := m.text[:linkChars.skipBack(m.text, i, 24)]
 	if endsIn(before, ": str") {
 		before = before[:len(before)-len(": str")]

@@ -7,7 +7,7 @@ import (
 )
 
 // view is a text as a reader would see it: without colour codes, and with
-// backslash and percent escapes of any depth undone. Rules match the view and
+// backslash, percent and HTML escapes undone. Rules match the view and
 // so need not know about escapes, and no span can end inside one.
 type view struct {
 	source []byte
@@ -28,14 +28,13 @@ type form uint8
 
 const (
 	verbatim form = iota
-	backslashed
-	percentEncoded
+	escaped
 	colourCode // takes no room in the view
 )
 
 const esc = 0x1b
 
-var escapeStarts = chars("\\%\x1b")
+var escapeStarts = chars("\\%&\x1b")
 
 func (v *view) set(source []byte) {
 	v.source, v.text, v.escapes = source, source, v.escapes[:0]
@@ -72,7 +71,7 @@ func reserve(buffer []byte, size int) []byte {
 // place of each, so that bytes.IndexByte reads the source once for each.
 type escapeFinder struct {
 	source []byte
-	ahead  [3]int // offsets plus one
+	ahead  [4]int // offsets plus one
 }
 
 func (f *escapeFinder) next(i int) int {
@@ -82,7 +81,7 @@ func (f *escapeFinder) next(i int) int {
 		}
 		return i
 	}
-	for n, c := range [...]byte{'\\', '%', esc} {
+	for n, c := range [...]byte{'\\', '%', '&', esc} {
 		if f.ahead[n] > i {
 			continue
 		}
@@ -91,7 +90,7 @@ func (f *escapeFinder) next(i int) int {
 			f.ahead[n] = i + found + 1
 		}
 	}
-	return min(f.ahead[0], f.ahead[1], f.ahead[2]) - 1
+	return min(f.ahead[0], f.ahead[1], f.ahead[2], f.ahead[3]) - 1
 }
 
 // upTo returns how many escapes end at or before offset i of the view.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 )
@@ -76,8 +77,8 @@ func measurePlanted(tools []tool, folder string) error {
 			}
 		}
 	}
-	rows := make([]string, len(settings))
-	header := fmt.Sprintf("Found of %d planted tokens", len(planted))
+	rows := make([][]string, len(settings))
+	header := []string{fmt.Sprintf("Found of %d planted tokens", len(planted))}
 	for _, tool := range tools {
 		findings, _, err := tool.run(folder)
 		if err != nil {
@@ -87,7 +88,7 @@ func measurePlanted(tools []tool, folder string) error {
 		for _, f := range findings {
 			found[f.File] = found[f.File] || !f.Flagged
 		}
-		header += "\t" + tool.name
+		header = append(header, tool.name)
 		for s := range settings {
 			count := 0
 			for t := range planted {
@@ -95,13 +96,13 @@ func measurePlanted(tools []tool, folder string) error {
 					count++
 				}
 			}
-			rows[s] += fmt.Sprintf("\t%d", count)
+			rows[s] = append(rows[s], strconv.Itoa(count))
 		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, header)
+	fmt.Fprintln(table, strings.Join(header, "\t"))
 	for s, setting := range settings {
-		fmt.Fprintf(table, "  %s%s\n", setting.name, rows[s])
+		fmt.Fprintf(table, "  %s\t%s\n", setting.name, strings.Join(rows[s], "\t"))
 	}
 	return table.Flush()
 }
