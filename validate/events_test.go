@@ -2,6 +2,7 @@ package validate_test
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -129,6 +130,18 @@ func TestShardsMayBeCutAnywhere(t *testing.T) {
 	releasetest.WriteShards(t, dir, append(slices.Collect(slices.Chunk(releasetest.Rows[schema.Event](t, dir), 7)), nil)...)
 	releasetest.WriteShards(t, dir, slices.Collect(slices.Chunk(releasetest.Rows[schema.Run](t, dir), 5))...)
 	if diff := cmp.Diff(want, check(t, dir, validate.Options{})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestResultDoesNotDependOnTheJobCount(t *testing.T) {
+	dir := goodRelease(t)
+	rows := releasetest.Rows[schema.Event](t, dir)
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	releasetest.WriteShards(t, dir, slices.Collect(slices.Chunk(rows, 5))...)
+	want := check(t, dir, validate.Options{Jobs: 1})
+	wantErrors(t, want, schema.EventOrder)
+	if diff := cmp.Diff(want, check(t, dir, validate.Options{Jobs: 8})); diff != "" {
 		t.Error(diff)
 	}
 }

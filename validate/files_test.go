@@ -41,7 +41,7 @@ func TestDamagedManifest(t *testing.T) {
 			editClaims(t, dir, func(m *schema.Manifest) { delete(m.Tables, "handoffs") })
 		}},
 		{name: "endless allowed field", want: invalid, words: words("allow"), apply: func(t *testing.T, dir string) {
-			releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Allow["summary_json"] = []string{strings.Repeat("a.", 100_000)} })
+			releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Allow["summary_json"] = []string{strings.Repeat("a.", 100)} })
 		}},
 		{name: "table size", want: codes(schema.RowCountMismatch), words: words("events", "the manifest says 7"), apply: func(t *testing.T, dir string) {
 			editClaims(t, dir, func(m *schema.Manifest) { m.Tables["events"] = schema.TableSize{Rows: 7} })

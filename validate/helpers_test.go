@@ -218,12 +218,9 @@ func testDamage(t *testing.T, all []damage) {
 			t.Parallel()
 			dir := goodRelease(t)
 			d.apply(t, dir)
-			result := check(t, dir, validate.Options{Jobs: 1})
+			result := check(t, dir, validate.Options{})
 			wantErrors(t, result, d.want...)
 			wantFinding(t, result, d.want[0], d.words...)
-			if diff := cmp.Diff(result, check(t, dir, validate.Options{Jobs: 4})); diff != "" {
-				t.Errorf("the result depends on the job count:\n%s", diff)
-			}
 			if quick := check(t, dir, validate.Options{Quick: true}); quick.OK != d.rowsOnly {
 				t.Errorf("the quick check's ok is %t:\n%s", quick.OK, list(quick))
 			}

@@ -18,6 +18,11 @@ const (
 	maxFaults = 200_000
 	// maxRetained bounds the keys and facts that are kept for the joins.
 	maxRetained = 400 << 20
+	// maxRescored bounds the work of scoring, which parses a case's key once for each answer.
+	maxRescored = 256 << 20
+	// These bound the manifest's additions to the allowlists. The time to
+	// compile a JSON Schema grows much faster than its size and depth.
+	maxAllowedNames, maxAllowedDepth, maxAllowedBytes = 500, 10, 20_000
 	// maxQuoted bounds each text of a finding.
 	maxQuoted = 1000
 )

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
@@ -119,14 +119,19 @@ func (s *studyChecker) chooseDesign() error {
 
 // addedFields returns the manifest's additions to the allowlists, unless no config could have meant them.
 func (c *checker) addedFields() map[string][]string {
-	const maxFields, maxLength = 2000, 300
-	fields := slices.Concat(slices.Collect(maps.Values(c.manifest.Allow))...)
-	if len(fields) <= maxFields && !slices.ContainsFunc(fields, func(field string) bool { return len(field) > maxLength }) {
+	var size, names, deepest int
+	for _, fields := range c.manifest.Allow {
+		for _, field := range fields {
+			depth := 1 + strings.Count(field, ".")
+			size, names, deepest = size+len(field), names+depth, max(deepest, depth)
+		}
+	}
+	if names <= maxAllowedNames && deepest <= maxAllowedDepth && size <= maxAllowedBytes {
 		return c.manifest.Allow
 	}
 	c.fail(schema.Finding{
 		Code: schema.ManifestInvalid, Path: release.ManifestName, JSONPath: "allow",
-		Message: fmt.Sprintf("at most %d fields of %d bytes each can be added to the allowlists", maxFields, maxLength),
+		Message: fmt.Sprintf("the fields added to the allowlists may be %d deep, and have %d names and %d bytes between them", maxAllowedDepth, maxAllowedNames, maxAllowedBytes),
 		Hint:    "shorten [allow] in the config: a field is kept with everything inside it",
 	})
 	return nil
