@@ -32,7 +32,7 @@ func withOtherModel(record []byte) []byte {
 
 func TestDamagedEvents(t *testing.T) {
 	edit := func(edit func(events) events) func(*testing.T, string) {
-		return func(t *testing.T, dir string) { editEvents(t, dir, takeover, edit) }
+		return func(t *testing.T, dir string) { editEvents(t, dir, edit) }
 	}
 	third := func(change func(*schema.Event)) func(*testing.T, string) {
 		return edit(func(e events) events { change(e[2]); return e })
@@ -148,7 +148,7 @@ func TestResultDoesNotDependOnTheJobCount(t *testing.T) {
 
 func TestRepeatedFindingsAreCounted(t *testing.T) {
 	dir, broken := goodRelease(t), 0
-	editEvents(t, dir, takeover, func(e events) events {
+	editEvents(t, dir, func(e events) events {
 		for _, event := range e[1:] {
 			event.EventJSON = []byte("{")
 			broken++
@@ -164,7 +164,7 @@ func TestRepeatedFindingsAreCounted(t *testing.T) {
 
 func TestUnparsedRecordWarns(t *testing.T) {
 	dir := goodRelease(t)
-	editEvents(t, dir, takeover, func(e events) events {
+	editEvents(t, dir, func(e events) events {
 		return renumber(append(e, &schema.Event{RunID: takeover, InstanceID: e[0].InstanceID, EventJSON: []byte(`{"unparsed":"{\"st"}`)}))
 	})
 	releasetest.RecountRecords(t, dir)

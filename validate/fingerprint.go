@@ -34,7 +34,7 @@ type rowHash uint64
 // add takes in the row that row points to.
 func (h *rowHash) add(row any) {
 	fields := reflect.ValueOf(row).Elem()
-	for i := range fields.NumField() {
+	for i := range fields.NumField() { //nolint:modernize // Fields would build a StructField for each cell of each event.
 		*h = rowHash(combine(uint64(*h), hashCell(fields.Field(i))))
 	}
 }

@@ -129,13 +129,13 @@ func editRun(t testing.TB, dir, id string, edit func(*schema.Run)) {
 	})
 }
 
-// editEvents replaces the events of one run.
-func editEvents(t testing.TB, dir, id string, edit func([]*schema.Event) []*schema.Event) {
+// editEvents replaces the events of the takeover.
+func editEvents(t testing.TB, dir string, edit func([]*schema.Event) []*schema.Event) {
 	t.Helper()
 	releasetest.EditRows(t, dir, func(events []*schema.Event) []*schema.Event {
-		start := slices.IndexFunc(events, func(e *schema.Event) bool { return e.RunID == id })
+		start := slices.IndexFunc(events, func(e *schema.Event) bool { return e.RunID == takeover })
 		end := start
-		for end < len(events) && events[end].RunID == id {
+		for end < len(events) && events[end].RunID == takeover {
 			end++
 		}
 		return slices.Concat(events[:start], edit(slices.Clone(events[start:end])), events[end:])

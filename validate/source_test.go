@@ -66,7 +66,7 @@ func TestUnreadableSource(t *testing.T) {
 
 func TestOnlyTheSourceShowsAThoroughForgery(t *testing.T) {
 	dir := goodRelease(t)
-	editEvents(t, dir, takeover, func(e events) events {
+	editEvents(t, dir, func(e events) events {
 		e[2].EventJSON = withField(e[2].EventJSON, `"forged":true`)
 		return e
 	})
