@@ -12,13 +12,22 @@ import (
 	"math"
 )
 
-// MaxDepth is the deepest nesting of arrays and objects that a Parser accepts.
-const MaxDepth = 1000
+// The limits of a Parser.
+const (
+	// MaxDepth is the deepest nesting of arrays and objects.
+	MaxDepth = 1000
+	// MaxValues is the most keys and values in a document. Each takes 12 bytes of
+	// index, so without it a list of zeros would need six times its size.
+	MaxValues = 10_000_000
+)
 
 // Causes of a [SyntaxError] that callers treat differently from other damage.
 var (
-	ErrCutOff  = errors.New("the JSON ends too early")
-	ErrTooDeep = fmt.Errorf("the JSON is nested more than %d levels deep", MaxDepth)
+	ErrCutOff = errors.New("the JSON ends too early")
+	// ErrLimit is wrapped by the next two, which refuse a document that may well be JSON.
+	ErrLimit   = errors.New("past a limit")
+	ErrTooDeep = fmt.Errorf("%w: the JSON is nested more than %d levels deep", ErrLimit, MaxDepth)
+	ErrTooMany = fmt.Errorf("%w: the JSON has more than %d million keys and values", ErrLimit, MaxValues/1_000_000)
 )
 
 var (
@@ -156,6 +165,9 @@ func (p *Parser) container(start, depth int, closer byte) int {
 	p.add(start, start, 0)
 	i := SkipSpace(p.src, start+1)
 	for more := p.peek(i) != closer; more; {
+		if len(p.nodes) >= MaxValues {
+			return p.fail(i, ErrTooMany)
+		}
 		if closer == '}' {
 			if i = p.key(i); i == failed {
 				return failed

@@ -14,11 +14,12 @@ const (
 	LoneSurrogate
 )
 
-var replacements = map[Repairs]string{NonFinite: "null", InvalidUTF8: "\ufffd", LoneSurrogate: `\ufffd`}
+var replacements = [...]string{NonFinite: "null", InvalidUTF8: "\ufffd", LoneSurrogate: `\ufffd`}
 
+// edit replaces adjacent faults of one kind, so that binary junk needs few of them.
 type edit struct {
-	start, end int32
-	kind       Repairs
+	start, end, count int32
+	kind              Repairs
 }
 
 // Repairs reports what the last parse changed. Its values then refer to a
@@ -27,7 +28,11 @@ func (p *Parser) Repairs() Repairs { return p.repairs }
 
 func (p *Parser) repair(start, end int, kind Repairs) {
 	p.repairs |= kind
-	p.edits = append(p.edits, edit{int32(start), int32(end), kind})
+	if n := len(p.edits) - 1; n >= 0 && p.edits[n].kind == kind && p.edits[n].end == int32(start) {
+		p.edits[n].end, p.edits[n].count = int32(end), p.edits[n].count+1
+		return
+	}
+	p.edits = append(p.edits, edit{int32(start), int32(end), 1, kind})
 }
 
 // applyEdits returns a repaired copy of the source up to end.
@@ -35,7 +40,10 @@ func (p *Parser) applyEdits(end int) []byte {
 	repaired := make([]byte, 0, end+2*len(p.edits))
 	var copied int32
 	for _, e := range p.edits {
-		repaired = append(append(repaired, p.src[copied:e.start]...), replacements[e.kind]...)
+		repaired = append(repaired, p.src[copied:e.start]...)
+		for range e.count {
+			repaired = append(repaired, replacements[e.kind]...)
+		}
 		copied = e.end
 	}
 	return append(repaired, p.src[copied:end]...)
