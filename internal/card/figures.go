@@ -11,8 +11,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-var outcomes = []schema.Outcome{schema.Resolved, schema.Unresolved, schema.EmptyPatch, schema.EvaluationError, schema.Missing}
-
 // Counts holds the figures of the card that the manifest lacks. The zero value is ready to use.
 type Counts struct {
 	outcomes map[subsetOutcome]int64
@@ -83,7 +81,7 @@ func coverageFigures(manifest *schema.Manifest, counts *Counts) figures {
 		f.add(plain.Code(string(subset)), plain.Number(manifest.Coverage[subset]))
 	}
 	if counts != nil {
-		for _, outcome := range outcomes {
+		for _, outcome := range runid.Outcomes() {
 			f.headings = append(f.headings, plain.Code(string(outcome)))
 			for i, subset := range schema.Subsets() {
 				f.rows[i] = append(f.rows[i], plain.Number(counts.outcomes[subsetOutcome{subset, outcome}]))

@@ -4,11 +4,10 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
-
-const viewWithoutContext = "repo_only"
 
 func (b *builder) readHandoff() {
 	id, prompt := b.run.ID, b.files.Text(study.PromptFile)
@@ -31,7 +30,7 @@ func (b *builder) readHandoff() {
 	if prompt == nil {
 		return
 	}
-	if handoff.Prompt = *prompt; id.IsTakeover() && id.View != viewWithoutContext {
+	if handoff.Prompt = *prompt; id.IsTakeover() && id.View != runid.RepoOnly {
 		handoff.Context = predecessorContext(*prompt)
 	}
 	b.Handoff = handoff

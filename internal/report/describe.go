@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 )
 
 func solvedOf(r *run) float64       { return float64(oneIf(r.solved)) }
@@ -47,7 +48,7 @@ func describe(key Key, runs []*run, ownIntervals bool) Group {
 			MedianPromptTokens: RunIntervals{byRuns[2], byTasks[2]},
 		}
 	}
-	if key.View != "" && key.View != baselineView {
+	if key.View != "" && key.View != runid.RepoOnly {
 		pairs := where(runs, func(r *run) bool { return r.paired })
 		group.Contrast = contrast(pairs)
 		group.SmallSample = isSmall(pairs)

@@ -9,6 +9,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/plot"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 )
 
 // figure is a row of plots with one caption.
@@ -21,14 +22,12 @@ type figure struct {
 type palette []string
 
 func newPalette(groups []Group) palette {
-	var own []string
+	views := runid.Views()
 	for _, g := range groups {
-		if !slices.Contains(viewOrder, g.View) {
-			own = append(own, g.View)
-		}
+		views = append(views, g.View)
 	}
-	slices.Sort(own)
-	return slices.Concat(viewOrder, slices.Compact(own))
+	slices.SortFunc(views, runid.CompareLabels)
+	return slices.Compact(views)
 }
 
 func (p palette) marker(g Group, tip string) plot.Marker {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -40,7 +41,7 @@ func csvRows(t *testing.T, r *Report) (rows []map[string]string) {
 }
 
 func TestJSONHasTheFixedKeys(t *testing.T) {
-	encoded, err := json.Marshal(reportOn(t, takeover(1, "qwen", baselineView), takeover(1, "qwen", "raw_trace")))
+	encoded, err := json.Marshal(reportOn(t, takeover(1, "qwen", runid.RepoOnly), takeover(1, "qwen", "raw_trace")))
 	must(t, err)
 	var got struct{ Comparisons []map[string]any }
 	must(t, json.Unmarshal(encoded, &got))
@@ -62,7 +63,7 @@ func TestCSVKeepsLabelsTextAndNumbersNumbers(t *testing.T) {
 		"=1+1": "'=1+1", "+x": "'+x", "-1": "'-1", "@SUM(A1)": "'@SUM(A1)", "1e5": "'1e5", "＝1": "'＝1",
 		"5.10": "'5.10", "TRUE": "'TRUE", "a;=1": "a;'=1", "\t=1": `'\t=1`,
 	} {
-		row := csvRows(t, reportOn(t, takeover(1, "qwen", baselineView), takeover(1, "qwen", view, events(4))))[1]
+		row := csvRows(t, reportOn(t, takeover(1, "qwen", runid.RepoOnly), takeover(1, "qwen", view, events(4))))[1]
 		if change, err := strconv.ParseFloat(row["events_change"], 64); row["view"] != want || err != nil || change != -0.6 {
 			t.Errorf("view %q gave %q and a change of %q, want %q and -0.6", view, row["view"], row["events_change"], want)
 		}
@@ -73,7 +74,7 @@ func TestLabelsStayText(t *testing.T) {
 	const markup = "\"'></title></svg><script>alert(1)</script>\x1b[2J\n"
 	var runs []*schema.Run
 	for task := range 5 {
-		for _, view := range []string{baselineView, markup} {
+		for _, view := range []string{runid.RepoOnly, markup} {
 			runs = append(runs, takeover(task, markup, view, func(r *schema.Run) {
 				r.Predecessor, r.Subset, r.CheckpointKind, r.Resolved = markup, markup, new(markup), nil
 			}))
@@ -98,9 +99,9 @@ func TestOddStudiesGiveSoundFigures(t *testing.T) {
 		"no runs":           {nil, 0, "nothing to compare"},
 		"predecessors only": {[]*schema.Run{{RunID: "a", Subset: schema.Predecessors}}, 0, "nothing to compare"},
 		"no repo_only":      {[]*schema.Run{takeover(1, "qwen", "raw_trace")}, 1, "no pairs"},
-		"no costs":          {[]*schema.Run{takeover(1, "qwen", baselineView, noEvents), takeover(1, "qwen", "raw_trace", noEvents)}, 3, "2 null events"},
-		"zero costs":        {[]*schema.Run{takeover(1, "qwen", baselineView, events(0)), takeover(1, "qwen", "raw_trace", events(0))}, 4, smallNote},
-		"two successors":    {[]*schema.Run{takeover(1, "qwen", baselineView), takeover(1, "gemma", baselineView, events(1<<60))}, 2, "2 unpaired"},
+		"no costs":          {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly, noEvents), takeover(1, "qwen", "raw_trace", noEvents)}, 3, "2 null events"},
+		"zero costs":        {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly, events(0)), takeover(1, "qwen", "raw_trace", events(0))}, 4, smallNote},
+		"two successors":    {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly), takeover(1, "gemma", runid.RepoOnly, events(1<<60))}, 2, "2 unpaired"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text, page := render(t, reportOn(t, test.runs...))
@@ -122,7 +123,7 @@ func TestOddStudiesGiveSoundFigures(t *testing.T) {
 }
 
 func TestWideLettersKeepColumnsAligned(t *testing.T) {
-	text, _ := render(t, reportOn(t, takeover(1, "通义千问", baselineView), takeover(1, "gémma", baselineView)))
+	text, _ := render(t, reportOn(t, takeover(1, "通义千问", runid.RepoOnly), takeover(1, "gémma", runid.RepoOnly)))
 	_, table, _ := strings.Cut(text, "Outcome and cost\n")
 	lines := strings.Split(table, "\n")
 	if first, second := lines[2], lines[3]; !strings.Contains(second, "通义千问") || uniseg.StringWidth(first) != uniseg.StringWidth(second) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/synth"
 	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -142,7 +143,7 @@ func TestIncompleteRelease(t *testing.T) {
 	dir := lightRelease(t, 1)
 	shard := func(table string) string { return filepath.Join(dir, "data", table, "data-00000.parquet") }
 	must(t, os.Remove(shard("handoffs")))
-	writeShard(t, dir, "data-00000.parquet", takeover(1, "qwen", baselineView))
+	writeShard(t, dir, "data-00000.parquet", takeover(1, "qwen", runid.RepoOnly))
 	report := build(t, dir)
 	if f := report.Findings; !report.OK || len(f) != 2 || f[0].Code != schema.ChecksumMismatch || f[1].Code != schema.FileMissing || len(report.PromptLengths) > 0 {
 		t.Errorf("with changed runs and no prompts: got %+v", report.Verdict)

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-const (
-	baselineView = "repo_only"
-	// unknownLabel stands for a null label, so that its runs still form a group.
-	unknownLabel = "unknown"
-)
+// unknownLabel stands for a null label, so that its runs still form a group.
+const unknownLabel = "unknown"
 
 // run is what the report needs of a row of the runs table.
 type run struct {
@@ -55,10 +52,10 @@ func pairUp(runs []*run) {
 		}
 	}
 	for at, found := range slots {
-		if at.view == baselineView {
+		if at.view == runid.RepoOnly {
 			continue
 		}
-		at.view = baselineView
+		at.view = runid.RepoOnly
 		if baselines := slots[at]; len(found) == 1 && len(baselines) == 1 {
 			found[0].baseline = baselines[0]
 			found[0].paired, baselines[0].paired = true, true
@@ -118,34 +115,16 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// The paper's views, kinds and states are shown in its order, and a study's own after them.
-var (
-	viewOrder  = []string{baselineView, "raw_trace", "summary_notes", "structured_notes"}
-	levelOrder = []string{
-		"first_meaningful_modification", "post_first_validation_result", "post_failed_repair_edit",
-		string(schema.NeedsCompletion), string(schema.AlreadySolved), string(schema.BehaviorBroken),
-		allAttempts,
-	}
-	subsetOrder = []schema.Subset{schema.MainTakeovers, schema.RobustnessTakeovers, schema.RepeatedTakeovers}
-)
+// sectionOrder puts the repeats last, next to the section on attempts.
+var sectionOrder = map[schema.Subset]int{schema.MainTakeovers: -3, schema.RobustnessTakeovers: -2, schema.RepeatedTakeovers: -1}
 
 func compareKeys(a, b Key) int {
 	return cmp.Or(
-		compareIn(subsetOrder, a.Subset, b.Subset),
-		strings.Compare(a.Predecessor, b.Predecessor),
-		compareIn(levelOrder, a.Level, b.Level),
-		strings.Compare(a.Successor, b.Successor),
-		compareIn(viewOrder, a.View, b.View),
+		cmp.Compare(sectionOrder[a.Subset], sectionOrder[b.Subset]),
+		cmp.Compare(a.Subset, b.Subset),
+		cmp.Compare(a.Predecessor, b.Predecessor),
+		runid.CompareLabels(a.Level, b.Level),
+		cmp.Compare(a.Successor, b.Successor),
+		runid.CompareLabels(a.View, b.View),
 	)
-}
-
-// compareIn orders the labels of a list as they stand there, and all others by name after them.
-func compareIn[S ~string](order []S, a, b S) int {
-	rank := func(label S) int {
-		if i := slices.Index(order, label); i >= 0 {
-			return i
-		}
-		return len(order)
-	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 }

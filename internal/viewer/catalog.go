@@ -84,7 +84,7 @@ func readCatalog(dir string) (*catalog, error) {
 	}
 	slices.SortStableFunc(c.runs, compareInDesign)
 	slices.SortStableFunc(c.handoffs, func(a, b *handoff) int {
-		return cmp.Or(strings.Compare(a.Task, b.Task), strings.Compare(a.Predecessor, b.Predecessor), compareLabels(a.Kind, b.Kind))
+		return cmp.Or(strings.Compare(a.Task, b.Task), strings.Compare(a.Predecessor, b.Predecessor), runid.CompareLabels(a.Kind, b.Kind))
 	})
 	for _, h := range c.handoffs {
 		if h.Initial = c.runByID[h.InitialRunID]; h.Initial != nil && h.Row != nil {
@@ -101,7 +101,7 @@ func compareInDesign(a, b *run) int {
 	}
 	return cmp.Or(
 		strings.Compare(a.Predecessor, b.Predecessor), strings.Compare(a.Successor, b.Successor),
-		compareLabels(a.Kind, b.Kind), strings.Compare(a.Attempt, b.Attempt), compareLabels(a.View, b.View),
+		runid.CompareLabels(a.Kind, b.Kind), strings.Compare(a.Attempt, b.Attempt), runid.CompareLabels(a.View, b.View),
 	)
 }
 

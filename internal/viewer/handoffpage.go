@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -178,7 +179,7 @@ func compareCost[N int64 | float64](label string, of *run, peers []*run, measure
 	for _, peer := range peers {
 		other := float64(orZero(measure(peer)))
 		most = max(most, other)
-		if peer.View == baseline && peer != of && other > 0 {
+		if peer.View == runid.RepoOnly && peer != of && other > 0 {
 			c.Change = strings.Replace(fmt.Sprintf("%+.0f%%", 100*(own/other-1)), "-", "−", 1)
 		}
 	}

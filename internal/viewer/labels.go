@@ -3,39 +3,9 @@ package viewer
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 )
-
-// baseline is the view that the others are compared with.
-const baseline = "repo_only"
-
-var outcomes = []schema.Outcome{schema.Resolved, schema.Unresolved, schema.EmptyPatch, schema.EvaluationError, schema.Missing}
-
-// labelRanks puts the labels of the published design in the order in which it
-// introduces them. A study's own labels follow, by name.
-var labelRanks = func() map[string]int {
-	labels := []string{
-		baseline, "raw_trace", "summary_notes", "structured_notes",
-		"first_meaningful_modification", "post_first_validation_result", "post_failed_repair_edit",
-	}
-	for _, subset := range schema.Subsets() {
-		labels = append(labels, string(subset))
-	}
-	for _, outcome := range outcomes {
-		labels = append(labels, string(outcome))
-	}
-	ranks := map[string]int{}
-	for i, label := range labels {
-		ranks[label] = i - len(labels)
-	}
-	return ranks
-}()
-
-func compareLabels(a, b string) int {
-	return cmp.Or(cmp.Compare(labelRanks[a], labelRanks[b]), strings.Compare(a, b))
-}
 
 // group is the runs that share a label.
 type group struct {
@@ -55,7 +25,7 @@ func groupBy(runs []*run, label func(*run) string) []group {
 			groups = append(groups, group{label, runs})
 		}
 	}
-	slices.SortFunc(groups, func(a, b group) int { return compareLabels(a.Label, b.Label) })
+	slices.SortFunc(groups, func(a, b group) int { return runid.CompareLabels(a.Label, b.Label) })
 	return groups
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 )
 
 const rowsPerPage = 100
@@ -38,7 +40,7 @@ type column struct {
 }
 
 func labelColumn(key, label string, of func(*run) string) column {
-	return column{key, label, false, func(r *run) bool { return of(r) != "" }, func(a, b *run) int { return compareLabels(of(a), of(b)) }}
+	return column{key, label, false, func(r *run) bool { return of(r) != "" }, func(a, b *run) int { return runid.CompareLabels(of(a), of(b)) }}
 }
 
 func numberColumn[N cmp.Ordered](key, label string, of func(*run) *N) column {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -135,7 +136,7 @@ func passage(layout *timeline.Layout, style timeline.Style, text, more string) *
 
 func contextPassage(layout *timeline.Layout, of *run, context *string) *timeline.Part {
 	style := timeline.Prose
-	if of.View == "raw_trace" {
+	if of.View == runid.RawTrace {
 		style = timeline.Code
 	}
 	return passage(layout, style, orZero(context), of.URL()+"/context.txt")
