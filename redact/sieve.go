@@ -2,6 +2,7 @@ package redact
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -21,11 +22,28 @@ type anchor struct {
 // Four look-ups and three ANDs thus rule out nearly every offset.
 type sieve struct {
 	allowed [256][window]uint64
-	buckets [64][]anchor
+	buckets [64][]entry
 	empty   bool
 }
 
 const window = 4
+
+// entry is an anchor with its first bytes in one word, to tell it quickly from the rest of its bucket.
+type entry struct {
+	head, mask uint32
+	anchor
+}
+
+// headAt returns the bytes of the window at i, with the bit set that makes letters lower case.
+func headAt(text []byte, i int) uint32 {
+	var head [window]byte
+	if i+window <= len(text) {
+		head = [window]byte(text[i:])
+	} else {
+		copy(head[:], text[i:])
+	}
+	return binary.LittleEndian.Uint32(head[:]) | 0x20202020
+}
 
 func newSieve(anchors []anchor) *sieve {
 	s := &sieve{empty: len(anchors) == 0}
@@ -48,7 +66,8 @@ func newSieve(anchors []anchor) *sieve {
 }
 
 func (s *sieve) add(a anchor, bucket int) {
-	s.buckets[bucket] = append(s.buckets[bucket], a)
+	mask := ^uint32(0) >> (8 * max(0, window-len(a.text)))
+	s.buckets[bucket] = append(s.buckets[bucket], entry{headAt([]byte(a.text), 0) & mask, mask, a})
 	for position := range window {
 		for c := range s.allowed {
 			if position >= len(a.text) || a.text[position] == byte(c) || a.anyCase && a.text[position] == lower(byte(c)) {
@@ -65,9 +84,11 @@ func (s *sieve) each(text []byte, hit func(id, start, end int)) {
 		if i, buckets = s.next(text, i); buckets == 0 {
 			return
 		}
-		for ; buckets != 0; buckets &= buckets - 1 {
-			for _, a := range s.buckets[bits.TrailingZeros64(buckets)] {
-				if a.anyCase && hasFold(text, i, a.text) || !a.anyCase && has(text, i, a.text) {
+		for head := headAt(text, i); buckets != 0; buckets &= buckets - 1 {
+			bucket := s.buckets[bits.TrailingZeros64(buckets)]
+			for n := range bucket {
+				a := &bucket[n]
+				if head&a.mask == a.head && (a.anyCase && hasFold(text, i, a.text) || !a.anyCase && has(text, i, a.text)) {
 					hit(a.id, i, i+len(a.text))
 				}
 			}
