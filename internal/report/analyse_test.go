@@ -35,15 +35,15 @@ func TestThePapersNineComparisons(t *testing.T) {
 		{"devstral", "structured_notes", 81, 62, 23, 4, "0.000311", "+10.5", [2]float64{5.0, 16.0}},
 	} {
 		t.Run(v.successor+" "+v.view, func(t *testing.T) {
-			var runs []*schema.Run
+			var without, with []*run
 			for i := range pairs {
-				runs = append(runs,
-					takeover(i, v.successor, runid.RepoOnly, solved(i < v.repo)),
-					takeover(i, v.successor, v.view, solved(i >= v.onlyRepo && i < v.repo+v.onlyContext)))
+				without = append(without, newRun(takeover(i, v.successor, runid.RepoOnly, solved(i < v.repo))))
+				with = append(with, newRun(takeover(i, v.successor, v.view, solved(i >= v.onlyRepo && i < v.repo+v.onlyContext))))
 			}
-			groups := reportOn(t, runs...).Comparisons
-			g := find(t, groups, "", v.view)
-			got := []any{g.Pairs, g.Solved, groups[0].Solved, g.OnlyContext, g.OnlyRepo, fmt.Sprintf("%.6f", g.McNemarP), signed(g.SolvedChange.Value, ""), g.SmallSample}
+			pairUp(slices.Concat(without, with))
+			// A whole report would resample the same pairs again for each breakdown.
+			g := describe(Key{View: v.view}, with, false)
+			got := []any{g.Pairs, g.Solved, g.SolvedRepo, g.OnlyContext, g.OnlyRepo, fmt.Sprintf("%.6f", g.McNemarP), signed(g.SolvedChange.Value, ""), g.SmallSample}
 			if diff := cmp.Diff([]any{pairs, v.context, v.repo, v.onlyContext, v.onlyRepo, v.p, v.points, false}, got); diff != "" {
 				t.Error(diff)
 			}

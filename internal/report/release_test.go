@@ -16,6 +16,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
 	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/synth"
 	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
@@ -33,13 +34,6 @@ func exported(t *testing.T, study string) string {
 	return out
 }
 
-func lightRelease(t *testing.T, tasks int) string {
-	t.Helper()
-	study := filepath.Join(t.TempDir(), "study")
-	must(t, synth.Write(t.Context(), study, synth.Options{Tasks: tasks, Light: true, Seed: 1}))
-	return exported(t, study)
-}
-
 func python(t *testing.T, script string, args ...string) []byte {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), testenv.Python(t), append([]string{filepath.Join("testdata", script)}, args...)...)
@@ -50,10 +44,12 @@ func python(t *testing.T, script string, args ...string) []byte {
 }
 
 func TestLightStudy(t *testing.T) {
+	t.Parallel()
 	testenv.Python(t)
-	light := lightRelease(t, 4)
-	t.Run("equals DuckDB", func(t *testing.T) { compareWithDuckDB(t, light) })
-	t.Run("equals its download", func(t *testing.T) { compareWithDownload(t, light) })
+	study := filepath.Join(t.TempDir(), "study")
+	must(t, synth.Write(t.Context(), study, synth.Options{Tasks: stats.MinUnits, Light: true, Seed: 1}))
+	light := exported(t, study)
+	compareWithOthers(t, light)
 	t.Run("equals DuckDB with lost, ungraded and failed runs", func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		releasetest.EditRows(t, light, func(runs []*schema.Run) []*schema.Run {
@@ -70,15 +66,14 @@ func TestLightStudy(t *testing.T) {
 			}
 			return slices.DeleteFunc(runs, func(*schema.Run) bool { return random.IntN(8) == 0 })
 		})
-		compareWithDuckDB(t, light)
+		compareWithDuckDB(t, light, build(t, light))
 	})
 }
 
 func TestRecordedStudy(t *testing.T) {
+	t.Parallel()
 	testenv.Python(t)
-	recorded := exported(t, testenv.RecordedStudy(t))
-	t.Run("equals DuckDB", func(t *testing.T) { compareWithDuckDB(t, recorded) })
-	t.Run("equals its download", func(t *testing.T) { compareWithDownload(t, recorded) })
+	compareWithOthers(t, exported(t, testenv.RecordedStudy(t)))
 }
 
 func TestNamedRelease(t *testing.T) {
@@ -86,15 +81,20 @@ func TestNamedRelease(t *testing.T) {
 	if dir == "" {
 		t.Skip("name any release in HANDOFF_TEST_RELEASE to compare its report with DuckDB's")
 	}
-	compareWithDuckDB(t, dir)
-	compareWithDownload(t, dir)
+	compareWithOthers(t, dir)
+}
+
+func compareWithOthers(t *testing.T, dir string) {
+	report := build(t, dir)
+	t.Run("equals DuckDB", func(t *testing.T) { compareWithDuckDB(t, dir, report) })
+	t.Run("equals its download", func(t *testing.T) { compareWithDownload(t, dir, report) })
 }
 
 // compareWithDuckDB holds each row of the CSV form against that of testdata/oracle.py.
-func compareWithDuckDB(t *testing.T, dir string) {
+func compareWithDuckDB(t *testing.T, dir string, report *Report) {
 	var tables map[string][]map[string]any
 	must(t, json.Unmarshal(python(t, "oracle.py", dir), &tables))
-	rows, figures := csvRows(t, build(t, dir)), 0
+	rows, figures := csvRows(t, report), 0
 	for _, row := range rows {
 		at := slices.IndexFunc(tables[row["table"]], func(want map[string]any) bool {
 			return !slices.ContainsFunc([]string{"subset", "predecessor", "level", "successor", "view"}, func(key string) bool {
@@ -123,24 +123,26 @@ func compareWithDuckDB(t *testing.T, dir string) {
 }
 
 // compareWithDownload holds a release against its runs in the form of the published dataset.
-func compareWithDownload(t *testing.T, dir string) {
+func compareWithDownload(t *testing.T, dir string, want *Report) {
 	download := t.TempDir()
 	python(t, "download.py", dir, download)
-	want, got := build(t, dir), build(t, download)
+	got := build(t, download)
 	if got.Method.Verdict != summaryVerdict || got.Totals != want.Totals {
 		t.Errorf("got %+v and %+v, want %+v", got.Method, got.Totals, want.Totals)
 	}
 	// A download has no last_prompt_tokens.
-	for i := range want.Comparisons {
-		want.Comparisons[i].MedianLastPromptTokens = want.Comparisons[i].MedianPromptTokens
+	comparisons := slices.Clone(want.Comparisons)
+	for i := range comparisons {
+		comparisons[i].MedianLastPromptTokens = comparisons[i].MedianPromptTokens
 	}
-	if diff := cmp.Diff(want.Comparisons, got.Comparisons); diff != "" {
+	if diff := cmp.Diff(comparisons, got.Comparisons); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestIncompleteRelease(t *testing.T) {
-	dir := lightRelease(t, 1)
+	t.Parallel()
+	dir := exported(t, filepath.Join(testenv.Root(), "examples", "study"))
 	shard := func(table string) string { return filepath.Join(dir, "data", table, "data-00000.parquet") }
 	must(t, os.Remove(shard("handoffs")))
 	writeShard(t, dir, "data-00000.parquet", takeover(1, "qwen", runid.RepoOnly))
