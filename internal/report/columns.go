@@ -22,6 +22,9 @@ var (
 	eventsColumn      = newColumn("median", "events", numberStyle, func(g Group) string { return amount(g.MedianEvents) })
 	pairsColumn       = contrastColumn("", "pairs", numberStyle, func(c *Contrast) string { return plain.Number(c.Pairs) })
 
+	// ungradedPairsColumn shows when a win may only mean that the other side was not graded.
+	ungradedPairsColumn = contrastColumn("", "ungraded", shortfallStyle, func(c *Contrast) string { return plain.Number(c.UngradedPairs) })
+
 	discordantColumns = columns{
 		contrastColumn("solved only with", "context", numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyContext) }),
 		contrastColumn("solved only with", "repo_only", numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyRepo) }),
@@ -64,7 +67,7 @@ func contrastColumn(group, name string, s style, cell func(*Contrast) string) co
 func medianColumns(groups []Group) columns {
 	medians := columns{
 		eventsColumn,
-		newColumn("median", "tokens", numberStyle, func(g Group) string { return amount(g.MedianPromptTokens) }),
+		newColumn("median", "prompt tokens", numberStyle, func(g Group) string { return amount(g.MedianPromptTokens) }),
 	}
 	last := func(g Group) string {
 		known, complete := g.MedianLastPromptTokens, g.MedianPromptTokens
@@ -97,11 +100,11 @@ func (m measure) change() column[Group] {
 }
 
 func (m measure) byPairs() column[Group] {
-	return contrastColumn(m.name, "by pairs", intervalStyle, func(c *Contrast) string { return bracket(m.of(c).ByPairs) })
+	return contrastColumn(m.name, "95% by pairs", intervalStyle, func(c *Contrast) string { return bracket(m.of(c).ByPairs) })
 }
 
 func (m measure) byTasks() column[Group] {
-	return contrastColumn(m.name, "by tasks", intervalStyle, func(c *Contrast) string { return bracket(m.of(c).ByTasks) })
+	return contrastColumn(m.name, "95% by tasks", intervalStyle, func(c *Contrast) string { return bracket(m.of(c).ByTasks) })
 }
 
 func (m measure) columns() columns { return columns{m.change(), m.byPairs(), m.byTasks()} }

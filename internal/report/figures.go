@@ -49,7 +49,10 @@ func (p palette) figures(groups []Group) []figure {
 func (p palette) scatter(groups []Group) figure {
 	f := figure{
 		Title:   "Solved rate against median events",
-		Caption: "One panel a successor; up and to the left is better. Whiskers are 95% intervals by tasks.",
+		Caption: "One panel a successor; up and to the left is better.",
+	}
+	if slices.ContainsFunc(groups, func(g Group) bool { return g.Intervals.SolvedRate.ByTasks != nil }) {
+		f.Caption += " Whiskers are 95% intervals by tasks."
 	}
 	var panels []plot.Panel
 	for _, own := range split(groups, func(g Group) string { return g.Successor }) {
@@ -81,10 +84,13 @@ func (p palette) scatter(groups []Group) figure {
 func (p palette) forests(groups []Group) figure {
 	f := figure{
 		Title:   "What context changes, against repo_only",
-		Caption: "Matched pairs alone. Bands are 95% intervals by pairs, and capped lines are those by tasks.",
+		Caption: "Matched pairs alone.",
 	}
 	if !slices.ContainsFunc(groups, func(g Group) bool { return g.Contrast != nil && g.Pairs > 0 }) {
 		return f
+	}
+	if slices.ContainsFunc(groups, func(g Group) bool { return g.Contrast != nil && g.SolvedChange.ByPairs != nil }) {
+		f.Caption += " Bands are 95% intervals by pairs, and capped lines are those by tasks."
 	}
 	f.Plots = []template.HTML{
 		p.forest("Agent events", "change in the median; left is cheaper", eventsMeasure, groups),

@@ -20,7 +20,7 @@ var (
 
 // WriteHTML writes the report as one page that has no script and makes no request.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"number": plain.Number[int]}).Parse(pageHTML)
+	page, err := template.New("page").Funcs(template.FuncMap{"number": plain.Number[int], "line": plain.Line}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}
@@ -36,6 +36,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	return page.Execute(w, map[string]any{
 		"CSS":      template.CSS(webstyle.CSS + plot.CSS + pageCSS),
 		"Totals":   r.Totals,
+		"Warnings": r.Findings,
 		"Remarks":  r.remarks(),
 		"Sections": sections,
 		"Gaps":     gapGrid(r.Gaps),

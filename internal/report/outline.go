@@ -54,7 +54,7 @@ func (r *Report) takeoverSection(groups []Group) section {
 			labels, columns{runsColumn, solvedColumn, rateColumn}, medianColumns(groups),
 			columns{ungradedColumn, unpairedColumn}, nullColumns, columns{smallColumn}),
 		newGrid("Solved rate against repo_only", "", contrasts, nil,
-			labels, columns{pairsColumn}, discordantColumns, solvedMeasure.columns(), columns{smallColumn}),
+			labels, columns{pairsColumn, ungradedPairsColumn}, discordantColumns, solvedMeasure.columns(), columns{smallColumn}),
 		newGrid("Cost against repo_only", "", contrasts, nil,
 			labels, eventsMeasure.columns(), tokensMeasure.columns(),
 			pageOnly(pairEventsMeasure.change(), pairEventsMeasure.byTasks()), columns{smallColumn}),
@@ -148,7 +148,7 @@ func (r *Report) remarks() (remarks []string) {
 	if r.Method.Verdict != resolvedColumn {
 		remarks = append(remarks, "The runs table has no resolved column, so verdicts come from "+r.Method.Verdict+".")
 	}
-	if len(r.Breakdowns.HandoffState) == 0 {
+	if len(r.Breakdowns.HandoffState) == 0 && len(r.Breakdowns.CheckpointKind) > 0 {
 		remarks = append(remarks, "Without a checkpoints table there is no breakdown by handoff state.")
 	}
 	if len(r.PromptLengths) == 0 {
@@ -162,7 +162,7 @@ type term struct{ Name, Meaning string }
 
 func glossary() []term {
 	return []term{
-		{"solved", "The official grader's verdict. An ungraded run has none, and counts as not solved."},
+		{"solved", "The official grader's verdict. An ungraded run has none, and counts as not solved. An ungraded pair has such a run on either side."},
 		{"pair", "A run with context and the repo_only run of the same checkpoint, successor and attempt. Changes use pairs alone; an unpaired run counts in its own view's rate and medians."},
 		{"cost", "Agent events, and prompt tokens. The change is the ratio of the two medians, minus one; it is n/a if the repo_only median is zero."},
 		{"null", "A null cost is left out of its median, which flatters a view whose runs fail. Last tokens adds what failed runs had used when last seen, and is shown where it differs."},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
 	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -128,5 +129,25 @@ func TestWideLettersKeepColumnsAligned(t *testing.T) {
 	lines := strings.Split(table, "\n")
 	if first, second := lines[2], lines[3]; !strings.Contains(second, "通义千问") || uniseg.StringWidth(first) != uniseg.StringWidth(second) {
 		t.Errorf("the rows differ in width:\n%s\n%s", first, second)
+	}
+}
+
+func TestAWinOverAnUngradedRunSaysSo(t *testing.T) {
+	ungraded := func(r *schema.Run) { r.Resolved = nil }
+	text, _ := render(t, reportOn(t, takeover(1, "qwen", runid.RepoOnly, ungraded), takeover(1, "qwen", "raw_trace", solved(true))))
+	if !regexp.MustCompile(`pairs +ungraded +context.*\n +qwen +raw_trace +1 +1 +1 +0 `).MatchString(text) {
+		t.Errorf("the comparison does not count the ungraded pair:\n%s", text)
+	}
+}
+
+func TestCaptionsExplainOnlyWhatIsDrawn(t *testing.T) {
+	for tasks, drawn := range map[int]bool{1: false, stats.MinUnits: true} {
+		var runs []*schema.Run
+		for task := range tasks {
+			runs = append(runs, takeover(task, "qwen", runid.RepoOnly), takeover(task, "qwen", "raw_trace"))
+		}
+		if _, page := render(t, reportOn(t, runs...)); strings.Contains(page, "Whiskers are") != drawn || strings.Contains(page, "Bands are") != drawn {
+			t.Errorf("with %d tasks, want intervals in the captions: %t", tasks, drawn)
+		}
 	}
 }

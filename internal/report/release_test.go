@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -149,6 +150,9 @@ func TestIncompleteRelease(t *testing.T) {
 	report := build(t, dir)
 	if f := report.Findings; !report.OK || len(f) != 2 || f[0].Code != schema.ChecksumMismatch || f[1].Code != schema.FileMissing || len(report.PromptLengths) > 0 {
 		t.Errorf("with changed runs and no prompts: got %+v", report.Verdict)
+	}
+	if _, page := render(t, report); !strings.Contains(page, "the file changed after the export") {
+		t.Error("the page, which is passed on without the terminal's output, lacks the warning")
 	}
 
 	must(t, os.Remove(shard("runs")))

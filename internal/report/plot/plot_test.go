@@ -39,3 +39,12 @@ func TestAForestDrawsEachIntervalWhereItLies(t *testing.T) {
 		t.Errorf("%d markers, want none for the row without a value", got)
 	}
 }
+
+func TestAScatterZoomsOnlyOnPointsWithIntervals(t *testing.T) {
+	for interval, whole := range map[*[2]float64]bool{nil: true, {90, 100}: false} {
+		svg := string(Scatter([]Panel{{Points: []Point{{Y: Value{At: 100, Outer: interval}}}}}, "x", "y")[0])
+		if strings.Contains(svg, ">0%<") != whole {
+			t.Errorf("with the interval %v: %s", interval, svg)
+		}
+	}
+}

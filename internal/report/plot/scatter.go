@@ -32,6 +32,9 @@ func Scatter(panels []Panel, xTitle, yTitle string) []template.HTML {
 		for _, point := range panel.Points {
 			// The margin keeps points off the frame, and a tiny difference from filling it.
 			ys = append(append(ys, point.Y.extent()...), max(point.Y.At-5, 0), min(point.Y.At+5, 100))
+			if point.Y.Outer == nil {
+				ys = append(ys, 0, 100) // Without a whisker, a close-up would suggest precision.
+			}
 		}
 	}
 	if len(ys) == 0 {
