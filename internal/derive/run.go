@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"strings"
-	"time"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/grading"
 	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
@@ -81,7 +79,7 @@ func (b *builder) readSummary() {
 func (b *builder) readSmallFiles() {
 	timings, run := b.files.Object(study.TimingsFile), b.Run
 	run.TimingsJSON = b.allowed("timings_json", timings)
-	run.StartedAt = parseTime(timings.Get("started_at").String())
+	run.StartedAt = openhands.ParseTime(timings.Get("started_at").String())
 	// The summary only repeats the timings, and may be older.
 	run.AgentSeconds = cmp.Or(timings.Get("phases", "openhands_agent", "duration_seconds").Float(), run.AgentSeconds)
 	run.TotalSeconds = cmp.Or(timings.Get("total_seconds").Float(), run.TotalSeconds)
@@ -92,14 +90,4 @@ func (b *builder) readSmallFiles() {
 	run.HasRunError = runError.Known()
 	run.ErrorCode = runError.Get("type").Text()
 	run.RunErrorJSON = b.allowed("run_error_json", runError)
-}
-
-// parseTime reads a time as Python's isoformat and str write it. The harness's times are UTC even without a zone.
-func parseTime(text string) *time.Time {
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
-		if t, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil {
-			return new(t.UTC().Truncate(time.Microsecond))
-		}
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ type handoffListPage struct {
 	Task              string
 	Tasks             []string
 	Successors, Views []string
+	Outcomes          []string
 	Rows              []handoffRow
 	Pager             pager
 }
@@ -20,6 +21,7 @@ func serveHandoffList(r *request) error {
 	page := handoffListPage{
 		Task: r.URL.Query().Get("task"), Tasks: labelsOf(groupBy(r.runs, taskOf)),
 		Successors: labelsOf(groupBy(r.runs, successorOf)), Views: labelsOf(groupBy(r.runs, viewOf)),
+		Outcomes: labelsOf(groupBy(r.runs, outcomeOf)),
 	}
 	handoffs := slices.DeleteFunc(slices.Clone(r.handoffs), func(h *handoff) bool { return page.Task != "" && h.Task != page.Task })
 	var err error

@@ -3,6 +3,7 @@ package viewer
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -42,6 +43,8 @@ type viewColumn struct {
 	MoreEvents  int64
 	Patch       *timeline.Part
 }
+
+func (c viewColumn) IsBaseline() bool { return c.View == runid.RepoOnly }
 
 // cost is one measure of a run, beside that of the other views.
 type cost struct {
@@ -180,9 +183,17 @@ func compareCost[N int64 | float64](label string, of *run, peers []*run, measure
 		other := float64(orZero(measure(peer)))
 		most = max(most, other)
 		if peer.View == runid.RepoOnly && peer != of && other > 0 {
-			c.Change = strings.Replace(fmt.Sprintf("%+.0f%%", 100*(own/other-1)), "-", "−", 1)
+			c.Change = percentChange(own, other)
 		}
 	}
 	c.Share = int(100 * own / cmp.Or(most, 1))
 	return c
+}
+
+func percentChange(after, before float64) string {
+	change := math.Round(100 * (after/before - 1))
+	if change == 0 {
+		return "0%"
+	}
+	return strings.Replace(fmt.Sprintf("%+.0f%%", change), "-", "−", 1)
 }

@@ -83,6 +83,21 @@ func TestOverview(t *testing.T) {
 		"<REDACTED_ENDPOINT>", "not canonical 1")
 }
 
+func TestAMissingGradeIsNotTakenForAMissingRun(t *testing.T) {
+	v := open(t, example)
+	for _, target := range []string{"/", "/runs", "/handoffs", "/runs/" + crashedID} {
+		shows(t, get(t, v, target), "missing grade")
+	}
+}
+
+func TestATinyChangeHasNoSign(t *testing.T) {
+	for after, want := range map[float64]string{999: "0%", 1001: "0%", 650: "−35%", 1260: "+26%"} {
+		if got := percentChange(after, 1000); got != want {
+			t.Errorf("%v against 1000 is %s, want %s", after, got, want)
+		}
+	}
+}
+
 func listed(t *testing.T, v *Viewer, query string) []string {
 	t.Helper()
 	return matches(get(t, v, "/runs?"+query), `class="open" href="/runs/([^"]*)"`)
@@ -145,7 +160,7 @@ func TestRunPage(t *testing.T) {
 		"exit 1", "FAILED tests/test_render.py", "Outcome", "resolved", "Fail-to-pass tests 2 of 2", "diff --git", "summary.json")
 
 	crashed := get(t, v, "/runs/"+crashedID)
-	shows(t, crashed, "Prompt tokens ≥ ", "Completion tokens –", "The predecessor’s context", "Run error LLMServiceUnavailableError", "never graded", "The conversation stopped")
+	shows(t, crashed, "run error: LLMServiceUnavailableError", "Prompt tokens ≥ ", "Completion tokens –", "The predecessor’s context", "Run error LLMServiceUnavailableError", "never graded", "The conversation stopped")
 	if !strings.Contains(crashed, `<span class="marker">&lt;REDACTED_ENDPOINT&gt;</span>`) {
 		t.Error("the marker is not highlighted")
 	}
@@ -172,6 +187,16 @@ func TestAViewThatWasNotRunKeepsItsColumn(t *testing.T) {
 		return slices.DeleteFunc(rows, func(row *schema.Run) bool { return row.RunID == takeoversID+"repo_only/r01" })
 	})
 	shows(t, get(t, open(t, dir), handoffPath), "repo only no run", "raw trace resolved Events 11")
+}
+
+func TestTheCoverageGridNamesItsGaps(t *testing.T) {
+	dir := releasetest.Copy(t, example)
+	releasetest.EditRows(t, dir, func(rows []*schema.Run) []*schema.Run {
+		return slices.DeleteFunc(rows, func(row *schema.Run) bool { return row.RunID == takeoversID+"repo_only/r02" })
+	})
+	if page := get(t, open(t, dir), "/"); strings.Count(visible(page), "no runs") != 1 {
+		t.Errorf("want one gap, and none for the predecessors, which have no view: %s", visible(page))
+	}
 }
 
 func TestLongRunsAndHugeEvents(t *testing.T) {

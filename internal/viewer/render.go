@@ -32,7 +32,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"int64":    plain.Number[int64],
 		"count":    plain.Count[int],
 		"size":     func(n int) string { return humanize.Bytes(uint64(n)) },
-		"words":    func(label any) string { return strings.ReplaceAll(fmt.Sprint(label), "_", " ") },
+		"words":    words,
+		"outcome":  outcomeWords,
 		"subset":   func(s schema.Subset) string { return strings.TrimSuffix(string(s), "_takeovers") },
 		"line":     timeline.Line,
 		"yes":      orZero[bool],
@@ -40,6 +41,16 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 const unknown = "–"
+
+func words(label any) string { return strings.ReplaceAll(fmt.Sprint(label), "_", " ") }
+
+// outcomeWords says what is missing, which beside a count of runs would seem to be the runs.
+func outcomeWords(outcome any) string {
+	if words(outcome) == string(schema.Missing) {
+		return "missing grade"
+	}
+	return words(outcome)
+}
 
 func number(n *int64) string {
 	if n == nil {

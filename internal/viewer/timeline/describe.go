@@ -197,7 +197,7 @@ func content(value jsonscan.Value) string {
 	return value.String()
 }
 
-var taskBoxes = map[string]string{"done": "☑", "in_progress": "▸"}
+var taskBoxes = map[string]string{"done": "☑", "in_progress": "◐"}
 
 func taskList(tasks jsonscan.Value) string {
 	var list strings.Builder

@@ -11,6 +11,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -152,12 +153,13 @@ func (b *Builder) clock(row *schema.Event) (timestamp, elapsed string) {
 	if row.Timestamp == nil {
 		return "", ""
 	}
-	at, err := time.Parse("2006-01-02T15:04:05", *row.Timestamp)
-	if err != nil {
-		return "", ""
+	at := openhands.ParseTime(*row.Timestamp)
+	if at == nil {
+		const longest = 40
+		return plain.Line(prefix(*row.Timestamp, 1, longest)), ""
 	}
 	if b.began.IsZero() {
-		b.began = at
+		b.began = *at
 	}
 	if seconds := int(at.Sub(b.began).Seconds()); seconds >= 0 {
 		elapsed = fmt.Sprintf("%d:%02d", seconds/60, seconds%60)

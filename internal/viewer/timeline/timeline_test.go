@@ -118,3 +118,16 @@ func FuzzAdd(f *testing.F) {
 		}
 	})
 }
+
+func TestTimestampsWithAndWithoutAZone(t *testing.T) {
+	var b Builder
+	for _, test := range [][2]string{
+		{"2026-05-18T10:00:00.25", "0:00"}, {"2026-05-18T10:01:05.5Z", "1:05"}, {"2026-05-18T12:02:01+02:00", "2:00"}, {"noon", ""},
+	} {
+		event := row("ActionEvent", "{}")
+		event.Timestamp = &test[0]
+		if entry := b.Add(event); [2]string{entry.Timestamp, entry.Elapsed} != test {
+			t.Errorf("got %q after %q, want %q", entry.Timestamp, entry.Elapsed, test)
+		}
+	}
+}
