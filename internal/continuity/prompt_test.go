@@ -89,3 +89,12 @@ func TestPromptsStayInTheirFolderAndRepliesFindTheirCase(t *testing.T) {
 		t.Errorf("the reply scores %v", result.OverallScore)
 	}
 }
+
+func TestScoringThePromptsByMistakeSaysSo(t *testing.T) {
+	b, dir := mustLoad(t, saved(t, "b.json", small)), t.TempDir()
+	if _, err := b.WritePrompts(dir); err != nil {
+		t.Fatal(err)
+	}
+	_, found := mustScore(t, b, dir)
+	wantFinding(t, found, "answer_unparsed : this is the prompt")
+}

@@ -152,6 +152,9 @@ func (b *Benchmark) readReply(c *Case, given jsonscan.Value, text []byte, warn w
 
 // whyNoAnswer says where the first thing that looks like an object stops being JSON.
 func whyNoAnswer(text []byte) string {
+	if bytes.HasPrefix(text, []byte(promptOpening)) {
+		return "this is the prompt, not a reply to it"
+	}
 	if brace := bytes.IndexByte(text, '{'); brace >= 0 {
 		_, _, err := new(jsonscan.Parser).ParsePrefix(text[brace:])
 		if syntax, ok := errors.AsType[*jsonscan.SyntaxError](err); ok {
