@@ -125,7 +125,10 @@ func tomlToJSON(text []byte) ([]byte, error) {
 		// The line itself is not shown: it may hold a private value.
 		if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := failure.Position()
-			return nil, fmt.Errorf("line %d, column %d: %w", line, column, err)
+			err = fmt.Errorf("line %d, column %d: %w", line, column, err)
+		}
+		if strings.Contains(err.Error(), "escape") {
+			err = fmt.Errorf("%w; put a path or citation with backslashes in single quotes", err)
 		}
 		return nil, err
 	}

@@ -45,6 +45,7 @@ func TestErrorsNameThePlace(t *testing.T) {
 		"[expect]\npredecessors = -1":   "expect.predecessors: must be >= 0",
 		"[allow]\nevent_json = [\"x\"]": "allow.event_json: unknown key",
 		"[models]\ngpt-5.5 = \"m\"":     "put quotes around",
+		`tasks = "C:\Users\list.txt"`:   "in single quotes",
 		"\ntasks = list.txt":            "line 2, column 9",
 		"[exclude]\n\"a/b\" = \"\"":     "exclude.a/b",
 	} {
@@ -65,9 +66,17 @@ func TestLiterals(t *testing.T) {
 
 	latin1 := filepath.Join(t.TempDir(), "latin1.txt")
 	testenv.WriteFile(t, latin1, "Zo\xeb")
-	for _, incomplete := range []Redact{{LiteralsFile: file + ".gone"}, {LiteralsFile: latin1}, {LiteralsEnv: []string{"UNSET_LITERAL"}}} {
-		if _, err := incomplete.Literals(); err == nil {
-			t.Errorf("%+v: a literal would be published without an error", incomplete)
+	testenv.WriteFile(t, file, "one\r\nt\x00w\x00o\x00\r\x00\n\x00")
+	secret := testenv.Token("hf_", 34)
+	for want, incomplete := range map[string]Redact{
+		"create it":              {LiteralsFile: file + ".gone"},
+		"line 1: not UTF-8":      {LiteralsFile: latin1},
+		"line 2: not UTF-8":      {LiteralsFile: file},
+		"names UNSET_LITERAL":    {LiteralsEnv: []string{"UNSET_LITERAL"}},
+		"item 2 of literals_env": {LiteralsEnv: []string{"SET_LITERAL", secret}},
+	} {
+		if _, err := incomplete.Literals(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), secret) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -3,11 +3,15 @@ package config
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/textfile"
 )
+
+// variableName matches what is safe to show: anything else may be the secret itself, put in its name's place.
+var variableName = regexp.MustCompile(`^([A-Z]+|\$?[A-Z][A-Z0-9]*(_[A-Z0-9]+)+)$`)
 
 // Literals returns the values that the user wants replaced wherever they occur.
 // A source that is missing is an error, since its value would be published.
@@ -20,20 +24,24 @@ func (r Redact) Literals() ([]string, error) {
 		}
 		// There are no comments in this file: a password may start with #.
 		for i, line := range lines {
-			if !utf8.ValidString(line) {
-				return nil, fmt.Errorf("%s, line %d: not UTF-8, so it would match nothing; save the file as UTF-8", r.LiteralsFile, i+1)
+			// ContainsRune finds invalid bytes too. PowerShell's >> adds UTF-16, with its NUL bytes, to a file in UTF-8.
+			if strings.ContainsRune(line, utf8.RuneError) || strings.ContainsRune(line, 0) {
+				return nil, fmt.Errorf("%s, line %d: not UTF-8, or not in the encoding of the first line, so it would match nothing; save the file as UTF-8", r.LiteralsFile, i+1)
 			}
 			if line != "" {
 				literals = append(literals, line)
 			}
 		}
 	}
-	for _, name := range r.LiteralsEnv {
-		value := strings.TrimSpace(os.Getenv(name))
-		if value == "" {
+	for i, name := range r.LiteralsEnv {
+		switch value := strings.TrimSpace(os.Getenv(name)); {
+		case value != "":
+			literals = append(literals, value)
+		case variableName.MatchString(name):
 			return nil, fmt.Errorf("literals_env names %s, which is not set; set it, or remove it from the config", name)
+		default:
+			return nil, fmt.Errorf("item %d of literals_env names no variable that is set; give a variable's name there, not its value", i+1)
 		}
-		literals = append(literals, value)
 	}
 	return literals, nil
 }
