@@ -60,6 +60,16 @@ func (t *tree) sort(ctx context.Context, selected bool, exclude map[string]strin
 	return nil
 }
 
+// Metadata returns the metadata of a run that [Find] selected, and checks that it still
+// is that run: the harness moves a folder away when it starts the run again.
+func (f *Files) Metadata() jsonscan.Value {
+	metadata := f.Object(MetadataFile)
+	if f.classify(metadata) != "" {
+		f.Fail(MetadataFile, stillWritten)
+	}
+	return metadata
+}
+
 // classify returns the reason to leave a canonical folder out, or "" for a run.
 func (f *Files) classify(metadata jsonscan.Value) Reason {
 	switch {
@@ -70,7 +80,7 @@ func (f *Files) classify(metadata jsonscan.Value) Reason {
 		f.checkIdentity(metadata)
 	case !f.hasAny(EventsFile, TrajectoryFile) && f.hasAny(SummaryFile):
 		return SummaryOnly
-	case !f.hasAny(EventsFile, TrajectoryFile, StateFile, PromptFile, ValidationFile, TimingsFile, ScoreFile, RunErrorFile, CheckpointsFile):
+	case !f.hasAny(EventsFile, TrajectoryFile, StateFile, PromptFile, ValidationFile, PatchFile, TimingsFile, ScoreFile, RunErrorFile, CheckpointsFile):
 		return EmptyDirectory
 	default:
 		f.Fail(MetadataFile, "is missing, although the folder holds other files of a run")

@@ -50,11 +50,11 @@ func (f *Files) Records(name string) iter.Seq[Record] {
 		} else {
 			s.readLines()
 		}
-		switch {
+		switch syntax, pastLimit := errors.AsType[*jsonscan.SyntaxError](s.err); {
 		case errors.Is(s.err, errTooLarge):
 			f.Fail(name, fmt.Sprintf("record %d is %v", s.index, s.err))
-		case errors.Is(s.err, jsonscan.ErrTooDeep):
-			f.Fail(name, fmt.Sprintf("record %d: %v", s.index, jsonscan.ErrTooDeep))
+		case pastLimit:
+			f.Fail(name, fmt.Sprintf("record %d is %v", s.index, syntax.Cause))
 		case s.err != nil:
 			f.failWith(name, s.err)
 		}
@@ -71,7 +71,7 @@ type recordStream struct {
 
 // emit yields the outcome of parsing text, and reports whether to go on.
 func (s *recordStream) emit(text []byte, value jsonscan.Value, parseErr error) bool {
-	if errors.Is(parseErr, jsonscan.ErrTooDeep) {
+	if errors.Is(parseErr, jsonscan.ErrLimit) {
 		s.err = parseErr
 	} else if len(text) > MaxRecordSize {
 		s.err = errTooLarge
@@ -151,7 +151,7 @@ func (s *recordStream) parseElement() (jsonscan.Value, int, error) {
 
 // emitRest keeps what follows the last whole element as one unparsed record.
 func (s *recordStream) emitRest(cause error) {
-	for !errors.Is(cause, jsonscan.ErrTooDeep) && s.more() {
+	for !errors.Is(cause, jsonscan.ErrLimit) && s.more() {
 		continue
 	}
 	if rest := bytes.TrimRight(s.unread, " \t\r\n"); len(rest) > 0 {

@@ -88,10 +88,13 @@ func TestRecordsCrossTheWindow(t *testing.T) {
 
 func TestLimitsNameTheFile(t *testing.T) {
 	deep := strings.Repeat("[", jsonscan.MaxDepth+2) + strings.Repeat("]", jsonscan.MaxDepth+2)
+	wide := "[[" + strings.Repeat("0,", jsonscan.MaxValues) + "0]]"
 	for _, name := range []string{EventsFile, TrajectoryFile} {
-		files := openRun(t, map[string]string{name: deep})
-		readRecords(files, name)
-		wantProblem(t, files, name, "nested more than 1000")
+		for want, text := range map[string]string{"nested more than 1000": deep, "more than 10 million": wide} {
+			files := openRun(t, map[string]string{name: text})
+			readRecords(files, name)
+			wantProblem(t, files, name, want)
+		}
 	}
 	for _, name := range []string{EventsFile, TrajectoryFile, StateFile} {
 		files := openRun(t, map[string]string{name: `["aaaa`})

@@ -56,6 +56,8 @@ func TestEverythingIsAccountedFor(t *testing.T) {
 		"t/a_to_gpt-5.5/k/v/r07/metadata.json":      "{\n  \"task_id\": t}",
 		"t/a_to_gpt-5.5/k/v/r08/metadata.json":      `broken`,
 		"t/a_to_gpt-5.5/k/v/r09/metadata.json":      `{"task_id": "u"}`,
+		"t/a_to_gpt-5.5/k/v/r10/" + PatchFile:       ``,
+		"lost+found/#12":                            ``,
 		"t/text_to_sql/initial/metadata.json":       `{}`,
 		"t/text_to_sql_to_b/k/v/r01/metadata.json":  `{}`,
 		"u/a/initial/metadata.json":                 `{}`,
@@ -76,6 +78,7 @@ func TestEverythingIsAccountedFor(t *testing.T) {
 		"t/a_to_gpt-5.5/k/v/r07/metadata.json": "line 2, column 15: unexpected character",
 		"t/a_to_gpt-5.5/k/v/r08":               "excluded_by_config",
 		"t/a_to_gpt-5.5/k/v/r09/metadata.json": `has task_id "u", but the folder's path says "t"`,
+		"t/a_to_gpt-5.5/k/v/r10/metadata.json": "is missing, although the folder holds other files of a run",
 		"t/text_to_sql/initial":                "run of text_to_sql",
 		"t/text_to_sql_to_b/k/v/r01":           "run of b",
 		"u":                                    "unselected_task",
@@ -88,9 +91,14 @@ func TestEverythingIsAccountedFor(t *testing.T) {
 }
 
 func TestExperimentFolderIsAccepted(t *testing.T) {
-	root := writeFiles(t, map[string]string{"plan.jsonl": "", "runs/t/a/initial/metadata.json": "{}"})
-	if diff := cmp.Diff(map[string]string{"t/a/initial": "run of a"}, account(t, root, Selection{})); diff != "" {
-		t.Error(diff)
+	for _, files := range []map[string]string{
+		{"runs/t/a/initial/metadata.json": "{}"},
+		{"runs/t/a/initial/metadata.json": "{}", "plan.jsonl": "", "backup/a/initial/metadata.json": "{}"},
+		{"t/a/initial/metadata.json": "{}", "experiment.json": "{}"},
+	} {
+		if got := account(t, writeFiles(t, files), Selection{}); got["t/a/initial"] != "run of a" {
+			t.Errorf("%v: got %v", files, got)
+		}
 	}
 }
 
@@ -104,7 +112,7 @@ func TestFolderWithoutRunsShowsTheLayout(t *testing.T) {
 func TestTaskLists(t *testing.T) {
 	lists := map[string]string{
 		"plain":      "b-2\na-1\n",
-		"untidy":     "# chosen by hand\n\n  a-1\t\nb-2  # hard\na-1\n\"b-2\",\nb-2/",
+		"untidy":     "# chosen by hand\n// twice\n\n  a-1\t\nb-2  # hard\na-1\n\"b-2\",\nb-2/",
 		"column":     "instance_id\na-1\nb-2\n",
 		"JSON Lines": "{\"instance_id\": \"a-1\", \"note\": \"# x\"}\n\n{\"instance_id\": \"b-2\"}\n",
 		"JSON array": "[\n \"a-1\",\n {\"instance_id\": \"b-2\"}\n]",

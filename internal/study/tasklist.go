@@ -11,7 +11,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/textfile"
 )
 
-var comment = regexp.MustCompile(`(^|\s)#.*`)
+var comment = regexp.MustCompile(`(^|\s)(#|//).*`)
 
 // ReadTaskList returns the distinct ids in a task list, in order. The list has
 // one id a line, or one JSON object with an instance_id a line, or is a JSON array of either.

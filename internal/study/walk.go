@@ -31,7 +31,7 @@ type tree struct {
 
 // walkRoot finds the canonical folders by their names alone.
 func walkRoot(ctx context.Context, dir string, jobs int) (root string, trees []*tree, err error) {
-	for _, root := range []string{dir, filepath.Join(dir, "runs")} {
+	for _, root := range candidateRoots(dir) {
 		entries, err := readDir(root)
 		if err != nil && root == dir {
 			return "", nil, fmt.Errorf("cannot read the runs: %w; name the folder that holds one folder for each task", err)
@@ -58,13 +58,26 @@ func walkRoot(ctx context.Context, dir string, jobs int) (root string, trees []*
 	return "", nil, fmt.Errorf("%s: %w", dir, ErrNoRuns)
 }
 
-// readDir lists a folder without what file managers leave in it, so that
-// looking at a study does not change its release.
+// candidateRoots returns the folders that may hold the tasks, the likelier first.
+// Beside an experiment's runs/ may lie a backup that looks like a task.
+func candidateRoots(dir string) []string {
+	runs := filepath.Join(dir, "runs")
+	for _, name := range []string{"experiment.json", "plan.jsonl"} {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return []string{runs, dir}
+		}
+	}
+	return []string{dir, runs}
+}
+
+// clutter is what file managers leave in a folder, and what only root may open on a disk of its own.
+var clutter = []string{".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+
+// readDir lists a folder without clutter, so that browsing or moving a study does not change its release.
 func readDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		name := entry.Name()
-		return name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" || strings.HasPrefix(name, "._")
+		return slices.Contains(clutter, entry.Name()) || strings.HasPrefix(entry.Name(), "._")
 	}), err
 }
 

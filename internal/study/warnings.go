@@ -27,7 +27,8 @@ func (f *Files) warn(code schema.Code, name string, record *int64, message strin
 	key := warningKey{name, message}
 	if f.warnings[key] == nil {
 		f.warnings[key] = &schema.Finding{
-			Code: code, Severity: schema.SeverityWarning, RunID: f.run.ID.String(), Path: f.rel(name), EventIndex: record, Message: message,
+			Code: code, Severity: schema.SeverityWarning, RunID: f.run.ID.String(), Path: f.rel(name), EventIndex: record,
+			Message: message, Hint: "if the file was damaged after the run, restore it and export again",
 		}
 	}
 	f.warnings[key].Count++
