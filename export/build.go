@@ -89,7 +89,7 @@ func seal(p *plan, draft *release.Draft, redactor *redact.Redactor, written *tab
 		return nil, err
 	}
 	manifest := p.manifest(redactor, written.models)
-	manifest.Tool = schema.Tool{Name: "handoff-dataset", Version: version.String()}
+	manifest.Tool = schema.Tool{Name: version.Name, Version: version.String()}
 	written.tables.Describe(manifest)
 	written.tally.Merge(redactor.Tally())
 	release.DescribeReview(manifest, written.tally)

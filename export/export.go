@@ -67,18 +67,16 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := plan.result()
+	var manifest *schema.Manifest
 	switch {
 	case options.DryRun:
 		plan.checkExpected(&report)
 		err = release.CheckOut(options.Out, plan.sources()...)
 	case len(plan.runs) > 0:
-		result.Manifest, err = build(ctx, plan, &report)
+		manifest, err = build(ctx, plan, &report)
 	}
 	if err != nil {
 		return nil, err
 	}
-	result.Written = result.Manifest != nil
-	result.Verdict = schema.NewVerdict(plan.redactFindings(report.Findings()))
-	return result, nil
+	return plan.result(manifest, report.Findings()), nil
 }

@@ -79,15 +79,18 @@ func (f *fixture) export() *export.Result {
 	return result
 }
 
-// mustExport also demands that the release passes the full validation, which export does not run.
+// mustExport also demands that the release passes the full validation, which export does not run,
+// both for an outside reader and for its author.
 func (f *fixture) mustExport() *export.Result {
 	f.t.Helper()
 	result := f.export()
 	if !result.OK || !result.Written {
 		f.t.Fatalf("not exported: %+v", result.Findings)
 	}
-	if validation, err := validate.Release(f.t.Context(), f.Out, validate.Options{}); err != nil || !validation.OK {
-		f.t.Fatalf("not valid: %v, %+v", err, validation)
+	for _, options := range []validate.Options{{}, {Config: f.Config, Source: f.Runs}} {
+		if validation, err := validate.Release(f.t.Context(), f.Out, options); err != nil || !validation.OK {
+			f.t.Fatalf("not valid with %+v: %v, %+v", options, err, validation)
+		}
 	}
 	return result
 }

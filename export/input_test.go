@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -127,4 +128,24 @@ func TestHugeEventIsRedacted(t *testing.T) {
 	if got := string(events[len(events)-1].EventJSON); got != `{"text":"`+filler+"<REDACTED_CREDENTIAL> "+filler+`"}` {
 		t.Errorf("got %d bytes with this in the middle: %s", len(got), got[len(got)/2-50:len(got)/2+50])
 	}
+}
+
+func TestRecordThatOutgrowsACellNamesItsFile(t *testing.T) {
+	f := newFixture(t)
+	f.append(takeover+"/events.jsonl", strings.Repeat("\x00", table.MaxCellBytes/len(`\u0000`)))
+	if finding := f.wantFinding(f.export(), schema.SourceUnreadable, takeover, "once escaped"); finding.Path != takeover+"/events.jsonl" {
+		t.Errorf("got %+v", finding)
+	}
+}
+
+func TestRunThatVanishesAfterPlanning(t *testing.T) {
+	const last = "toyworks__pagelet-12/qwen_to_gemma/post_first_validation_result/raw_trace/r02"
+	f := newFixture(t)
+	f.setConfig("[accept]\n\"" + last + "\" = \"rerun\"")
+	f.Progress = func(stage string, done, _ int) {
+		if stage == "exporting" && done == 0 {
+			f.remove(last)
+		}
+	}
+	f.wantFinding(f.export(), schema.SourceUnreadable, last, "changed while it was being read")
 }

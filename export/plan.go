@@ -35,6 +35,9 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 	if p.redaction, err = learn.FromConfig(p.config); err != nil {
 		return nil, err
 	}
+	if err := checkLiterals(p.redaction.Literals); err != nil {
+		return nil, err
+	}
 	selection := study.Selection{Exclude: p.config.Exclude}
 	if list := cmp.Or(options.Tasks, p.config.Tasks); list != "" {
 		if selection.Tasks, err = study.ReadTaskList(list); err != nil {
@@ -45,8 +48,7 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 		return nil, err
 	}
 	if p.runs = p.study.Runs(); len(p.runs) == 0 && len(p.study.Problems) == 0 {
-		return nil, fmt.Errorf("%s: all of its %s are left out, so check the task list and [exclude]: %w",
-			options.Runs, plain.Count(len(p.study.Folders), "run folder"), study.ErrNoRuns)
+		return nil, fmt.Errorf("%s: every run's folder is left out, so check the task list and [exclude]: %w", options.Runs, study.ErrNoRuns)
 	}
 	report.Add(p.study.Problems...)
 	p.mainPredecessor = cmp.Or(p.config.MainPredecessor, study.DefaultMainPredecessor(p.runs))
@@ -113,22 +115,24 @@ func (p *plan) coverage() map[schema.Subset]int64 {
 // sources returns the folders that the output must stay clear of.
 func (p *plan) sources() []string { return append([]string{p.Runs, p.study.Root}, p.study.Links...) }
 
-func (p *plan) result() *Result {
-	result := &Result{Tasks: []string{}, Coverage: p.coverage(), Excluded: []Excluded{}}
-	for _, task := range p.study.Tasks {
-		result.Tasks = append(result.Tasks, task.ID)
-	}
-	for _, leftOut := range p.study.LeftOut {
-		result.Excluded = append(result.Excluded, Excluded{leftOut.Path, string(leftOut.Reason)})
-	}
-	return result
-}
-
-// redactFindings covers the text from runs that messages quote: they end up in logs and bug reports.
-func (p *plan) redactFindings(all []schema.Finding) []schema.Finding {
+// result returns what was planned and found. It ends up in logs and bug reports, so its text from runs is redacted too.
+func (p *plan) result(manifest *schema.Manifest, all []schema.Finding) *Result {
 	redactor := redact.New(p.redaction)
 	for i := range all {
-		all[i].Message, all[i].JSONPath = redactor.Text(all[i].Message), redactor.Text(all[i].JSONPath)
+		finding := &all[i]
+		for _, text := range []*string{&finding.RunID, &finding.Path, &finding.JSONPath, &finding.Message, &finding.Hint} {
+			*text = redactor.Text(*text)
+		}
 	}
-	return all
+	result := &Result{
+		Verdict: schema.NewVerdict(all), Written: manifest != nil, Manifest: manifest,
+		Tasks: []string{}, Coverage: p.coverage(), Excluded: []Excluded{},
+	}
+	for _, task := range p.study.Tasks {
+		result.Tasks = append(result.Tasks, redactor.Text(task.ID))
+	}
+	for _, leftOut := range p.study.LeftOut {
+		result.Excluded = append(result.Excluded, Excluded{redactor.Text(leftOut.Path), string(leftOut.Reason)})
+	}
+	return result
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/cells"
 	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -91,6 +92,10 @@ func (w *Worker) Derive(ctx context.Context, run study.Run, sink Sink) (*Rows, e
 	if err := b.redactRows(); err != nil {
 		return nil, err
 	}
+	// Checksums hold no text of the run, and a marker for a short literal that occurs in one by chance would break it.
+	b.Run.SourceSummarySHA256, b.Run.EventsCRC32C, b.Run.TrajectoryCRC32C = b.summarySHA256, b.eventsCRC, b.trajectoryCRC
+	// A release knows its main predecessor only by the redacted label.
+	b.Run.Subset = runid.Of(b.Run).Subset(w.redactor.Text(w.settings.MainPredecessor))
 	if patch != nil {
 		b.Run.PatchRedacted = new(*b.Run.Patch != *patch)
 	}
@@ -105,6 +110,8 @@ type builder struct {
 	files *study.Files
 	// These are from the metadata, for the handoff row.
 	generatorModel, promptVersion *string
+	// These join the run's row once it is redacted.
+	summarySHA256, eventsCRC, trajectoryCRC *string
 }
 
 // redactRows is the one way out of the builder for rows other than events.

@@ -9,6 +9,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -19,7 +20,7 @@ const keptRecordBuffer = 8 << 20
 func (b *builder) readLogs(ctx context.Context, sink Sink) (err error) {
 	var digest openhands.Digest
 	run := b.Run
-	run.AgentEvents, run.EventsCRC32C, err = b.readLog(ctx, study.Events, func(record study.Record, row *schema.Event) error {
+	run.AgentEvents, b.eventsCRC, err = b.readLog(ctx, study.Events, func(record study.Record, row *schema.Event) error {
 		digest.Add(study.Events.Wrap(record.Value))
 		b.takeDiffs(record)
 		return sink.Event(row)
@@ -27,7 +28,7 @@ func (b *builder) readLogs(ctx context.Context, sink Sink) (err error) {
 	if err != nil {
 		return err
 	}
-	run.TrajectoryEvents, run.TrajectoryCRC32C, err = b.readLog(ctx, study.Trajectory, func(_ study.Record, row *schema.Event) error {
+	run.TrajectoryEvents, b.trajectoryCRC, err = b.readLog(ctx, study.Trajectory, func(_ study.Record, row *schema.Event) error {
 		return sink.Trajectory((*schema.TrajectoryEvent)(row))
 	})
 	if cap(b.record) > keptRecordBuffer {
@@ -67,6 +68,11 @@ func (b *builder) readLog(ctx context.Context, log study.Log, emit func(study.Re
 		}
 		if err := b.fillEvent(&row, record, event); err != nil {
 			return nil, nil, err
+		}
+		// Escapes make a record up to six times as long, such as the NUL bytes that a crash leaves.
+		if len(row.EventJSON) > table.MaxCellBytes {
+			b.files.Fail(log.File, fmt.Sprintf("record %d is, once escaped, larger than the limit of %d MiB", record.Index, table.MaxCellBytes>>20))
+			break
 		}
 		if err := cmp.Or(ctx.Err(), emit(record, &row)); err != nil {
 			return nil, nil, err

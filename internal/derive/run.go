@@ -14,13 +14,12 @@ import (
 
 // readMetadata starts the run's row from its path and its metadata.
 func (b *builder) readMetadata() {
-	id, metadata := b.run.ID, b.files.Object(study.MetadataFile)
+	id, metadata := b.run.ID, b.files.Metadata()
 	b.Run = &schema.Run{
 		RunID:          id.String(),
 		InstanceID:     id.Task,
 		Difficulty:     optional(metadata.Get("difficulty").String()),
 		BaseCommit:     optional(cmp.Or(b.run.BaseCommit, metadata.Get("base_commit").String())),
-		Subset:         id.Subset(b.settings.MainPredecessor),
 		Role:           id.Role(),
 		Predecessor:    id.Predecessor,
 		Successor:      optional(id.Successor),
@@ -71,7 +70,7 @@ func (b *builder) readSummary() {
 		return
 	}
 	summary := b.files.ParseObject(study.SummaryFile, data)
-	run.SourceSummarySHA256 = new(fmt.Sprintf("%x", sha256.Sum256(data)))
+	b.summarySHA256 = new(fmt.Sprintf("%x", sha256.Sum256(data)))
 	run.SummaryJSON = b.allowed("summary_json", summary)
 	run.AgentSeconds, run.TotalSeconds = summary.Get("agent_seconds").Float(), summary.Get("total_seconds").Float()
 }

@@ -4,9 +4,18 @@
 package openhands
 
 import (
+	"strings"
+
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
+
+// Words returns the keys and values by which this package finds its way through a record.
+func Words() []string {
+	return strings.Fields(`raw event_type kind source tool_name timestamp key value code full_state execution_status
+		ActionEvent ConversationErrorEvent agent llm model
+		stats usage_to_metrics default accumulated_token_usage prompt_tokens completion_tokens`)
+}
 
 // Event is one parsed record of either event table.
 type Event struct {
