@@ -29,7 +29,8 @@ func CheckCounts(readme []byte, manifest *schema.Manifest, counts *Counts) []str
 	}
 	problems := checkLoading(matter, manifest)
 
-	found := markdownTables(body)
+	// The authors' description comes before this heading, and may have tables of its own.
+	found := markdownTables(body[max(0, strings.LastIndex(body, "\n## Loading\n")):])
 	wanted := []figures{tableFigures(manifest), markerFigures(manifest), reviewFigures(manifest)}
 	if manifest.Kind == schema.KindTrajectories {
 		wanted = append(wanted, coverageFigures(manifest, counts), modelFigures(manifest, counts),
@@ -86,8 +87,7 @@ func (l loading) checkTable(table schema.Table, isDefault bool) string {
 	return ""
 }
 
-// markdownTables returns a page's tables by their first heading. Of two with one
-// heading the later counts, since the authors' own description comes first.
+// markdownTables returns a page's tables by their first heading. Of two with one heading the later counts.
 func markdownTables(body string) map[string]figures {
 	tables, current := map[string]figures{}, ""
 	for line := range strings.Lines(body) {
