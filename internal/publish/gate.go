@@ -26,11 +26,8 @@ func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verd
 			found[i].Severity = schema.SeverityError
 		}
 	}
-	switch {
-	case noteErr != nil && validation.OK:
-		return nil, schema.Verdict{}, noteErr
-	case noteErr != nil:
-		return nil, schema.NewVerdict(found), nil
+	if validation.Kind == "" { // Without a manifest, the folder may be anything.
+		return nil, validation.Verdict, nil
 	}
 
 	// A release that failed validation is audited too: a secret matters more than the damage that hides it.
@@ -43,5 +40,11 @@ func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verd
 	rank := map[schema.Severity]int{schema.SeverityWarning: 1, schema.SeverityReview: 2}
 	slices.SortStableFunc(verdict.Findings, func(a, b schema.Finding) int { return rank[a.Severity] - rank[b.Severity] })
 	verdict.OK = verdict.OK && audited.OK // An open review item fails a strict audit.
+	switch {
+	case !verdict.OK:
+		return nil, verdict, nil
+	case noteErr != nil:
+		return nil, verdict, noteErr
+	}
 	return noted, verdict, noted.checkNotReplaced()
 }

@@ -192,6 +192,11 @@ func TestGateSendsNothing(t *testing.T) {
 		{want: schema.LeftoverCredential, damage: func(dir string) { // It fails validation as well.
 			testenv.WriteFile(t, filepath.Join(dir, "LICENSE"), testenv.Token("ghp_", 36))
 		}},
+		{want: schema.Email, dir: releasetest.Copy(t, unreviewed), damage: func(dir string) { // So does this.
+			if err := os.Remove(filepath.Join(dir, "SHA256SUMS")); err != nil {
+				t.Error(err)
+			}
+		}},
 		{want: schema.LicenseMissing, damage: func(dir string) {
 			releasetest.EditFile(t, dir, "source_licenses.json", func(string) string { return "[]" })
 		}},
@@ -203,8 +208,10 @@ func TestGateSendsNothing(t *testing.T) {
 		}},
 	} {
 		t.Run(string(tc.want), func(t *testing.T) {
-			if tc.damage != nil {
+			if tc.dir == "" {
 				tc.dir = releasetest.Copy(t, good)
+			}
+			if tc.damage != nil {
 				tc.damage(tc.dir)
 			}
 			server := hubtest.Start(t)
