@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -296,4 +297,22 @@ func TestRepositoryThatTurnsPublicIsReported(t *testing.T) {
 		return false
 	}
 	publishes(t, dir, Options{}, schema.VisibilityMismatch)
+}
+
+func TestRepositoryThatAppearsLateIsNotOpened(t *testing.T) {
+	dir, _ := exportExample(t, reviewed)
+	server := hubtest.Start(t)
+	server.Put(study, true, earlier)
+	var lookedUp atomic.Bool
+	server.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		hidden := strings.Contains(r.URL.Path, "/revision/") && !lookedUp.Swap(true)
+		if hidden {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		return hidden
+	}
+	publishes(t, dir, Options{Public: true}, schema.HistoryUnchecked)
+	if server.EverPublic(oldText) {
+		t.Error("an old commit was public")
+	}
 }

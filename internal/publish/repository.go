@@ -22,6 +22,7 @@ type repository struct {
 	opts   Options
 	result *Result
 
+	seen       bool     // admit has found the repository
 	stale      []string // files that the upload should remove
 	hasHistory bool     // a commit holds something other than this release
 }
@@ -35,6 +36,7 @@ func (r *repository) admit(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	r.seen = true
 	if !head.Private && !r.opts.Public {
 		r.result.fail(schema.Finding{
 			Code:    schema.RepositoryPublic,
@@ -115,6 +117,12 @@ func (r *repository) finish(ctx context.Context) error {
 	head, err := r.verifyFiles(ctx)
 	if err != nil || !r.result.OK {
 		return err
+	}
+	// hf would have created it public, so it has a past that admit did not see.
+	if r.opts.Public && head.Private && !r.seen {
+		if err := r.admit(ctx); err != nil || !r.result.OK {
+			return err
+		}
 	}
 	r.result.Removed, r.result.OlderCommits = r.stale, r.hasHistory
 
