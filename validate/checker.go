@@ -11,6 +11,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/card"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/hub"
 	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/redact"
@@ -27,8 +28,8 @@ type checker struct {
 	// intact holds the files that are on disk as the manifest describes them.
 	// No other file is parsed.
 	intact map[string]bool
-	// elsewhere holds the files that are known by size and hash alone.
-	elsewhere map[string]schema.File
+	// elsewhere holds the files on the Hub that were not downloaded, and are known by their listing alone.
+	elsewhere map[string]hub.File
 	tables    map[string]*tableState
 
 	list   findings.List

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/notices"
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/schemadoc"
 	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
@@ -20,15 +21,15 @@ import (
 
 // requiredFiles returns the files other than shards that every release of a kind has.
 func requiredFiles(kind schema.Kind) []string {
-	files := []string{release.CardName, "SCHEMA.md", "LICENSE", "THIRD_PARTY_NOTICES.md"}
+	files := []string{release.CardName, schemadoc.Name, notices.LicenseName, notices.ThirdPartyName}
 	if kind == schema.KindTrajectories {
-		files = append(files, "OPENHANDS_LICENSE", "SWEBENCH_LICENSE", sourcelicenses.IndexName)
+		files = append(files, notices.OpenHandsName, notices.SWEBenchName, sourcelicenses.IndexName)
 	}
 	return files
 }
 
 // checkFiles compares the folder, the manifest and SHA256SUMS with each other, and fills c.intact.
-func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
+func (c *checker) checkFiles(ctx context.Context) {
 	listed := map[string]schema.File{}
 	for _, file := range c.manifest.Files {
 		listed[file.Path] = file
@@ -39,10 +40,8 @@ func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
 		}
 	}
 
-	c.elsewhere = map[string]schema.File{}
-	for _, file := range elsewhere {
-		c.elsewhere[file.Path] = file
-		c.checkListed(file.Path, listed)
+	for path := range c.elsewhere {
+		c.checkListed(path, listed)
 	}
 	c.walk(ctx, listed)
 
@@ -50,7 +49,7 @@ func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
 	c.parallel(ctx, len(intact), func(i int) {
 		want := c.manifest.Files[i]
 		if got, ok := c.elsewhere[want.Path]; ok {
-			c.checkRemoteFile(got, want)
+			c.compareFile(schema.File{Bytes: got.Size, SHA256: got.SHA256}, want)
 		} else {
 			intact[i] = c.checkFile(ctx, want)
 		}
@@ -61,22 +60,18 @@ func (c *checker) checkFiles(ctx context.Context, elsewhere []schema.File) {
 	c.checkChecksumsFile(listed)
 }
 
-// walk looks for files that the manifest does not list. It follows no link.
+// walk looks for files that the manifest does not list.
 func (c *checker) walk(ctx context.Context, listed map[string]schema.File) {
-	_ = fs.WalkDir(os.DirFS(c.release.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
+	for path, err := range c.release.Walk() {
 		switch {
 		case ctx.Err() != nil:
-			return fs.SkipAll
-		case err != nil && path == "lost+found": // The root of a disk has it, closed to all but root.
+			return
 		case err != nil:
 			c.failToRead(path, err)
-		case !entry.IsDir():
+		default:
 			c.checkListed(path, listed)
-		case path != "." && belongsToOthers(path):
-			return fs.SkipDir
 		}
-		return nil
-	})
+	}
 }
 
 // belongsToOthers reports whether a path is another tool's, as .git and .gitattributes are.
@@ -131,14 +126,6 @@ func (c *checker) describeFile(ctx context.Context, want schema.File) (got schem
 	_, err = io.Copy(hash, interruptible{ctx, io.LimitReader(file, got.Bytes)})
 	got.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	return got, isPointer, err
-}
-
-func (c *checker) checkRemoteFile(got, want schema.File) {
-	if got.SHA256 == "" && got.Bytes == want.Bytes {
-		c.skip("the checksums of files that were not downloaded and whose listing has no SHA-256")
-		return
-	}
-	c.compareFile(got, want)
 }
 
 func (c *checker) compareFile(got, want schema.File) bool {

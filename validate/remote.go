@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,8 +25,8 @@ const (
 
 // checkRemote checks one commit of a repository on the Hub. The event shards are
 // known by the listing's hashes; the rest is downloaded and checked as any folder is.
-func checkRemote(ctx context.Context, address string, opts Options) (*Result, error) {
-	m, err := openMirror(ctx, address)
+func (c *checker) checkRemote(ctx context.Context, address string) (*Result, error) {
+	m, err := c.openMirror(ctx, address)
 	if err != nil {
 		return nil, err
 	}
@@ -46,22 +45,11 @@ func checkRemote(ctx context.Context, address string, opts Options) (*Result, er
 		}
 	}
 
-	var elsewhere []schema.File
-	for _, path := range slices.Sorted(maps.Keys(m.unfetched)) {
-		elsewhere = append(elsewhere, schema.File{Path: path, Bytes: m.unfetched[path].Size, SHA256: m.unfetched[path].SHA256})
-	}
-	opts.Quick = true
-	result, err := checkFolder(ctx, m.dir, opts, elsewhere)
-	if err != nil {
-		return nil, err
-	}
-	result.Verdict = schema.NewVerdict(append(m.list.Findings(), result.Findings...))
-	result.Commit = m.commit
+	c.opts.Quick, c.elsewhere, c.result.Commit = true, m.unfetched, m.commit
 	if m.spared > 0 {
-		result.NotChecked = slices.Insert(result.NotChecked, 0,
-			fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", plain.Count(m.spared, "event shard")))
+		c.skip(fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", plain.Count(m.spared, "event shard")))
 	}
-	return result, nil
+	return c.checkFolder(ctx, m.dir)
 }
 
 // mirror is a partial copy of one commit in a temporary folder.
@@ -72,10 +60,10 @@ type mirror struct {
 	dir       string
 	unfetched map[string]hub.File
 	spared    int // event shards that the listing vouches for
-	list      findings.List
+	list      *findings.List
 }
 
-func openMirror(ctx context.Context, address string) (*mirror, error) {
+func (c *checker) openMirror(ctx context.Context, address string) (*mirror, error) {
 	repo, revision, err := hub.ParseAddress(address)
 	if err != nil {
 		return nil, err
@@ -89,7 +77,7 @@ func openMirror(ctx context.Context, address string) (*mirror, error) {
 		return nil, err
 	}
 	files, err := client.Files(ctx, repo, pinned.Commit)
-	return &mirror{client: client, repo: repo, commit: pinned.Commit, unfetched: files}, err
+	return &mirror{client: client, repo: repo, commit: pinned.Commit, unfetched: files, list: &c.list}, err
 }
 
 // neededPaths returns the manifest's files that the listing alone cannot settle.

@@ -9,9 +9,6 @@ package validate
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
@@ -41,31 +38,30 @@ type Options struct {
 // do its work: there is no such folder or repository, the config is wrong, or
 // ctx has ended.
 func Release(ctx context.Context, target string, opts Options) (*Result, error) {
-	if strings.HasPrefix(target, hub.Scheme) {
-		return checkRemote(ctx, target, opts)
-	}
-	return checkFolder(ctx, target, opts, nil)
-}
-
-// checkFolder checks a release whose files are in dir, but for those listed in
-// elsewhere. These are known by size and hash alone, and are never opened.
-func checkFolder(ctx context.Context, dir string, opts Options, elsewhere []schema.File) (*Result, error) {
-	if err := requireFolder(dir); err != nil {
-		return nil, err
-	}
 	cfg, err := config.Load(opts.Config)
 	if err != nil {
 		return nil, err
 	}
 	c := newChecker(opts, cfg)
-	if c.release, err = release.Open(dir); err != nil {
+	if strings.HasPrefix(target, hub.Scheme) {
+		return c.checkRemote(ctx, target)
+	}
+	return c.checkFolder(ctx, target)
+}
+
+// checkFolder checks a release whose files are in dir, but for those in c.elsewhere.
+func (c *checker) checkFolder(ctx context.Context, dir string) (_ *Result, err error) {
+	c.release, err = release.Open(dir)
+	if errors.As(err, new(*release.ManifestError)) {
 		c.refuseManifest(err)
 		return c.finish(), nil
+	} else if err != nil {
+		return nil, err
 	}
 	c.manifest = c.release.Manifest
 	c.result.Kind = c.manifest.Kind
 
-	c.checkFiles(ctx, elsewhere)
+	c.checkFiles(ctx)
 	c.checkTables(ctx)
 	if c.manifest.Kind == schema.KindContinuity {
 		err = c.checkContinuity(ctx)
@@ -81,19 +77,6 @@ func checkFolder(ctx context.Context, dir string, opts Options, elsewhere []sche
 	c.checkCard()
 	c.checkMarkers()
 	return c.finish(), nil
-}
-
-func requireFolder(dir string) error {
-	info, err := os.Stat(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("no such folder: %s; name the folder that holds %s", dir, release.ManifestName)
-	case err != nil:
-		return err
-	case !info.IsDir():
-		return fmt.Errorf("%s is not a folder; name the folder that holds %s", dir, release.ManifestName)
-	}
-	return nil
 }
 
 func (c *checker) refuseManifest(err error) {

@@ -6,30 +6,25 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// hashFiles hashes every file in the folder. Top-level names that start with a dot belong to other tools.
+// hashFiles hashes every file in the folder, listed or not.
 func hashFiles(ctx context.Context, s *side) (map[string]string, error) {
 	hashes := map[string]string{}
-	err := fs.WalkDir(os.DirFS(s.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == ".":
-		case strings.HasPrefix(path, ".") && entry.IsDir():
-			err = fs.SkipDir
-		case !strings.HasPrefix(path, ".") && !entry.IsDir():
+	for path, err := range s.Walk() {
+		if err == nil {
 			hashes[path], err = s.hashFile(ctx, path)
 		}
-		return err
-	})
-	return hashes, err
+		if err != nil {
+			return nil, err
+		}
+	}
+	return hashes, nil
 }
 
 func (s *side) hashFile(ctx context.Context, path string) (string, error) {

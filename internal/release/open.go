@@ -34,9 +34,12 @@ type Release struct {
 // Open reads the manifest of the release in dir. If dir is a folder, any error
 // is a *ManifestError, which wraps ErrNoManifest if there is no manifest.
 func Open(dir string) (*Release, error) {
-	if info, err := os.Stat(dir); err != nil {
-		return nil, &fs.PathError{Op: "open", Path: dir, Err: withoutPath(err)}
-	} else if !info.IsDir() {
+	switch info, err := os.Stat(dir); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("no such folder: %s; name the folder that export wrote", dir)
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
 		return nil, fmt.Errorf("%s is not a folder; name the folder that export wrote", dir)
 	}
 	r := &Release{Dir: dir}

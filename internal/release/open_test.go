@@ -226,3 +226,20 @@ func TestWhatStandsInForAShard(t *testing.T) {
 	noError(t, os.Mkdir(shard, 0o777))
 	wantReadError(t, dir, ErrNotRegular)
 }
+
+func TestWalkLeavesOutWhatOtherToolsAdd(t *testing.T) {
+	dir := t.TempDir()
+	for _, path := range []string{".gitattributes", ".git/HEAD", "data/.DS_Store", "notes.txt"} {
+		testenv.WriteFile(t, filepath.Join(dir, path), "x")
+	}
+	var paths []string
+	for path, err := range (&Release{Dir: dir}).Walk() {
+		if err != nil {
+			t.Error(err)
+		}
+		paths = append(paths, path)
+	}
+	if got := strings.Join(paths, " "); got != "data/.DS_Store notes.txt" {
+		t.Errorf("walked %s", got)
+	}
+}
