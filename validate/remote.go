@@ -68,7 +68,7 @@ func (c *checker) openMirror(ctx context.Context, address string) (*mirror, erro
 	if err != nil {
 		return nil, err
 	}
-	client, err := hub.NewClient(nil)
+	client, err := hub.NewClient(c.opts.Log)
 	if err != nil {
 		return nil, err
 	}

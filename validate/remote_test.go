@@ -1,19 +1,18 @@
 package validate_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/hub/hubtest"
 	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
@@ -22,18 +21,7 @@ const (
 	remoteID      = "lab/study"
 	remoteAddress = "hf://datasets/" + remoteID
 	remoteEvents  = "data/events/data-00000.parquet"
-	remoteRuns    = "data/runs/data-00000.parquet"
 )
-
-func exportForHub(t *testing.T) string {
-	t.Helper()
-	out := filepath.Join(t.TempDir(), "release")
-	result, err := export.Run(t.Context(), export.Options{Runs: filepath.Join(testenv.Root(), "examples", "study", "runs"), Out: out})
-	if err != nil || !result.OK {
-		t.Fatalf("export: %+v, %v", result, err)
-	}
-	return out
-}
 
 func filesForHub(t *testing.T, dir string) hubtest.Files {
 	t.Helper()
@@ -61,7 +49,7 @@ func validateRemote(t *testing.T, address string, code schema.Code, path string)
 func flipFirstByte(content string) string { return "#" + content[1:] }
 
 func TestRemoteReleaseWithoutItsEventShards(t *testing.T) {
-	files := filesForHub(t, exportForHub(t))
+	files := filesForHub(t, goodRelease(t))
 	temp := t.TempDir()
 	server := hubtest.Start(t)
 	server.Put(remoteID, true, files)
@@ -83,7 +71,7 @@ func TestRemoteReleaseWithoutItsEventShards(t *testing.T) {
 }
 
 func TestRemoteDamage(t *testing.T) {
-	good := filesForHub(t, exportForHub(t))
+	good := filesForHub(t, goodRelease(t))
 	flip := func(files hubtest.Files, path string) { files[path] = flipFirstByte(files[path]) }
 	grow := func(files hubtest.Files, path string) { files[path] += "x" }
 	drop := func(files hubtest.Files, path string) { delete(files, path) }
@@ -96,7 +84,7 @@ func TestRemoteDamage(t *testing.T) {
 		{"longer shard", remoteEvents, grow, schema.ChecksumMismatch},
 		{"missing shard", remoteEvents, drop, schema.FileMissing},
 		{"extra shard", "data/events/data-00099.parquet", grow, schema.FileUnlisted},
-		{"changed small table", remoteRuns, flip, schema.ChecksumMismatch},
+		{"changed small table", runsShard, flip, schema.ChecksumMismatch},
 		{"changed card", "README.md", flip, schema.ChecksumMismatch},
 		{"missing checksums", "SHA256SUMS", drop, schema.FileMissing},
 		{"missing manifest", "manifest.json", drop, schema.ManifestInvalid},
@@ -120,7 +108,7 @@ func TestRemoteDamage(t *testing.T) {
 }
 
 func TestRemoteRowsAreRecountedAtEachRevision(t *testing.T) {
-	dir := exportForHub(t)
+	dir := goodRelease(t)
 	good := filesForHub(t, dir)
 	releasetest.EditRows(t, dir, func([]*schema.Checkpoint) []*schema.Checkpoint { return nil })
 	server := hubtest.Start(t)
@@ -138,7 +126,7 @@ func TestRemoteRowsAreRecountedAtEachRevision(t *testing.T) {
 }
 
 func TestRemoteContentIsHeldToTheListing(t *testing.T) {
-	files := filesForHub(t, exportForHub(t))
+	files := filesForHub(t, goodRelease(t))
 	server := hubtest.Start(t)
 	server.Intercept = func(w http.ResponseWriter, r *http.Request) bool {
 		stale := strings.HasSuffix(r.URL.Path, "/README.md")
@@ -151,4 +139,37 @@ func TestRemoteContentIsHeldToTheListing(t *testing.T) {
 	changed["README.md"] = flipFirstByte(files["README.md"])
 	server.Put(remoteID, true, changed)
 	validateRemote(t, remoteAddress, schema.ChecksumMismatch, "README.md")
+}
+
+// interrupter cancels a context as soon as something is written to it.
+type interrupter struct {
+	strings.Builder
+	cancel context.CancelFunc
+}
+
+func (w *interrupter) Write(p []byte) (int, error) {
+	w.cancel()
+	return w.Builder.Write(p)
+}
+
+func TestRemoteWaitIsAnnounced(t *testing.T) {
+	hubtest.Start(t).Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Retry-After", "9")
+		w.WriteHeader(http.StatusTooManyRequests)
+		return true
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	log := &interrupter{cancel: cancel}
+	if _, err := validate.Release(ctx, remoteAddress, validate.Options{Log: log}); !errors.Is(err, context.Canceled) || !strings.Contains(log.String(), "Waiting 9s") {
+		t.Errorf("error %v after %q", err, log)
+	}
+}
+
+func TestWrongConfigStopsBeforeTheHubIsAsked(t *testing.T) {
+	server := hubtest.Start(t)
+	_, err := validate.Release(t.Context(), remoteAddress, validate.Options{Config: writeConfig(t, "modles = 1")})
+	if !strings.Contains(fmt.Sprint(err), "modles") || len(server.Requests()) > 0 {
+		t.Errorf("error %v after %v", err, server.Requests())
+	}
 }

@@ -9,6 +9,7 @@ package validate
 import (
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
@@ -31,6 +32,8 @@ type Options struct {
 	Source string
 	// Jobs is the number of workers. With 0, the machine's limits decide.
 	Jobs int
+	// Log, if set, receives a line before each long wait that the Hub asks for.
+	Log io.Writer
 }
 
 // Release checks the release in the folder target, or the one published at

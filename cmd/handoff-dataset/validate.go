@@ -37,6 +37,7 @@ It exits with 1 if it finds an error, and with 0 if it finds warnings at most.`,
   handoff-dataset validate hf://datasets/my-lab/my-study`,
 		Args: arguments("RELEASE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.Log = cmd.ErrOrStderr()
 			result, err := validate.Release(cmd.Context(), args[0], opts)
 			if err != nil {
 				return err
