@@ -213,6 +213,10 @@ func TestWarnings(t *testing.T) {
 			removeRun(t, dir, takeover)
 			editClaims(t, dir, func(m *schema.Manifest) { m.Expect = nil })
 		}},
+		"notice taken out": {schema.LicenseMissing, words("NOTICE", "lacks it"), func(t *testing.T, dir string) {
+			notice := `{"repo": "toyworks/pagelet", "path": "source_licenses/toyworks__pagelet/NOTICE", "sha256": "` + strings.Repeat("0", 64) + `"}`
+			releasetest.EditFile(t, dir, "source_licenses.json", replace("[", "["+notice+","))
+		}},
 		"no licence text": {schema.LicenseMissing, words("toyworks/pagelet"), func(t *testing.T, dir string) {
 			releasetest.EditFile(t, dir, "source_licenses.json", func(string) string { return "[]" })
 		}},

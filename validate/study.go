@@ -11,7 +11,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
 	"github.com/handoff-dataset/handoff-dataset/schema"
-	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
 
 // studyChecker checks the rows of a trajectory release.
@@ -135,18 +134,4 @@ func (c *checker) addedFields() map[string][]string {
 		Hint:    "shorten [allow] in the config: a field is kept with everything inside it",
 	})
 	return nil
-}
-
-func (s *studyChecker) checkLicenses() {
-	index, ok := s.readIntact(sourcelicenses.IndexName)
-	if !ok {
-		return
-	}
-	missing, err := sourcelicenses.Missing(index, s.manifest)
-	if err != nil {
-		s.failToRead(sourcelicenses.IndexName, err)
-	}
-	for _, finding := range missing {
-		s.warn(finding)
-	}
 }
