@@ -3,11 +3,9 @@ package validate_test
 import (
 	"context"
 	"errors"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -198,22 +196,18 @@ func TestLaterKeysAndTablesAreIgnored(t *testing.T) {
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {
-	source, err := parser.ParseFile(token.NewFileSet(), filepath.Join(testenv.Root(), "schema", "finding.go"), nil, 0)
+	sources, err := filepath.Glob(filepath.Join(testenv.Root(), "schema", "*.go"))
 	must(t, err)
+	declaration := regexp.MustCompile(`\bCode = "(\w+)"`)
 	page, found := testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "findings.md")), 0
-	for node := range ast.Preorder(source) {
-		constant, ok := node.(*ast.ValueSpec)
-		if !ok {
-			continue
-		}
-		if kind, ok := constant.Type.(*ast.Ident); ok && kind.Name == "Code" {
-			found++
-			if code := strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`); !strings.Contains(page, "\n| `"+code+"` | ") {
-				t.Errorf("docs/findings.md has no row for %s", code)
+	for _, source := range sources {
+		for _, match := range declaration.FindAllStringSubmatch(testenv.ReadFile(t, source), -1) {
+			if found++; !strings.Contains(page, "\n| `"+match[1]+"` | ") {
+				t.Errorf("docs/findings.md has no row for %s", match[1])
 			}
 		}
 	}
 	if found == 0 {
-		t.Error("schema/finding.go declares no codes")
+		t.Error("package schema declares no codes")
 	}
 }
