@@ -46,15 +46,17 @@ func (m *matcher) hasSpace(v value) bool {
 	return false
 }
 
+var hexNumberChars = chars(digitChars + "abcdefABCDEF_uUlL")
+
 // isExpression reports whether a value without quotes is more likely code than data.
 func isExpression(text []byte) bool {
 	switch {
-	case has(text, 0, "0x"), text[0] == '*' || text[0] == '!':
+	case has(text, 0, "0x") && hexNumberChars.all(text[2:]), text[0] == '*' || text[0] == '!':
 		return true
 	case dotted.all(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
 		return oddness(text) < 50
 	}
-	return len(text) < 24 && alnum.all(text) && oddness(text) < 45 && len(text) >= minCredible
+	return len(text) < 24 && alnum.all(text) && oddness(text) < 45 && len(text) >= minCredible && !isScrambled(text)
 }
 
 // isPasswordLike reports whether a value that is not credible might still be somebody's secret.

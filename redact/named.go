@@ -38,7 +38,7 @@ func (m *matcher) namedValue(anchor, _ int) int {
 		return end
 	}
 	v, ok := m.readValue(next, n)
-	if !ok || how == tagged && !m.closesTag(n, v) {
+	if !ok || how == tagged && !m.closesTag(n, v) || isFingerprint(n.text, m.text[v.start:v.end]) {
 		return end
 	}
 	v.setting = n.inQuery || n.inEnv || how == tagged || n.role >= cookieRole && at(m.text, end) == ':' || how == spaced && n.text[0] == '-'
@@ -74,6 +74,11 @@ func (m *matcher) readName(anchor, end int, how link) name {
 		n.role = n.role.inList()
 	}
 	return n
+}
+
+// isFingerprint reports whether a value names a public key, as GPG_KEY does in the environment of Docker's Python images.
+func isFingerprint(name, value []byte) bool {
+	return len(value) == 40 && hexDigits.all(value) && endsIn(name, "gpg_key")
 }
 
 // closesTag reports whether a value lies in an XML element, and does not just follow a placeholder such as <token>.

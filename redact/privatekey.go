@@ -129,6 +129,7 @@ func holdsProse(gap []byte) bool {
 // keyBodyAfter returns the end of the key whose lines follow i, or 0 if none does.
 func (m *matcher) keyBodyAfter(i int) int {
 	end := 0
+	var prefix []byte // the gap before the last line
 	for gap := i; i < len(m.text) && i-gap <= maxKeyGap; {
 		if !base64Chars[m.text[i]] {
 			i++
@@ -144,8 +145,8 @@ func (m *matcher) keyBodyAfter(i int) int {
 		if has(m.text, i, "BEGIN ") {
 			break
 		}
-		if isKeyLine(m.text[i:run], m.text[gap:i]) || m.isShortKeyLine(gap, i, run, end > 0) {
-			run = padding.skipUpTo(m.text, run, 2)
+		if isKeyLine(m.text[i:run], m.text[gap:i]) || m.isShortKeyLine(gap, i, run, prefix) {
+			prefix, run = m.text[gap:i], padding.skipUpTo(m.text, run, 2)
 			end, gap = run, run
 		}
 		i = run
@@ -154,13 +155,16 @@ func (m *matcher) keyBodyAfter(i int) int {
 }
 
 // isShortKeyLine reports whether a run is a key's last line, or the stump of one that was cut.
-func (m *matcher) isShortKeyLine(gapStart, start, end int, inBody bool) bool {
-	gap, run := m.text[gapStart:start], m.text[start:end]
-	if len(run) < 4 || len(run) >= fullKeyLine || holdsWord(gap) || bytes.Count(gap, []byte{'\n'}) != 1 {
+// Words may precede it only if they repeat the prefix of the key's line before, as a file's name does in grep's output.
+func (m *matcher) isShortKeyLine(gapStart, start, end int, prefix []byte) bool {
+	gap, run, inBody := m.text[gapStart:start], m.text[start:end], prefix != nil
+	if len(run) < 4 || len(run) >= fullKeyLine || holdsWord(gap) && !bytes.Equal(unnumbered(gap), unnumbered(prefix)) || bytes.Count(gap, []byte{'\n'}) != 1 {
 		return false
 	}
 	return has(run, 0, "MII") || inBody && (at(m.text, end) == '=' && !alnum[at(m.text, end+1)] && len(run)%4 > 1 || isMixed(run) && oddness(run) >= 40)
 }
+
+func unnumbered(gap []byte) []byte { return bytes.TrimRight(gap, digitChars+":- \t") }
 
 // keyBodyBefore returns the start of the lines of a key that precede its closing armour at i.
 func (m *matcher) keyBodyBefore(i int) int {

@@ -28,6 +28,8 @@ var commonPairs = func() (pairs [26]uint32) {
 	return pairs
 }()
 
+func isCommonPair(a, b byte) bool { return commonPairs[lower(a)-'a']&(1<<(lower(b)-'a')) != 0 }
+
 var separators = chars("_-./: ")
 
 // oddness returns the share of neighbouring characters, in percent, that words
@@ -40,7 +42,7 @@ func oddness(text []byte) int {
 		switch {
 		case separators[a] || separators[b] || digits[a] && digits[b]:
 			continue
-		case !letters[a] || !letters[b], lowers[a] && uppers[b], commonPairs[lower(a)-'a']&(1<<(lower(b)-'a')) == 0:
+		case !letters[a] || !letters[b], lowers[a] && uppers[b], !isCommonPair(a, b):
 			odd++
 		}
 		pairs++
@@ -50,6 +52,31 @@ func oddness(text []byte) int {
 
 // isWordy reports whether text surely is made of words.
 func isWordy(text []byte) bool { return oddness(text) < 25 }
+
+// isScrambled reports whether text mixes both cases as no name does. It tells
+// the short random text that has the letter pairs of words by chance.
+func isScrambled(text []byte) bool {
+	if !isMixed(text) {
+		return false
+	}
+	faults := 0
+	for word := range wordsOf(text) {
+		if len(word) <= 2 || !lowers.any(word) {
+			faults++
+		}
+		for i := 1; i < len(word); i++ {
+			if !isCommonPair(word[i-1], word[i]) {
+				faults++
+			}
+		}
+	}
+	for i := 1; i < len(text); i++ {
+		if digits[text[i-1]] && letters[text[i]] {
+			faults++
+		}
+	}
+	return 6*faults > len(text)
+}
 
 // looksRandom reports whether text could have come from a random generator.
 func looksRandom(text []byte) bool {

@@ -136,3 +136,15 @@ func TestRandomValuesAreCredible(t *testing.T) {
 		}
 	}
 }
+
+// TestShortTokensAreNotMissed tries the formats whose bodies are short enough to pass for words by chance.
+func TestShortTokensAreNotMissed(t *testing.T) {
+	r, random := New(Options{}), rand.New(rand.NewPCG(0, 0))
+	for _, format := range []string{"sk-«u20»", "sk-«a20»", "sk-oh-«a20»", "glpat-«u20»", "AKIA«B16»", "ASIA«B16»", "dckr_pat_«u27»", "sk_live_«a24»", "r8_«a37»"} {
+		for range 20_000 {
+			if got := r.Text(fill(random, format)); got != markerCredential {
+				t.Errorf("%s: got %s", format, got)
+			}
+		}
+	}
+}

@@ -27,7 +27,7 @@ var tokenFormats = []tokenFormat{
 	{name: "openhands-key", prefixes: "sk-oh-", body: urlSafe, min: 20},
 	{name: "openrouter-key", prefixes: "sk-or-v1-", body: alnum, min: 32},
 	{name: "sk-key", prefixes: "sk-", body: urlSafe, min: 20, valid: isKeyLike},
-	{name: "huggingface-token", prefixes: "hf_ api_org_ hf_oauth_", body: alnum, min: 34},
+	{name: "huggingface-token", prefixes: "hf_ api_org_ hf_oauth_", body: alnum, min: 34, valid: isHubToken},
 	{name: "github-token", prefixes: "ghp_ gho_ ghu_ ghr_", body: alnum, min: 36},
 	{name: "github-token", prefixes: "ghs_", body: dotted, min: 36},
 	{name: "github-token", prefixes: "github_pat_", body: identifier, min: 60},
@@ -44,7 +44,7 @@ var tokenFormats = []tokenFormat{
 	{name: "xai-key", prefixes: "xai-", body: urlSafe, min: 70},
 	{name: "nvidia-key", prefixes: "nvapi-", body: urlSafe, min: 60},
 	{name: "perplexity-key", prefixes: "pplx-", body: alnum, min: 40},
-	{name: "replicate-token", prefixes: "r8_", body: urlSafe, min: 37, valid: looksRandom},
+	{name: "replicate-token", prefixes: "r8_", body: urlSafe, min: 37, valid: isUnbrokenOrRandom},
 	{name: "runpod-key", prefixes: "rpa_", body: alnum, min: 40},
 	{name: "tavily-key", prefixes: "tvly-", body: urlSafe, min: 20},
 	{name: "langsmith-key", prefixes: "lsv2_pt_ lsv2_sk_", body: identifier, min: 20},
@@ -55,9 +55,18 @@ var tokenFormats = []tokenFormat{
 	{name: "stripe-key", prefixes: "sk_live_ rk_live_", body: alnum, min: 24},
 }
 
-func isKeyLike(body []byte) bool { return looksRandom(body) || alnum.all(body) && isPatterned(body) }
+func isKeyLike(body []byte) bool {
+	return looksRandom(body) && (!isWordy(body) || hexDigits.all(body)) || isScrambled(body) || alnum.all(body) && isPatterned(body)
+}
 
-func isAWSKeyID(body []byte) bool { return len(body) <= 20 && !lowers.any(body) && !isWordy(body) }
+func isUnbrokenOrRandom(body []byte) bool { return alnum.all(body) || isKeyLike(body) }
+
+// Names also start with hf_ and ASIA. Only a body of the exact length is a token whatever it spells.
+func isHubToken(body []byte) bool { return len(body) == 34 || !isName(body) }
+
+func isAWSKeyID(body []byte) bool {
+	return !lowers.any(body) && (len(body) == 16 || len(body) <= 20 && !isName(body))
+}
 
 func tokenRules() []rule {
 	table := make([]rule, len(tokenFormats))
@@ -123,10 +132,15 @@ func (m *matcher) trimToken(start, end, minimum int) int {
 	return end
 }
 
-// isMadeUp reports whether a token's body is a mask or words.
+// isMadeUp reports whether a token's body is a mask, or a phrase such as your-key-goes-here.
 func isMadeUp(body []byte) bool {
 	masked := bytes.Count(body, []byte("x")) + bytes.Count(body, []byte("X")) + bytes.Count(body, []byte("0"))
-	return 3*masked > 2*len(body) || contains(body, "EXAMPLE") || isWordy(body) && !hexDigits.all(body) && !isPatterned(body)
+	return 3*masked > 2*len(body) || contains(body, "EXAMPLE") || separators.any(body) && isName(body)
+}
+
+// isName reports whether a token's body is made of words.
+func isName(body []byte) bool {
+	return isWordy(body) && !isScrambled(body) && !hexDigits.all(body) && !isPatterned(body)
 }
 
 // canStartToken reports whether a prefix starts a token, and does not just

@@ -67,6 +67,9 @@ func (m *matcher) unquotedValue(i int, n name) (value, bool) {
 		set = queryValue
 	}
 	end := m.skipValue(set, i, maxJudged, depth)
+	if sign := bytes.LastIndexByte(m.text[i:end], '@'); sign >= 0 && has(m.text, n.start-3, "://") {
+		end = i + sign // https://x-access-token:password@host
+	}
 	text := m.text[i:end]
 	whole := len(text) >= minCredible && !symbols.any(text)
 	// In an env file nothing but white space ends a generated password.
