@@ -67,8 +67,11 @@ func (m *matcher) unquotedValue(i int, n name) (value, bool) {
 		set = queryValue
 	}
 	end := m.skipValue(set, i, maxJudged, depth)
-	if sign := bytes.LastIndexByte(m.text[i:end], '@'); sign >= 0 && has(m.text, n.start-3, "://") {
-		end = i + sign // https://x-access-token:password@host
+	if sign := bytes.LastIndexByte(m.text[i:end], '@'); sign >= 0 {
+		// In x-access-token:password@host/path the value ends before the host.
+		if host, hostEnd := readHost(m.text, i+sign+1); has(m.text, n.start-3, "://") || at(m.text, hostEnd) == '/' && isMailDomain(host) {
+			end = i + sign
+		}
 	}
 	text := m.text[i:end]
 	whole := len(text) >= minCredible && !symbols.any(text)
