@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	stdcmp "cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -67,20 +68,24 @@ func TestSARIFResults(t *testing.T) {
 	}
 }
 
-func TestSARIFAgainstItsSchema(t *testing.T) {
-	path := os.Getenv("HANDOFF_SARIF_SCHEMA")
-	if path == "" {
-		t.Skip("set HANDOFF_SARIF_SCHEMA to a copy of OASIS's sarif-schema-2.1.0.json")
-	}
-	sarif, err := jsonschema.Compile(path)
+// TestSARIFAgainstASchema checks the log against the part of the standard that it
+// uses, or against OASIS's own schema if $HANDOFF_SARIF_SCHEMA names a copy.
+func TestSARIFAgainstASchema(t *testing.T) {
+	sarif, err := jsonschema.Compile(stdcmp.Or(os.Getenv("HANDOFF_SARIF_SCHEMA"), filepath.Join("testdata", "sarif-subset.json")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	var log any
-	if err := json.Unmarshal(sarifOf(t), &log); err != nil {
+	var empty bytes.Buffer
+	if err := SARIF(&empty, &audit.Result{}); err != nil {
 		t.Fatal(err)
 	}
-	if err := sarif.Validate(log); err != nil {
-		t.Errorf("%#v", err)
+	for _, data := range [][]byte{sarifOf(t), empty.Bytes()} {
+		var log any
+		if err := json.Unmarshal(data, &log); err != nil {
+			t.Fatal(err)
+		}
+		if err := sarif.Validate(log); err != nil {
+			t.Errorf("%#v", err)
+		}
 	}
 }
