@@ -14,4 +14,7 @@
 //
 // Some secrets have no recognisable shape. Show a study's configurations to a
 // [Learnt] first, and they are caught wherever else they occur.
+//
+// The methods that take a jsonscan.Value are for this module only: other
+// modules cannot build one, and the methods may change with any version.
 package redact

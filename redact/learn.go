@@ -15,17 +15,18 @@ type Learnt struct {
 	accounts, hosts, secrets map[string]struct{}
 }
 
-// Observe learns from a run's metadata or from a validation file.
+// Observe learns from a run's metadata or from a validation file. It is for this module only.
 func (l *Learnt) Observe(doc jsonscan.Value) {
 	(&learner{Learnt: l}).value(doc, place{scope: inConfig}, nil)
 }
 
 // ObserveAgent learns from the state of a conversation, or from the agent's configuration in it.
+// It is for this module only.
 func (l *Learnt) ObserveAgent(state jsonscan.Value) {
 	(&learner{Learnt: l, pathsOnly: true}).value(state, place{scope: inConfig}, nil)
 }
 
-// ObserveJSON is [Learnt.Observe] for a document that is not parsed yet. It also takes an agent's configuration.
+// ObserveJSON learns from a run's metadata, a validation file or an agent's configuration.
 func (l *Learnt) ObserveJSON(src []byte) error {
 	doc, err := new(jsonscan.Parser).Parse(src)
 	l.Observe(doc)

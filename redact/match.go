@@ -17,8 +17,6 @@ type Match struct {
 	// Code is one of the leftover codes, or of the review codes for a flagged
 	// value. A flagged value keeps its code when [Options] says to remove it.
 	Code schema.Code
-	// Marker is what redaction puts, or after a review would put, in the value's place.
-	Marker string
 	// Value is the matched text, decoded. Addresses and flagged account names are in lower case.
 	Value string
 	// Secret says that Value must never be shown.
@@ -61,7 +59,7 @@ func report(text []byte, spans []span, path func() string, found func(Match)) {
 		}
 		k := kinds[s.kind]
 		found(Match{
-			Rule: s.rule, Code: k.code, Marker: k.marker, Value: s.value, Secret: k.secret || s.holdsSecret,
+			Rule: s.rule, Code: k.code, Value: s.value, Secret: k.secret || s.holdsSecret,
 			Path: where, Offset: s.start, end: s.end, text: text, spans: spans,
 		})
 	}

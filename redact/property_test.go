@@ -118,13 +118,13 @@ func checkDocument(t fataler, r *Redactor, doc string) {
 	if twice := redactJSON(t, r, once); twice != once {
 		t.Fatalf("a second pass changed %s to %s", once, twice)
 	}
-	r.ScanValue(parse(t, once), func(m Match) {
+	r.ScanValue(nil, parse(t, once), func(m Match) {
 		if caseFlags[m.Code] == "" {
 			t.Fatalf("%s left at %s in %s", m.Rule, m.Path, once)
 		}
 	})
 	found := false
-	r.ScanValue(parse(t, doc), func(m Match) { found = found || caseFlags[m.Code] == "" })
+	r.ScanValue(nil, parse(t, doc), func(m Match) { found = found || caseFlags[m.Code] == "" })
 	if compact := string(parse(t, doc).AppendCompact(nil)); found == (once == compact) {
 		t.Fatalf("the scan says %v, but %s became %s", found, compact, once)
 	}

@@ -63,7 +63,7 @@ func (r *Redactor) JSON(dst, src []byte) ([]byte, error) {
 	return r.AppendValue(dst, value), nil
 }
 
-// AppendValue is [Redactor.JSON] for a document that is already parsed.
+// AppendValue is [Redactor.JSON] for a document that is already parsed. It is for this module only.
 func (r *Redactor) AppendValue(dst []byte, v jsonscan.Value) []byte {
 	w := walker{reader: r.reader(0), task: rewriting, out: dst}
 	w.value(v, place{})
@@ -84,15 +84,19 @@ func (r *Redactor) Scan(text []byte, found func(Match)) {
 }
 
 // ScanValue is [Redactor.Scan] for each key and value of a parsed document.
-func (r *Redactor) ScanValue(v jsonscan.Value, found func(Match)) {
-	r.ScanField("", v, found)
-}
-
-// ScanField is [Redactor.ScanValue] for a value that has a name, such as that
-// of its column. A name like api_key changes what counts as a secret.
-func (r *Redactor) ScanField(name string, v jsonscan.Value, found func(Match)) {
+// Names are those of the fields that hold it, outermost first: under api_key or
+// llm.extra_headers more counts as a secret. It is for this module only.
+func (r *Redactor) ScanValue(names []string, v jsonscan.Value, found func(Match)) {
+	var p place
+	for i, name := range names {
+		kind := jsonscan.Object
+		if i == len(names)-1 {
+			kind = v.Kind()
+		}
+		p = p.enter(labelOf([]byte(name)), kind)
+	}
 	w := walker{reader: r.reader(0), task: scanning, found: found}
-	w.value(v, place{}.enter(labelOf([]byte(name)), v.Kind()))
+	w.value(v, p)
 }
 
 // Mask returns s fit for a message: credentials, possible credentials and

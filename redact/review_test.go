@@ -109,7 +109,7 @@ func TestTalliesMergeAsSets(t *testing.T) {
 func TestScanSaysWhere(t *testing.T) {
 	token := testenv.Token("hf_", 34)
 	var got []string
-	New(Options{}).ScanValue(parse(t, `{"a": [1, {"b c": "x /home/zorbik", "`+token+`": "ada@acme.io"}]}`), func(m Match) {
+	New(Options{}).ScanValue(nil, parse(t, `{"a": [1, {"b c": "x /home/zorbik", "`+token+`": "ada@acme.io"}]}`), func(m Match) {
 		got = append(got, m.Rule+" "+string(m.Code)+" "+m.Path)
 	})
 	want := []string{`home-path leftover_user $.a[1]["b c"]`, `huggingface-token leftover_credential $.a[1]["[hidden]"]`, `email email $.a[1]["[hidden]"]`}
@@ -118,10 +118,10 @@ func TestScanSaysWhere(t *testing.T) {
 	}
 }
 
-func TestScanFieldUsesTheName(t *testing.T) {
-	for name, want := range map[string]int{"access_token": 1, "id": 0} {
+func TestScanValueUsesTheNames(t *testing.T) {
+	for name, want := range map[string]int{"access_token": 1, "id": 0, "llm.extra_headers.lab": 1, "llm.lab": 0} {
 		got := 0
-		New(Options{}).ScanField(name, parse(t, quote(testenv.Token("", 32))), func(Match) { got++ })
+		New(Options{}).ScanValue(strings.Split(name, "."), parse(t, quote(testenv.Token("", 32))), func(Match) { got++ })
 		if got != want {
 			t.Errorf("%s: %d matches, want %d", name, got, want)
 		}

@@ -49,16 +49,26 @@ func TestValueAtTheEndOfAChunkCountsOnce(t *testing.T) {
 func TestUnreadableIsNeverCleanAndStillSearched(t *testing.T) {
 	packed := gzipped(t, token+"\n")
 	for name, content := range map[string]string{
-		"cut.gz":      packed[:len(packed)-3],
-		"cut.jsonl":   `{"a":"` + token,
-		"cut.parquet": "PAR1 " + token,
-		"a.zip":       "PK\x03\x04 " + token,
-		"a.bin":       "\x00\x01\x02\x03 " + token,
+		"cut.gz":        packed[:len(packed)-3],
+		"manifest.json": `{"a":"` + token,
+		"binary.json":   "{\x00\x01\x02\x03 " + token,
+		"cut.parquet":   "PAR1 " + token,
+		"a.zip":         "PK\x03\x04 " + token,
+		"a.bin":         "\x00\x01\x02\x03 " + token,
 	} {
 		expect(t, run(t, folder(t, name, content), audit.Options{}), "file_unreadable "+name, "leftover_credential "+name+" line 1")
 	}
 	expect(t, run(t, t.TempDir(), audit.Options{}), "file_unreadable .")
 	expect(t, run(t, folder(t, ".git/config", "x"), audit.Options{}), "file_unreadable .")
+}
+
+func TestCutJSONIsSearchedAndOnlyWarns(t *testing.T) {
+	strict := audit.Options{Strict: true}
+	expect(t, run(t, folder(t, "a.jsonl", "{}\n"+`{"a":"x\n`+token), strict), "leftover_credential a.jsonl line 2", "record_unparsed a.jsonl")
+	result := run(t, folder(t, "a.jsonl", "{}\n"+`{"a":"x`), strict)
+	if printed := outputs(t, result); !result.OK || !strings.Contains(printed, "warning[record_unparsed] a.jsonl: line 2") || strings.Contains(printed, `"level": "error"`) {
+		t.Error(printed)
+	}
 }
 
 func TestWhatIsSkipped(t *testing.T) {

@@ -12,12 +12,14 @@ const (
 	maxKeySize = 64
 )
 
-// cellNames gives each cell the name that says what it holds: its field's, or
-// in a map its key. Parquet stores a row group's keys first and then its values.
+// cellNames gives each cell the names that say what it holds: those of the fields
+// above it and its own, or in a map its key.
+// Parquet stores a row group's keys first and then its values.
 type cellNames struct {
 	// column is where keys came from, without its last part.
 	column string
 	keys   []mapKey
+	names  []string
 }
 
 type mapKey struct {
@@ -25,7 +27,8 @@ type mapKey struct {
 	name unique.Handle[string]
 }
 
-func (n *cellNames) of(cell table.Cell) string {
+// of returns the names of a cell, outermost first. They are valid until the next call.
+func (n *cellNames) of(cell table.Cell) []string {
 	split := strings.LastIndexByte(cell.Column, '.') + 1
 	parent, field := cell.Column[:split], cell.Column[split:]
 	switch field {
@@ -37,7 +40,7 @@ func (n *cellNames) of(cell table.Cell) string {
 			n.keys = append(n.keys, mapKey{cell.Row, unique.Make(string(cell.Value[:min(len(cell.Value), maxKeySize)]))})
 		}
 		if field == "key" && parent != "" {
-			return ""
+			return nil
 		}
 	case "value":
 		// A null value has no cell, which leaves its key over.
@@ -48,5 +51,10 @@ func (n *cellNames) of(cell table.Cell) string {
 			field, n.keys = n.keys[0].name.Value(), n.keys[1:]
 		}
 	}
-	return field
+	n.names = n.names[:0]
+	for name := range strings.SplitSeq(parent, ".") {
+		n.names = append(n.names, name)
+	}
+	n.names[len(n.names)-1] = field // parent is empty or ends with a dot
+	return n.names
 }

@@ -71,6 +71,20 @@ func (l itemList) items() []Item {
 			items = append(items, unseen(k, l.target.manifest.Flags[k.code]-len(values)))
 		}
 	}
+	return append(items, l.unparsed()...)
+}
+
+// unparsed warns of the files whose JSON had to be searched as text.
+func (l itemList) unparsed() []Item {
+	var items []Item
+	for _, e := range l.target.entries {
+		if l.target.onlyUnparsed(e) && len(items) < maxValues {
+			items = append(items, Item{Finding: schema.Finding{
+				Code: schema.RecordUnparsed, Severity: schema.SeverityWarning, Path: l.mask(e.name), Message: l.mask(e.problem.Error()),
+				Hint: "nothing was skipped, but check that the file is whole",
+			}})
+		}
+	}
 	return items
 }
 
@@ -97,7 +111,7 @@ func (l itemList) problems() []Item {
 	}
 	problems := 0
 	for _, e := range l.target.entries {
-		if e.problem == nil {
+		if e.problem == nil || l.target.onlyUnparsed(e) {
 			continue
 		}
 		if problems++; problems <= maxValues {

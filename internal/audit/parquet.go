@@ -50,7 +50,7 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	return cmp.Or(err, firstPacked)
 }
 
-func (s *scanner) cell(cell table.Cell, name string) error {
+func (s *scanner) cell(cell table.Cell, names []string) error {
 	text := cell.Value
 	first := bytes.TrimLeft(text, " \t\r\n")
 	if len(first) == 0 {
@@ -65,7 +65,7 @@ func (s *scanner) cell(cell table.Cell, name string) error {
 	s.measure(text)
 	if maybeJSON {
 		if doc, err := s.parser.Parse(text); err == nil {
-			s.rules.ScanField(name, doc, func(m redact.Match) { s.note(m, func(p *Place) { p.JSONPath = m.Path }) })
+			s.rules.ScanValue(names, doc, func(m redact.Match) { s.note(m, func(p *Place) { p.JSONPath = m.Path }) })
 			return nil
 		}
 	}
@@ -76,7 +76,7 @@ func (s *scanner) cell(cell table.Cell, name string) error {
 	}
 	s.quoted = jsonscan.AppendQuoted(s.quoted[:0], text)
 	doc, err := s.parser.Parse(s.quoted)
-	s.rules.ScanField(name, doc, found)
+	s.rules.ScanValue(names, doc, found)
 	return err
 }
 

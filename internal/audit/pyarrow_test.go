@@ -33,5 +33,7 @@ func TestParquetWrittenByPyarrow(t *testing.T) {
 		"leftover_credential odd.parquet footer metadata",
 		"leftover_credential odd.parquet row 0, api_key",
 		"leftover_credential odd.parquet row 0, packed",
-		"leftover_credential odd.parquet row 0, env.value")
+		"leftover_credential odd.parquet row 0, env.value",
+		"leftover_credential odd.parquet row 0, llm.extra_headers.X-Lab",
+		"leftover_endpoint odd.parquet row 0, llm.base_url")
 }

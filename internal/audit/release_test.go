@@ -67,6 +67,11 @@ func TestRelease(t *testing.T) {
 		must(t, os.Remove(filepath.Join(dir, "data/runs/data-00000.parquet")))
 		expect(t, run(t, dir, strict), "file_unreadable data/runs/data-00000.parquet")
 	})
+	t.Run("a listed file that does not parse", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		add(t, dir, "source_licenses.json", "[{")
+		expect(t, run(t, dir, strict), "file_unreadable source_licenses.json")
+	})
 	t.Run("a newer manifest", func(t *testing.T) {
 		dir := releasetest.Copy(t, sound)
 		releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.FormatVersion++ })
@@ -83,6 +88,16 @@ func TestRelease(t *testing.T) {
 			t.Errorf("result %+v", result)
 		}
 	})
+}
+
+func TestAKeptAccountGivesEveryReaderTheSameVerdict(t *testing.T) {
+	example, release := testenv.Example(t), filepath.Join(t.TempDir(), "release")
+	runs, config := filepath.Join(example, "study", "runs"), filepath.Join(example, "keep.toml")
+	testenv.WriteFile(t, config, "[redact]\nkeep = ['tlindqvist', 'toyworks-pagelet.org']")
+	exportTo(t, runs, release, config)
+	for _, options := range []audit.Options{{}, {Source: runs}, {Source: runs, Config: config}} {
+		expect(t, run(t, release, options))
+	}
 }
 
 func TestRecordedStudyIsReviewedToAStrictPass(t *testing.T) {

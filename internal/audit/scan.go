@@ -99,7 +99,7 @@ func (s *scanner) JSON(doc unpack.Document) {
 	// A look-up reads the whole record, so it is made once at most.
 	var run, event jsonscan.Value
 	lookedUp := false
-	s.rules.ScanValue(doc.Value, func(m redact.Match) {
+	s.rules.ScanValue(nil, doc.Value, func(m redact.Match) {
 		s.note(m, func(p *Place) {
 			if p.JSONPath = "$" + doc.Path + strings.TrimPrefix(m.Path, "$"); s.inCell {
 				return
@@ -126,12 +126,14 @@ func (s *scanner) measure(text []byte) {
 
 // note counts a match. If it is among the first of its value, locate completes its place.
 func (s *scanner) note(m redact.Match, locate func(*Place)) {
-	if slices.Contains(s.exempt, m.Code) {
+	digest := redact.Digest(m.Value)
+	// The rules keep a learnt account in a path only by the config's word, which a reader of the release lacks.
+	if slices.Contains(s.exempt, m.Code) || m.Code == schema.LeftoverUser && s.target.kept[digest] {
 		return
 	}
 	values := s.found.of(m.Code)
 	values.occurrences++
-	g := values.get(redact.Digest(m.Value))
+	g := values.get(digest)
 	if g == nil {
 		return
 	}

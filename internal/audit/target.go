@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/unpack"
 	"github.com/handoff-dataset/handoff-dataset/internal/notices"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -23,17 +24,21 @@ type target struct {
 	manifest *schema.Manifest
 	// manifestErr is set for what seems to be a release, but has no usable manifest.
 	manifestErr error
-	listed      map[string]bool
-	entries     []entry
-	skipped     []string
+	// listed holds the manifest's paths, and kept its digests of values that stay.
+	listed, kept map[string]bool
+	entries      []entry
+	skipped      []string
 }
 
 func openTarget(ctx context.Context, path string) (*target, error) {
-	t := &target{listed: map[string]bool{}}
+	t := &target{listed: map[string]bool{}, kept: map[string]bool{}}
 	t.manifest, t.manifestErr = readManifest(path)
 	var err error
 	if t.entries, t.skipped, err = walk(ctx, path, t.manifest != nil); err != nil || t.manifest == nil {
 		return t, err
+	}
+	for _, digest := range t.manifest.Kept {
+		t.kept[digest] = true
 	}
 	present := map[string]bool{}
 	for _, e := range t.entries {
@@ -92,6 +97,12 @@ func (t *target) largestFirst() []int {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(t.entries[b].size, t.entries[a].size) })
 	return order
+}
+
+// onlyUnparsed reports whether all that is wrong with a file is JSON that had to be searched as text.
+// That is common in logs, but export writes no such file, and a manifest must parse to tell a release.
+func (t *target) onlyUnparsed(e entry) bool {
+	return errors.Is(e.problem, unpack.ErrNotJSON) && !t.listed[e.name] && e.name != release.ManifestName
 }
 
 // table returns the table of a release that a file belongs to, or "".

@@ -40,7 +40,7 @@ func SARIF(w io.Writer, result *audit.Result) error {
 
 func sarifResult(item audit.Item, strict bool) object {
 	level := "warning"
-	if strict || item.Severity == schema.SeverityError {
+	if strict && item.Severity == schema.SeverityReview || item.Severity == schema.SeverityError {
 		level = "error"
 	}
 	entry := object{

@@ -151,6 +151,7 @@ func title(code schema.Code) string {
 		schema.LeftoverEndpoint:   "Private model endpoints",
 		schema.LeftoverLiteral:    "Literals from the config",
 		schema.FileUnreadable:     "Files that could not be read",
+		schema.RecordUnparsed:     "JSON that was searched as text",
 		schema.ManifestInvalid:    "A damaged manifest",
 		schema.Email:              "Email addresses",
 		schema.PossibleCredential: "Possible credentials",

@@ -30,6 +30,7 @@ odd = pa.table(
         "packed": [gzip.compress(tokens[1].encode())],
         "archive": [b"PK\x03\x04" + bytes(range(128, 256))],
         "env": pa.array([[("AWS_SECRET_ACCESS_KEY", tokens[2][4:] + "Zq7x")]], pa.map_(pa.string(), pa.string())),
+        "llm": [{"base_url": "https://llm.some-lab.edu/x", "extra_headers": {"X-Lab": tokens[4][4:]}}],
     },
     metadata={"command": f"upload --with {tokens[3]}"},
 )

@@ -2,7 +2,6 @@ package unpack
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +17,9 @@ const (
 	// maxIdleBuffer is the most memory that a huge record leaves behind.
 	maxIdleBuffer = 16 << 20
 )
+
+// ErrNotJSON is wrapped by the error for a file that was read to its end, but in part as text and not as the JSON that its name promises.
+var ErrNotJSON = errors.New("not valid JSON")
 
 var errBinary = errors.New("it holds binary data of an unknown kind")
 
@@ -103,7 +105,11 @@ func (s *splitter) readAsText(err error, mustBeJSON bool) {
 		if s.promised == formatJSONLines {
 			line = start
 		}
-		s.problem = cmp.Or(s.problem, fmt.Errorf("line %d is not valid JSON (%w), so it was searched only as text", line, err))
+		if errors.Is(err, errTooLarge) {
+			s.problem = fmt.Errorf("line %d was searched only as text: %w", line, err)
+		} else if s.problem == nil {
+			s.problem = fmt.Errorf("line %d is %w (%w), so it was searched as text", line, ErrNotJSON, err)
+		}
 	}
 	if s.line == start {
 		s.textLine()

@@ -53,8 +53,8 @@ func BudgetFor(size int64) *Budget {
 	return new(Budget(baseAllowance + min(size, 1<<50)*expansionRatio))
 }
 
-// Read hands v all that it can decode of content. An error means that this was
-// not everything; it does not quote the content.
+// Read hands v all that it can decode of content. An error other than [ErrNotJSON]
+// means that this was not everything; it does not quote the content.
 func (r *Reader) Read(ctx context.Context, name string, content *io.SectionReader, budget *Budget, v Visitor) error {
 	f := file{Reader: r, ctx: ctx, content: content, budget: budget, visitor: v}
 	return f.layer(strings.ToLower(name), content, 0)
