@@ -35,6 +35,12 @@ func TestDamagedManifest(t *testing.T) {
 		{name: "against its schema", want: invalid, words: words("coverage"), apply: func(t *testing.T, dir string) {
 			releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Coverage = nil })
 		}},
+		{name: "endless number", want: invalid, words: words("rows", "1e999999999"), apply: func(t *testing.T, dir string) {
+			releasetest.EditFile(t, dir, "manifest.json", replace(`"rows": 7`, `"rows": 1e999999999`))
+		}},
+		{name: "endless list", want: invalid, words: words("limit"), apply: func(t *testing.T, dir string) {
+			releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Kept = make([]string, 250_000) })
+		}},
 		{name: "path above", want: invalid, words: words("outside"), apply: listing("../LICENSE")},
 		{name: "absolute path", want: invalid, words: words("outside"), apply: listing("/LICENSE")},
 		{name: "table left out", want: invalid, words: words("handoffs"), apply: func(t *testing.T, dir string) {

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,12 +15,17 @@ import (
 	"unicode"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsoncheck"
+	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // MaxManifestBytes caps the manifest. It is enough for 40,000 files.
 const MaxManifestBytes = 8 << 20
+
+// maxManifestEntries caps its lists and objects, all together, since the schema
+// check takes a kilobyte for each entry that breaks it. A file takes three.
+const maxManifestEntries = 200_000
 
 // ErrNoManifest says that a folder is there, but holds no release.
 var ErrNoManifest = errors.New("not found; name the folder that export wrote")
@@ -54,6 +60,8 @@ func parseManifest(data []byte) (*schema.Manifest, error) {
 		return nil, tooLarge(MaxManifestBytes)
 	case table.IsLFSPointer(data):
 		return nil, table.ErrLFSPointer
+	case bytes.Count(data, []byte(",")) > maxManifestEntries:
+		return nil, fmt.Errorf("the file is over the limit of %s entries", plain.Number(maxManifestEntries))
 	}
 	var entries map[string]json.RawMessage
 	var syntax *json.SyntaxError
@@ -64,17 +72,22 @@ func parseManifest(data []byte) (*schema.Manifest, error) {
 	if version, _ := strconv.ParseFloat(string(entries["format_version"]), 64); version > schema.FormatVersion {
 		return nil, fmt.Errorf("the release has the newer format %v, and this version reads up to %d; upgrade handoff-dataset", version, schema.FormatVersion)
 	}
-	if err := manifestSchema().CheckJSON(data); err != nil {
-		return nil, err
-	}
-	// encoding/json would take "Files" for "files", and merge repeated keys. The schema saw neither.
+	// encoding/json would take "Files" for "files", and merge repeated keys. The schema sees neither.
 	maps.DeleteFunc(entries, func(key string, _ json.RawMessage) bool { return !plainKey.MatchString(key) })
 	checked, err := json.Marshal(entries)
 	if err != nil {
 		return nil, err
 	}
+	// Types come before the schema, whose checker panics on a number such as 1e999999999.
 	var manifest schema.Manifest
-	if err := json.Unmarshal(checked, &manifest); err != nil {
+	err = json.Unmarshal(checked, &manifest)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("%s: a JSON %.50s does not belong there", wrong.Field, wrong.Value)
+	}
+	if err == nil {
+		err = manifestSchema().CheckJSON(data)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return &manifest, checkListing(manifest.Files)
