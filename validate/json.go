@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	// maxSchemaChecked is the largest cell that is decoded for its JSON Schema,
-	// which takes many times the cell's size. The filter covers larger ones.
-	maxSchemaChecked = 1 << 20
+	// A JSON Schema takes much time and memory for each byte, so these bound one
+	// cell and all those of a pass. Past them the allowlist's filter alone
+	// decides, which is as strict but does not name the field.
+	maxSchemaCell, maxSchemaTotal = 1 << 20, 16 << 20
 	// maxShapes and maxShapeBytes bound the shapes that a scanner remembers.
 	maxShapes, maxShapeBytes = 2000, 4 << 10
 )
@@ -67,7 +68,8 @@ func appendShape(dst []byte, value jsonscan.Value) []byte {
 
 func (s *scanner) checkAllowed(allowed *allowlist.List, column string, cell []byte, value jsonscan.Value) bool {
 	var paths []string
-	if len(cell) <= maxSchemaChecked {
+	if len(cell) <= maxSchemaCell && s.schemaChecked < maxSchemaTotal {
+		s.schemaChecked += len(cell)
 		paths, _ = allowed.Check(column, cell) // It fails only on what parse has refused.
 	}
 	// A schema sees only the last of repeated keys. The exporter's filter sees them all.

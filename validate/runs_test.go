@@ -169,6 +169,12 @@ func TestDamagedCells(t *testing.T) {
 			apply: ofTakeover(func(r *schema.Run) {
 				r.MetadataJSON = withField(r.MetadataJSON, `"log":"`+strings.Repeat("x", 2<<20)+`"`)
 			})},
+		{name: "after many large cells", want: field, words: words("summary_json", "not an object of"), apply: rowsEdited(func(runs []*schema.Run) []*schema.Run {
+			for _, r := range runs {
+				r.SummaryJSON = withField(r.SummaryJSON, `"log":"`+strings.Repeat("x", 1_000_000)+`"`)
+			}
+			return runs
+		})},
 		{name: "not an object", apply: ofTakeover(func(r *schema.Run) { r.TimingsJSON = []byte(`"text"`) }), want: field, words: words("timings_json")},
 		{name: "in a handoff", apply: firstEdited(func(h *schema.Handoff) { h.HandoffJSON = []byte(`{"workspace_path":"/w"}`) }), want: field, words: words("workspace_path")},
 		{name: "in a checkpoint", apply: firstEdited(func(c *schema.Checkpoint) { c.ValidationJSON = withField(c.ValidationJSON, `"stdout":""`) }), want: field, words: words("stdout")},

@@ -19,6 +19,8 @@ type scanner struct {
 	// allowedShapes holds the shapes of cells that passed their allowlist, and shape is a buffer for one.
 	allowedShapes map[string]bool
 	shape         []byte
+	// schemaChecked counts the bytes of the cells that were held to a JSON Schema.
+	schemaChecked int
 
 	// The place of the current row. Checks set runID and eventIndex.
 	table, path string
