@@ -57,13 +57,13 @@ func TestLiteralThatOccursInAChecksumByChance(t *testing.T) {
 }
 
 func TestModelIDWithAHomePath(t *testing.T) {
-	const local = "/home/zorbik/models/gemma"
+	const local = "openai//home/zorbik/models/gemma"
 	f := newFixture(t)
 	for name, text := range contents(t, f.Runs) {
 		testenv.WriteFile(t, f.path(name), strings.ReplaceAll(text, gemma, local))
 	}
 	f.setConfig("[models]\ngemma = \"" + local + "\"")
-	if got := f.mustExport().Manifest.Models["gemma"]; got != "/home/<REDACTED_USER>/models/gemma" {
+	if got := f.mustExport().Manifest.Models["gemma"]; got != "openai//home/<REDACTED_USER>/models/gemma" {
 		t.Errorf("got %q", got)
 	}
 }

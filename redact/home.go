@@ -48,7 +48,9 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 			f.web = true
 			return f, true
 		}
-		if len(name) == 0 || m.seam(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
+		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
+		pasted := has(m.text, end, "//") && storageRoots.has(m.text[i:letters.skipUpTo(m.text, i, 16)])
+		if len(name) == 0 || pasted || m.seam(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
 			// A marker is part of the path, which began somewhere before it.
 			f.absolute = at(m.text, end-1) != '>' || !touchesMarker(m.text, end-1, end)
 			f.web = f.count > 0 && endsIn(m.text[:i], "http://", "https://", "ws://", "wss://")
