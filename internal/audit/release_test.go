@@ -5,14 +5,17 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/review"
 	"github.com/handoff-dataset/handoff-dataset/internal/review/session"
+	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -71,6 +74,35 @@ func TestRelease(t *testing.T) {
 		dir := releasetest.Copy(t, sound)
 		add(t, dir, "source_licenses.json", "[{")
 		expect(t, run(t, dir, strict), "file_unreadable source_licenses.json")
+	})
+	t.Run("a literal in a checksum is chance", func(t *testing.T) {
+		dir, private := releasetest.Copy(t, sound), t.TempDir()
+		manifest := releasetest.Manifest(t, dir)
+		card, err := os.ReadFile(filepath.Join(dir, "README.md"))
+		must(t, err)
+		sums := []string{manifest.Kept[0], string(regexp.MustCompile(`[0-9a-f]{16}`).Find(card))}
+		for _, file := range manifest.Files {
+			sums = append(sums, file.SHA256)
+		}
+		opened, err := release.Open(dir)
+		must(t, err)
+		for row, err := range release.Rows[schema.Run](opened, table.Query{}) {
+			must(t, err)
+			for _, sum := range []*string{row.SourceSummarySHA256, row.EventsCRC32C, row.TrajectoryCRC32C} {
+				if sum != nil {
+					sums = append(sums, *sum)
+				}
+			}
+		}
+		for i := range sums {
+			sums[i] = sums[i][1:8]
+		}
+		add(t, private, "literals", strings.Join(sums, "\n"))
+		add(t, private, "config.toml", "redact = {literals_file = 'literals'}")
+		options := audit.Options{Config: filepath.Join(private, "config.toml")}
+		expect(t, run(t, dir, options))
+		add(t, dir, "README.md", "job "+sums[0])
+		expect(t, run(t, dir, options), "leftover_literal README.md line 1")
 	})
 	t.Run("a newer manifest", func(t *testing.T) {
 		dir := releasetest.Copy(t, sound)

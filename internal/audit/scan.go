@@ -81,7 +81,7 @@ func (s *scanner) Text(chunk unpack.Chunk) {
 	s.measure(chunk.Text[chunk.From:chunk.To])
 	line, counted := chunk.Line, 0
 	s.rules.Scan(chunk.Text, func(m redact.Match) {
-		if m.Offset < chunk.From || m.Offset >= chunk.To {
+		if m.Offset < chunk.From || m.Offset >= chunk.To || s.inChecksum(m, chunk.Text) {
 			return
 		}
 		s.note(m, func(p *Place) {
@@ -126,9 +126,12 @@ func (s *scanner) measure(text []byte) {
 
 // note counts a match. If it is among the first of its value, locate completes its place.
 func (s *scanner) note(m redact.Match, locate func(*Place)) {
+	if slices.Contains(s.exempt, m.Code) || s.inChecksum(m, nil) {
+		return
+	}
 	digest := redact.Digest(m.Value)
 	// The rules keep a learnt account in a path only by the config's word, which a reader of the release lacks.
-	if slices.Contains(s.exempt, m.Code) || m.Code == schema.LeftoverUser && s.target.kept[digest] {
+	if m.Code == schema.LeftoverUser && s.target.kept[digest] {
 		return
 	}
 	values := s.found.of(m.Code)

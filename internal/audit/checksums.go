@@ -1,0 +1,46 @@
+package audit
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+const (
+	hexDigits = "0123456789abcdef"
+	// The lengths of a SHA-256, and of the card's digest of a table.
+	sumLength, cardDigestLength = 64, 16
+)
+
+var checksumColumns = []string{"source_summary_sha256", "events_crc32c", "trajectory_crc32c"}
+
+// inChecksum reports whether a match is a short literal that lies by chance in a checksum
+// of a release, which export cannot redact. Text is what was scanned, unless that was JSON or a cell.
+func (s *scanner) inChecksum(m redact.Match, text []byte) bool {
+	if s.target.manifest == nil || m.Code != schema.LeftoverLiteral || len(m.Value) >= cardDigestLength || strings.Trim(m.Value, hexDigits) != "" {
+		return false
+	}
+	switch s.here.Path {
+	case release.ManifestName, sourcelicenses.IndexName:
+		return strings.HasSuffix(m.Path, "].sha256") || strings.HasPrefix(m.Path, "$.kept[")
+	case release.ChecksumsName:
+		return hexRunLength(text, m.Offset) == sumLength
+	case release.CardName:
+		return hexRunLength(text, m.Offset) == cardDigestLength
+	}
+	return s.here.Table != "" && slices.Contains(checksumColumns, s.here.Column)
+}
+
+// hexRunLength returns the length of the run of hex digits around offset i, or more than sumLength if it is longer.
+func hexRunLength(text []byte, i int) int {
+	if i >= len(text) {
+		return 0
+	}
+	before, after := text[max(0, i-sumLength):i], text[i:min(len(text), i+sumLength+1)]
+	return len(before) - len(bytes.TrimRight(before, hexDigits)) + len(after) - len(bytes.TrimLeft(after, hexDigits))
+}
