@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -25,23 +26,42 @@ type source struct {
 // openSource selects the runs that the export would select today. It comes
 // before the rows are read, so that a mistake in the options shows at once.
 func (s *studyChecker) openSource(ctx context.Context) (*source, error) {
+	redaction, err := learn.FromConfig(s.config)
+	if err != nil {
+		return nil, err
+	}
+	redaction.Kept = append(redaction.Kept, s.manifest.Kept...)
+
 	selection := study.Selection{Exclude: newExceptions(s.manifest.ExcludedByConfig)}
 	maps.Copy(selection.Exclude, s.config.Exclude)
 	// Unless the export left tasks out, a task that it does not list is new.
 	if s.config.Tasks != "" || s.manifest.Excluded[string(study.UnselectedTask)] > 0 {
-		selection.Tasks = s.design.tasks
+		if selection.Tasks, err = s.unredactedTasks(ctx, redaction); err != nil {
+			return nil, err
+		}
 		s.skip("the run folders of tasks that are not on the task list")
 	}
 	found, err := study.Find(ctx, s.opts.Source, selection, s.opts.Jobs)
 	if err != nil {
 		return nil, err
 	}
-	redaction, err := learn.FromConfig(s.config)
-	if err != nil {
-		return nil, err
-	}
-	redaction.Kept = append(redaction.Kept, s.manifest.Kept...)
 	return &source{Study: found, redaction: redaction, licenses: map[string]string{}}, nil
+}
+
+// unredactedTasks returns the design's tasks, and the folders whose names redaction turns into one of them.
+func (s *studyChecker) unredactedTasks(ctx context.Context, redaction redact.Options) ([]string, error) {
+	tasks := slices.Clone(s.design.tasks)
+	if !slices.ContainsFunc(tasks, redacted) {
+		return tasks, nil
+	}
+	folders, err := study.Folders(ctx, s.opts.Source, s.opts.Jobs)
+	redactor := redact.New(redaction)
+	for _, folder := range folders {
+		if slices.Contains(s.design.tasks, redactor.Text(folder.ID.Task)) {
+			tasks = append(tasks, folder.ID.Task)
+		}
+	}
+	return tasks, err
 }
 
 // checkSource derives each run's rows again, and names the runs that differ from the release's.

@@ -117,3 +117,13 @@ func TestSourceSaysWhenLiteralsMayBeTheCause(t *testing.T) {
 		t.Errorf("a finding quotes the literal:\n%s", list(result))
 	}
 }
+
+func TestSourceFindsTasksWhoseIDsHoldALiteral(t *testing.T) {
+	examples, config := testenv.Example(t), "redact = {literals_file = 'private.txt'}"
+	testenv.WriteFile(t, filepath.Join(examples, "private.txt"), "toyworks")
+	dir := exportWith(t, examples, "tasks = 'study/selected.txt'\n"+config)
+
+	// So it is when the task list was a flag of the export.
+	testenv.WriteFile(t, configOf(examples), config)
+	wantErrors(t, check(t, dir, validate.Options{Source: runsOf(examples), Config: configOf(examples)}))
+}
