@@ -68,7 +68,7 @@ func TestOnlyRunsOfOneCheckpointSuccessorAndAttemptPair(t *testing.T) {
 		"checkpoint of a rerun predecessor": takeover(1, "gemma", "raw_trace", func(r *schema.Run) { r.CheckpointID = new("early_step_9") }),
 	} {
 		report := reportOn(t, takeover(1, "gemma", runid.RepoOnly), other)
-		g := find(t, report.Comparisons, "", "raw_trace")
+		g := rawTraceAt(t, report.Comparisons, "")
 		if g.Pairs != 0 || g.Unpaired != 1 || g.SolvedChange.Value != nil || report.Totals.Unpaired != 2 || len(report.Gaps) != 2 {
 			t.Errorf("another %s: got %+v and %+v", name, g.Contrast, report.Totals)
 		}
@@ -154,11 +154,11 @@ func TestAttemptsCompareOnlyRepeatedCheckpoints(t *testing.T) {
 		takeover(2, "qwen", runid.RepoOnly), takeover(2, "qwen", "raw_trace"),
 	)
 	for level, want := range map[string][2]int{"r01": {1, 1}, "r02": {1, 0}, allAttempts: {2, 1}} {
-		if g := find(t, report.Breakdowns.Attempt, level, "raw_trace"); [2]int{g.Pairs, g.OnlyContext} != want {
+		if g := rawTraceAt(t, report.Breakdowns.Attempt, level); [2]int{g.Pairs, g.OnlyContext} != want {
 			t.Errorf("%s: got %+v, want pairs and wins %v", level, g.Contrast, want)
 		}
 	}
-	if g := find(t, report.Breakdowns.CheckpointKind, "early", "raw_trace"); g.Runs != 2 {
+	if g := rawTraceAt(t, report.Breakdowns.CheckpointKind, "early"); g.Runs != 2 {
 		t.Errorf("the breakdown by kind has %d runs, want the 2 first attempts", g.Runs)
 	}
 	want := []Consistency{

@@ -59,14 +59,14 @@ func build(t *testing.T, dir string) *Report {
 	return report
 }
 
-func find(t *testing.T, groups []Group, level, view string) Group {
+func rawTraceAt(t *testing.T, groups []Group, level string) Group {
 	t.Helper()
 	for _, g := range groups {
-		if g.Level == level && g.View == view {
+		if g.Level == level && g.View == "raw_trace" {
 			return g
 		}
 	}
-	t.Fatalf("no group %q %q", level, view)
+	t.Fatalf("no raw_trace group at level %q", level)
 	return Group{}
 }
 

@@ -68,7 +68,7 @@ func TestStatesAndPromptsJoinTheirRuns(t *testing.T) {
 	writeShard(t, dir, "a.parquet", &schema.Handoff{RunID: first.RunID, Prompt: "éé"}, &schema.Handoff{RunID: second.RunID, Prompt: "twelve runes"})
 	report := build(t, dir)
 	for _, state := range []string{"behavior_broken", unknownLabel} {
-		if g := find(t, report.Breakdowns.HandoffState, state, "raw_trace"); g.Runs != 1 {
+		if g := rawTraceAt(t, report.Breakdowns.HandoffState, state); g.Runs != 1 {
 			t.Errorf("%s has %d runs", state, g.Runs)
 		}
 	}
