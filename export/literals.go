@@ -31,8 +31,10 @@ func checkLiterals(literals []string) error {
 func formatWords() []string {
 	words := append(openhands.Words(), "unparsed", runid.FirstAttempt,
 		string(schema.Initial), string(schema.Takeover),
-		string(schema.Unresolved), string(schema.EmptyPatch), string(schema.EvaluationError), string(schema.Missing),
 		string(schema.AlreadySolved), string(schema.BehaviorBroken), string(schema.NeedsCompletion))
+	for _, outcome := range runid.Outcomes() {
+		words = append(words, string(outcome))
+	}
 	for _, subset := range schema.Subsets() {
 		words = append(words, string(subset))
 	}

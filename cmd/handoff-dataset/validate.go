@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
@@ -151,7 +152,7 @@ func gridRows(grid []validate.Pairing) [][]string {
 		maps.Copy(used, pairing.FirstAttempts)
 		maps.Copy(used, pairing.Repeats)
 	}
-	views := slices.Sorted(maps.Keys(used))
+	views := slices.SortedFunc(maps.Keys(used), runid.CompareLabels)
 	heading := []string{"Predecessor", "Successor"}
 	if len(views) > mostViews {
 		views = views[:mostViews]

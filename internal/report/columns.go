@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 )
 
 // columns are those of a grid with one row a Group.
@@ -27,7 +28,7 @@ var (
 
 	discordantColumns = columns{
 		contrastColumn("solved only with", "context", numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyContext) }),
-		contrastColumn("solved only with", "repo_only", numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyRepo) }),
+		contrastColumn("solved only with", runid.RepoOnly, numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyRepo) }),
 		contrastColumn("", "McNemar p", numberStyle, pValue),
 	}
 	ungradedColumn = countColumn("", "ungraded", shortfallStyle, func(g Group) int { return g.Ungraded })
