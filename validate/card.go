@@ -30,7 +30,7 @@ func (c *checker) checkCard() {
 	if runs := stateOf[schema.Run](c); runs != nil && runs.complete() {
 		counts = &c.counts
 	}
-	for _, problem := range card.CheckCounts(readme, c.manifest, counts) {
+	for _, problem := range card.Check(readme, c.manifest, counts) {
 		c.fail(schema.Finding{Code: schema.CardMismatch, Path: release.CardName, Message: problem, Hint: hintEdited})
 	}
 }

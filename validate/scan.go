@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -94,8 +95,12 @@ func shardRows[R schema.Row](ctx context.Context, c *checker, path string, query
 func (s *scanner) abandon(state *tableState, err error) {
 	state.partial.Store(true)
 	s.skipPartial(s.table)
+	code := schema.FileUnreadable
+	if errors.Is(err, table.ErrNull) {
+		code = schema.SchemaMismatch
+	}
 	s.fail(schema.Finding{
-		Code: schema.FileUnreadable, Table: s.table, Path: s.path, Row: new(s.row),
+		Code: code, Table: s.table, Path: s.path, Row: new(s.row),
 		Message: "cannot be read: " + cause(err, s.path), Hint: hintDamaged,
 	})
 }

@@ -14,13 +14,9 @@ import (
 // maxFrontMatter is many times the real size, and bounds the work on a hostile card.
 const maxFrontMatter = 256 << 10
 
-// Check returns each way in which a card's configs or figures disagree with a manifest.
-func Check(readme []byte, manifest *schema.Manifest) []string {
-	return CheckCounts(readme, manifest, nil)
-}
-
-// CheckCounts is [Check] that also compares the outcomes and the runs of each model, unless counts is nil.
-func CheckCounts(readme []byte, manifest *schema.Manifest, counts *Counts) []string {
+// Check returns each way in which a card disagrees with a manifest and, unless
+// counts is nil, with the outcomes and the runs of each model.
+func Check(readme []byte, manifest *schema.Manifest, counts *Counts) []string {
 	text := strings.ReplaceAll(string(textfile.Decode(readme)), "\r\n", "\n")
 	rest, opened := strings.CutPrefix(text, "---\n")
 	matter, body, closed := strings.Cut(rest, "\n---\n")

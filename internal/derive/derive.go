@@ -31,15 +31,6 @@ type Sink interface {
 	Trajectory(*schema.TrajectoryEvent) error
 }
 
-// Discard is the Sink of callers for whom the checksums in the run's row are enough.
-type Discard struct{}
-
-// Event implements [Sink].
-func (Discard) Event(*schema.Event) error { return nil }
-
-// Trajectory implements [Sink].
-func (Discard) Trajectory(*schema.TrajectoryEvent) error { return nil }
-
 // Rows holds a run's rows in the other tables.
 type Rows struct {
 	Run *schema.Run

@@ -81,8 +81,14 @@ func (s *Schema) CheckJSON(data []byte) error {
 }
 
 // Check checks a decoded document. The error is [Problems].
-func (s *Schema) Check(document any) error {
-	err := s.compiled.Validate(document)
+func (s *Schema) Check(document any) (err error) {
+	// The library panics when it compares a number such as 1e999999999 with a bound.
+	defer func() {
+		if recover() != nil {
+			err = Problems{{Message: "a number in it is too large to check"}}
+		}
+	}()
+	err = s.compiled.Validate(document)
 	if err == nil {
 		return nil
 	}

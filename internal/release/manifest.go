@@ -78,7 +78,7 @@ func parseManifest(data []byte) (*schema.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Types come before the schema, whose checker panics on a number such as 1e999999999.
+	// Types come before the schema, whose checker cannot say where a number such as 1e999999999 is.
 	var manifest schema.Manifest
 	err = json.Unmarshal(checked, &manifest)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

@@ -70,11 +70,14 @@ func (c *columnReader) read(field reflect.Value) error {
 	return err
 }
 
+// ErrNull is wrapped by the error for a null in a column that allows none.
+var ErrNull = errors.New("the value is null, which the column does not allow")
+
 func (c *columnReader) null() error {
 	if c.Nullable {
 		return nil
 	}
-	return errors.New("the value is null, which the column does not allow")
+	return ErrNull
 }
 
 func (c *columnReader) wrongType() error {
