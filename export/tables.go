@@ -76,7 +76,9 @@ func writeTables(ctx context.Context, p *plan, draft *release.Draft, redactor *r
 
 	settings := derive.Settings{MainPredecessor: p.mainPredecessor, Licenses: p.config.Licenses, Allowlist: allowlist.New(p.config.Allow)}
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(p.Jobs, len(work)) {
+	workers := min(p.Jobs, len(work))
+	tables.Spare.Add(p.Jobs - workers)
+	for range workers {
 		own := redactor.Clone()
 		group.Go(func() error {
 			worker := derive.NewWorker(settings, own, report)
@@ -85,6 +87,7 @@ func writeTables(ctx context.Context, p *plan, draft *release.Draft, redactor *r
 					return err
 				}
 			}
+			tables.Spare.Add(1)
 			w.mu.Lock()
 			defer w.mu.Unlock()
 			w.tally.Merge(own.Tally())

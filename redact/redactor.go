@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
 
@@ -45,10 +46,28 @@ func (r *Redactor) Text(s string) string {
 	if !utf8.ValidString(s) {
 		s = strings.ToValidUTF8(s, "\ufffd")
 	}
-	if redacted, changed := r.reader(0).rewriteText([]byte(s)); changed {
+	if redacted, changed := r.rewriteText([]byte(s)); changed {
 		return string(redacted)
 	}
 	return s
+}
+
+// rewriteText remembers long texts, since all successors of a checkpoint get the same prompt.
+func (r *Redactor) rewriteText(text []byte) (redacted []byte, changed bool) {
+	if len(text) < memoMinString || len(text) > memoMaxString {
+		return r.reader(0).rewriteText(text)
+	}
+	// The same bytes mean something else as a JSON string, so they get another key.
+	key := ^memoKey(text)
+	if redacted, _, ok := r.memo.get(key, text); ok {
+		return redacted, !bytes.Equal(redacted, text)
+	}
+	if redacted, changed = r.reader(0).rewriteText(text); changed {
+		r.memo.put(key, text, redacted, false)
+	} else {
+		r.memo.put(key, text, nil, false)
+	}
+	return redacted, changed
 }
 
 // JSON appends the document src to dst, redacted and without white space

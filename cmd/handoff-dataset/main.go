@@ -25,7 +25,7 @@ const (
 	exitInterrupted = 130
 )
 
-const gcPercent = 30
+const gcPercent = 15
 
 // errCheckFailed ends a command that has already printed why the data is bad.
 var errCheckFailed = errors.New("a check failed")

@@ -17,6 +17,9 @@ const maxShardBytes = 400_000_000
 
 // Tables counts what is written to the tables of a draft. It is safe for concurrent use.
 type Tables struct {
+	// Spare takes the processors that the caller has no work for.
+	Spare table.Spare
+
 	draft      *Draft
 	shardBytes int64
 
@@ -86,6 +89,7 @@ func (s *Shards[R]) create() (err error) {
 	if s.writer, err = table.NewWriter[R](s.file); err != nil {
 		return errors.Join(err, s.file.Close())
 	}
+	s.writer.Borrow(&s.tables.Spare)
 	return nil
 }
 

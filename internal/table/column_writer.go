@@ -42,15 +42,19 @@ type columnWriter struct {
 	count      int // values and nulls
 	bools      int
 
-	pages []encodedPage
-	// The sizes of pages, before and after compression.
-	pagesRaw, pagesCompressed int
-	stats                     statistics
+	pages []*encodedPage
+	// pagesRaw is the size of pages before compression.
+	pagesRaw int
+	stats    statistics
+	spare    *Spare
 }
 
 type encodedPage struct {
-	data           []byte
 	count, rawSize int
+	// done is closed once data and err are set.
+	done chan struct{}
+	data []byte
+	err  error
 }
 
 func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWriter {
@@ -86,9 +90,7 @@ func text(cell reflect.Value) []byte {
 func (c *columnWriter) add(field reflect.Value) error {
 	// A page ends between rows, never within a list.
 	if !c.fits(0) {
-		if err := c.endPage(nil); err != nil {
-			return err
-		}
+		c.endPage(nil, c.spare)
 	}
 	if kind := field.Kind(); (kind == reflect.Pointer || kind == reflect.Slice) && field.IsNil() {
 		if !c.Nullable && c.Type != schema.StringList {
@@ -154,9 +156,7 @@ func (c *columnWriter) addText(value []byte) error {
 		return fmt.Errorf("a value of %d bytes is over the limit of %s", len(value), byteSize(MaxCellBytes))
 	}
 	if !c.fits(len(value)) {
-		if err := c.endPage(nil); err != nil {
-			return err
-		}
+		c.endPage(nil, c.spare)
 	}
 	if !c.Long {
 		c.stats.addText(value)
@@ -164,7 +164,9 @@ func (c *columnWriter) addText(value []byte) error {
 	c.addLevels(0, c.maxDef)
 	c.values = binary.LittleEndian.AppendUint32(c.values, uint32(len(value)))
 	if len(value) > c.pageLimit {
-		return c.endPage(value)
+		// The value is the caller's, so it cannot wait for another processor.
+		c.endPage(value, nil)
+		return nil
 	}
 	c.reserve(len(value))
 	c.values = append(c.values, value...)
@@ -208,8 +210,6 @@ func (c *columnWriter) openBytes() int { return len(c.values) + c.defs.maxSize()
 
 func (c *columnWriter) rawBytes() int { return c.pagesRaw + c.openBytes() }
 
-func (c *columnWriter) heldBytes() int64 { return int64(c.pagesCompressed + len(c.values)) }
-
 // reserve makes room for size more bytes. A long column that outgrows a small
 // buffer takes one for its whole page, so the pool holds no sizes in between.
 func (c *columnWriter) reserve(size int) {
@@ -226,36 +226,42 @@ func (c *columnWriter) reserve(size int) {
 	c.values = grown
 }
 
-// endPage compresses the open page. A value too large for the buffer is passed as last.
-func (c *columnWriter) endPage(last []byte) error {
+// endPage compresses the open page, on a spare processor if there is one. A
+// value too large for the buffer is passed as last.
+func (c *columnWriter) endPage(last []byte, spare *Spare) {
 	if c.count == 0 {
-		return nil
+		return
 	}
-	c.values = slices.Insert(c.values, 0, c.defs.finish(c.reps.finish(nil))...)
-	page := encodedPage{count: c.count, rawSize: len(c.values) + len(last)}
-	var err error
-	if last != nil || page.rawSize > pageBytes {
-		page.data, err = compressHugePage(c.values, last)
+	values := slices.Insert(c.values, 0, c.defs.finish(c.reps.finish(nil))...)
+	page := &encodedPage{count: c.count, rawSize: len(values) + len(last), done: make(chan struct{})}
+	c.pages, c.pagesRaw = append(c.pages, page), c.pagesRaw+page.rawSize
+	c.values, c.count, c.bools = nil, 0, 0
+	if !spare.tryGo(func() { page.compress(values, last); putBuffer(values) }) {
+		page.compress(values, last)
+		c.values = values[:0]
+	}
+}
+
+func (p *encodedPage) compress(values, last []byte) {
+	defer close(p.done)
+	if last != nil || p.rawSize > pageBytes {
+		p.data, p.err = compressHugePage(values, last)
 	} else {
-		page.data, err = compressPage(c.values)
+		p.data, p.err = compressPage(values)
 	}
-	c.pages = append(c.pages, page)
-	c.pagesRaw += page.rawSize
-	c.pagesCompressed += len(page.data)
-	c.values, c.count, c.bools = c.values[:0], 0, 0
-	return err
 }
 
 // writeChunk writes the column's part of the row group, and readies the column for the next.
 func (c *columnWriter) writeChunk(out *sink, chunk *metadata.ColumnChunkMetaDataBuilder) error {
-	if err := c.endPage(nil); err != nil {
-		return err
-	}
+	c.endPage(nil, nil)
 	pager, err := file.NewPageWriter(out, compress.Codecs.Zstd, compress.DefaultCompressionLevel, chunk, -1, -1, memory.DefaultAllocator, false, nil, nil)
 	if err != nil {
 		return err
 	}
 	for _, page := range c.pages {
+		if <-page.done; page.err != nil {
+			return page.err
+		}
 		dataPage := file.NewDataPageV1(memory.NewBufferBytes(page.data), int32(page.count),
 			parquet.Encodings.Plain, parquet.Encodings.RLE, parquet.Encodings.RLE, int32(page.rawSize))
 		if _, err := pager.WriteDataPage(dataPage); err != nil {
@@ -263,45 +269,11 @@ func (c *columnWriter) writeChunk(out *sink, chunk *metadata.ColumnChunkMetaData
 		}
 	}
 	chunk.SetStats(c.stats.encode(c.Type))
-	c.pages, c.pagesRaw, c.pagesCompressed, c.stats = nil, 0, 0, statistics{}
+	c.pages, c.pagesRaw, c.stats = nil, 0, statistics{}
 	return pager.Close(false, false)
 }
 
 func (c *columnWriter) release() {
 	putBuffer(c.values)
-	c.values, c.pages, c.pagesCompressed = nil, nil, 0
-}
-
-// levelWriter encodes the definition or repetition levels of a page as runs.
-type levelWriter struct {
-	runs   []byte
-	level  byte
-	length uint64
-}
-
-func (w *levelWriter) add(level byte) {
-	if level != w.level {
-		w.endRun()
-	}
-	w.level = level
-	w.length++
-}
-
-func (w *levelWriter) endRun() {
-	if w.length > 0 {
-		w.runs = append(binary.AppendUvarint(w.runs, w.length<<1), w.level)
-		w.length = 0
-	}
-}
-
-// maxSize bounds what finish would append, even after one more level.
-func (w *levelWriter) maxSize() int { return lengthBytes + len(w.runs) + 2*(binary.MaxVarintLen32+1) }
-
-// finish appends the levels to dst, if the column has any, and starts afresh.
-func (w *levelWriter) finish(dst []byte) []byte {
-	if w.endRun(); len(w.runs) > 0 {
-		dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(w.runs))), w.runs...)
-		w.runs = w.runs[:0]
-	}
-	return dst
+	c.values, c.pages, c.pagesRaw = nil, nil, 0
 }

@@ -89,11 +89,19 @@ func (w *Writer[R]) groupIsFull(row reflect.Value) bool {
 	return groupBytes > rowGroupBytes || startsPage && groupBytes > rowGroupBytes-pageBytes/2
 }
 
-// Size estimates the size of the file if it were closed now. It counts the open pages as uncompressed.
+// Borrow lets the writer compress on spare processors.
+func (w *Writer[R]) Borrow(spare *Spare) {
+	for _, column := range w.columns {
+		column.spare = spare
+	}
+}
+
+// Size estimates the size of the file if it were closed now. It counts the open
+// row group as uncompressed, so it does not depend on which pages are finished.
 func (w *Writer[R]) Size() int64 {
 	size := w.sink.offset
 	for _, column := range w.columns {
-		size += column.heldBytes()
+		size += int64(column.pagesRaw + len(column.values))
 	}
 	return size
 }
