@@ -13,8 +13,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/audit/render"
 )
 
-func init() { register(newAuditCommand) }
-
 func newAuditCommand() *cobra.Command {
 	var options audit.Options
 	var sarifPath, htmlPath string

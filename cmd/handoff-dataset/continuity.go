@@ -14,8 +14,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-func init() { register(newContinuityCommand) }
-
 func newContinuityCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "continuity COMMAND",

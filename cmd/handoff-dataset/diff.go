@@ -10,8 +10,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 )
 
-func init() { register(newDiffCommand) }
-
 func newDiffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",

@@ -17,8 +17,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-func init() { register(newExportCommand) }
-
 func newExportCommand() *cobra.Command {
 	var options export.Options
 	cmd := &cobra.Command{

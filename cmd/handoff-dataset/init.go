@@ -6,8 +6,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/starter"
 )
 
-func init() { register(newInitCommand) }
-
 func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "init RUNS",

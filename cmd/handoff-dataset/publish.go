@@ -13,8 +13,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/publish"
 )
 
-func init() { register(newPublishCommand) }
-
 func newPublishCommand() *cobra.Command {
 	var opts publish.Options
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-func init() { register(newReportCommand) }
-
 func newReportCommand() *cobra.Command {
 	var htmlPath, csvPath string
 	cmd := &cobra.Command{

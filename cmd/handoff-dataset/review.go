@@ -17,8 +17,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-func init() { register(newReviewCommand) }
-
 func newReviewCommand() *cobra.Command {
 	var options audit.Options
 	cmd := &cobra.Command{

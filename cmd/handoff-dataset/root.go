@@ -9,10 +9,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/version"
 )
 
-var commands []func() *cobra.Command
-
-func register(command func() *cobra.Command) { commands = append(commands, command) }
-
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "handoff-dataset",
@@ -33,10 +29,19 @@ Exit codes:
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Make a release", newInitCommand(), newExportCommand(), newAuditCommand(), newReviewCommand(), newPublishCommand())
+	addGroup(root, "Check and explore one", newValidateCommand(), newDiffCommand(), newReportCommand(), newViewCommand())
+	addGroup(root, "Benchmark", newContinuityCommand())
 	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }
 
 // usageError is a mistake on the command line that only the command itself can see.

@@ -16,8 +16,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
 
-func init() { register(newValidateCommand) }
-
 func newValidateCommand() *cobra.Command {
 	var opts validate.Options
 	cmd := &cobra.Command{

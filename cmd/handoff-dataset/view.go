@@ -15,8 +15,6 @@ import (
 // viewMemory makes the collector work harder before the viewer grows past it.
 const viewMemory = 256 << 20
 
-func init() { register(newViewCommand) }
-
 func newViewCommand() *cobra.Command {
 	var addr string
 	cmd := &cobra.Command{
