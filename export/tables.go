@@ -118,8 +118,14 @@ func (w *tableWriter) writeBatch(ctx context.Context, worker *derive.Worker, b b
 	handoffs := release.NewShards[schema.Handoff](w.tables, b.number)
 	defer func() { err = cmp.Or(err, sink.events.Close(), sink.trajectories.Close(), handoffs.Close()) }()
 
+	var prefetching sync.WaitGroup
+	defer prefetching.Wait()
+
 	var finished []*derive.Rows
-	for _, run := range b.runs {
+	for i, run := range b.runs {
+		if i+1 < len(b.runs) {
+			prefetching.Go(func() { study.Prefetch(b.runs[i+1]) })
+		}
 		rows, err := worker.Derive(ctx, run, sink)
 		if err == nil && rows.Handoff != nil {
 			err, rows.Handoff = handoffs.Write(rows.Handoff), nil
