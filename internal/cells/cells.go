@@ -14,7 +14,7 @@ var jsonType = reflect.TypeFor[json.RawMessage]()
 func texts(row any) iter.Seq[reflect.Value] {
 	return func(yield func(reflect.Value) bool) {
 		fields := reflect.ValueOf(row).Elem()
-		for i := range fields.NumField() {
+		for i := range fields.NumField() { //nolint:modernize // Value.Fields builds a StructField for each cell of each event.
 			cell := reflect.Indirect(fields.Field(i))
 			switch {
 			case cell.Kind() == reflect.String, cell.Kind() == reflect.Slice && cell.Type() == jsonType:

@@ -97,9 +97,9 @@ func describeFields(paths []string) string {
 		}
 		sharing[list] = append(sharing[list], plain.Code(parent))
 	}
-	text := strings.Join(fields[""], ", ")
+	sentences := []string{strings.Join(fields[""], ", ")}
 	for _, list := range lists {
-		text += ". In " + strings.Join(sharing[list], ", ") + ": " + list
+		sentences = append(sentences, "In "+strings.Join(sharing[list], ", ")+": "+list)
 	}
-	return text
+	return strings.Join(sentences, ". ")
 }
