@@ -32,7 +32,18 @@ const (
 
 var memoSeed = maphash.MakeSeed()
 
-func memoKey(raw []byte) uint64 { return maphash.Bytes(memoSeed, raw) }
+// memoKey samples a long string, which get reads in full anyway.
+func memoKey(raw []byte) uint64 {
+	const sample = 128
+	if len(raw) <= 4*sample {
+		return maphash.Bytes(memoSeed, raw)
+	}
+	key := uint64(len(raw))
+	for _, at := range [...]int{0, len(raw) / 2, len(raw) - sample} {
+		key = key*31 + maphash.Bytes(memoSeed, raw[at:at+sample])
+	}
+	return key
+}
 
 func (m *memo) get(key uint64, raw []byte) (result []byte, clean, ok bool) {
 	e, ok := m.entries[key]

@@ -54,18 +54,8 @@ func (r *reader) decode(raw []byte, escaped bool) []byte {
 	if !escaped {
 		return inside
 	}
-	text := reserve(r.decoded, len(inside))
-	for {
-		n := bytes.IndexByte(inside, '\\')
-		if n < 0 {
-			text = append(text, inside...)
-			r.decoded = text
-			return text
-		}
-		c, size := jsonscan.DecodeEscape(inside[n:])
-		text = utf8.AppendRune(append(text, inside[:n]...), c)
-		inside = inside[n+size:]
-	}
+	r.decoded = jsonscan.AppendUnescaped(reserve(r.decoded, len(inside)), inside)
+	return r.decoded
 }
 
 // findRaw is find for a JSON string as written. Offsets count from its opening quote.

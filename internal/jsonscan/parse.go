@@ -67,6 +67,7 @@ type Parser struct {
 	err     *SyntaxError
 	edits   []edit
 	repairs Repairs
+	repeats repeats
 }
 
 // Parse parses one whole document. It accepts what Python writes and strict

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -17,10 +18,12 @@ var (
 // unescaped maps the letter of a two-character escape to the byte that it stands for.
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
+// These have the lowest and the highest bit of each of eight bytes.
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
 // skipPlain returns the offset of the first quote, backslash, control character
 // or non-ASCII byte from i on. It tests eight bytes at a time.
 func skipPlain(src []byte, i int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(src); i += 8 {
 		w := binary.LittleEndian.Uint64(src[i:])
 		// A subtraction sets a byte's high bit where it borrows. Only the lowest hit is exact.
@@ -36,16 +39,28 @@ func skipPlain(src []byte, i int) int {
 
 func (p *Parser) string(start int) int {
 	src := p.src
-	var escaped int32
+	var (
+		escaped int32
+		slot    *repeat
+		looked  bool
+	)
 	for i := start + 1; i != failed; {
 		if i = skipPlain(src, i); i == len(src) {
 			return p.fail(i, ErrCutOff)
 		}
 		switch c := src[i]; {
 		case c == '"':
+			if slot != nil && p.repairs == 0 {
+				p.repeats.note(slot, src[start:i+1])
+			}
 			return p.add(start, i+1, escaped)
 		case c == '\\':
-			escaped = 1
+			// Escapes are what makes scanning slow, so only strings with them are looked up.
+			if escaped = 1; !looked && i-start >= headBytes {
+				if slot, looked = p.repeats.slot(src[start:]), true; slot.starts(src[start:]) {
+					return p.add(start, start+len(slot.raw), escaped)
+				}
+			}
 			if unescaped[p.peek(i+1)] != 0 {
 				i += 2
 			} else {
@@ -115,17 +130,33 @@ func DecodeEscape(src []byte) (r rune, size int) {
 	return decodeEscape(src)
 }
 
-// appendUnescaped appends the text that the inside of a parsed string stands for.
-func appendUnescaped(dst, inside []byte) []byte {
-	for {
-		n := bytes.IndexByte(inside, '\\')
-		if n < 0 {
-			return append(dst, inside...)
+// AppendUnescaped appends the text that the inside of a parsed string stands for.
+func AppendUnescaped(dst, inside []byte) []byte {
+	// The text is never longer than its escaped form, so whole words can be copied ahead.
+	n := len(dst)
+	dst = slices.Grow(dst, len(inside))[:n+len(inside)]
+	for i := 0; i < len(inside); {
+		for i+8 <= len(inside) {
+			word := binary.LittleEndian.Uint64(inside[i:])
+			binary.LittleEndian.PutUint64(dst[n:], word)
+			word ^= ones * '\\'
+			if backslashes := (word - ones) &^ word & highs; backslashes != 0 {
+				plain := bits.TrailingZeros64(backslashes) / 8
+				i, n = i+plain, n+plain
+				break
+			}
+			i, n = i+8, n+8
 		}
-		r, size := DecodeEscape(inside[n:])
-		dst = utf8.AppendRune(append(dst, inside[:n]...), r)
-		inside = inside[n+size:]
+		switch {
+		case i == len(inside):
+		case inside[i] != '\\':
+			dst[n], i, n = inside[i], i+1, n+1
+		default:
+			r, size := DecodeEscape(inside[i:])
+			i, n = i+size, n+utf8.EncodeRune(dst[n:], r)
+		}
 	}
+	return dst[:n]
 }
 
 // AppendQuoted appends text as a JSON string. Invalid UTF-8 becomes U+FFFD.

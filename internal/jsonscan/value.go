@@ -134,7 +134,7 @@ func (v Value) AppendText(dst []byte) []byte {
 		return dst
 	}
 	raw := v.Raw()
-	return appendUnescaped(dst, raw[1:len(raw)-1])
+	return AppendUnescaped(dst, raw[1:len(raw)-1])
 }
 
 // String returns the decoded text of a string, and "" for other kinds.
