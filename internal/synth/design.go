@@ -35,7 +35,7 @@ var repos = []struct{ owner, name string }{
 
 // The operator's folders, which an export must redact.
 const (
-	home     = "/home/mkowalski"
+	home     = "/home/tbrenning"
 	runsRoot = home + "/agent-handoff-debt/data/experiments/main/runs"
 )
 

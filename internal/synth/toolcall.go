@@ -35,7 +35,7 @@ func (t *task) toolCall() toolCall {
 	// One call in 200 shows a token, a home folder and a mail address.
 	token := "hf_" + t.draw("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", 34)
 	return t.terminal("env | sort | head; git log -1",
-		"HF_TOKEN="+token+"\nPWD="+home+"/src\nAuthor: Ren Zdravik <rzdravik@stonefield-college.edu>")
+		"HF_TOKEN="+token+"\nPWD="+home+"/src\nAuthor: Ren Holvane <rholvane@marrowgate-college.edu>")
 }
 
 func (t *task) edit(file sourceFile, line int) toolCall {
