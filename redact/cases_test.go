@@ -25,8 +25,8 @@ func study(t testing.TB) Options {
 	return Options{
 		Literals: []string{"Project Søl", `a"b\c/d`, "🦊den", "tessaly", "CTED_"},
 		Learnt: learn(t,
-			`{"run_dir": "/home/tbrenning/runs", "initial_run": "/home/black/runs"}`,
-			`{"llm": {"base_url": "http://gpu-17.hpc.marrowgate-college.edu:8000/v1", "api_key": "EMPTY",
+			`{"run_dir": "/home/mkowalski/runs", "initial_run": "/home/black/runs"}`,
+			`{"llm": {"base_url": "http://gpu-17.hpc.stonefield-college.edu:8000/v1", "api_key": "EMPTY",
 				"extra_headers": {"X-Lab-Key": "`+learntKey+`", "Accept": "application/json"},
 				"litellm_extra_body": {"session_id": "3f2b8c1e-9d4a-4e7b-b6c5-0a1d2e3f4a5b", "fallback": "Qwen3-235B-A22B-FP8"}}}`,
 			`[{"base_url": "http://localhost:8000/v1"}, {"base_url": "http://ollama:11434"}, {"base_url": "http://10.9.8.7"}, {"base_url": "node42:80"}]`),

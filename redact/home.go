@@ -129,7 +129,7 @@ func (f *folders) onCluster() bool {
 	return f.absolute && !f.web && f.count > 0 && storageRoots.has(bytes.TrimRight(f.names[0], digitChars))
 }
 
-// skipShards passes the folder that spreads homes over the alphabet, as in /home/t/tbrenning, and /home/users.
+// skipShards passes the folder that spreads homes over the alphabet, as in /home/m/mkowalski, and /home/users.
 func (m *matcher) skipShards(i int) int {
 	for _, folder := range [...]string{"./", "users/"} {
 		if has(m.text, i, folder) {

@@ -51,8 +51,8 @@ func TestDecisions(t *testing.T) {
 			out:     "password='<REDACTED_LITERAL>' echo <REDACTED_LITERAL>, x=<REDACTED_LITERAL> <REDACTED_LITERAL>", reviewed: schema.Reviewed{Redacted: 3},
 		},
 		"an account name": {
-			options: Options{Learnt: study(t).Learnt, Kept: digestsOf("black"), Remove: digestsOf("tbrenning")},
-			in:      "Black by TBrenning in /home/black", out: "Black by <REDACTED_LITERAL> in /home/<REDACTED_USER>",
+			options: Options{Learnt: study(t).Learnt, Kept: digestsOf("black"), Remove: digestsOf("mkowalski")},
+			in:      "Black by MKowalski in /home/black", out: "Black by <REDACTED_LITERAL> in /home/<REDACTED_USER>",
 			kept: []string{"black"}, reviewed: schema.Reviewed{Kept: 1, Redacted: 1},
 		},
 		"keep rescues a test key": {options: Options{Keep: []string{token}}, in: "HF_TOKEN=" + token, kept: []string{token}},
