@@ -165,6 +165,9 @@ func (m *matcher) afterUserWord(start, end int) bool {
 		c := at(m.text, digits.skipBack(m.text, start-1, 10)-1)
 		return c == '=' || c == ','
 	}
+	if at(m.text, start-1) == '/' && at(m.text, end) == ')' && endsIn(m.text[:statIDChars.skipBack(m.text, start-1, 16)], "uid:", "gid:") {
+		return true
+	}
 	if name := m.text[start:end]; at(m.text, start-1) == ':' && has(m.text, start-1-len(name), string(name)) {
 		return true
 	}
@@ -179,4 +182,8 @@ func (m *matcher) afterUserWord(start, end int) bool {
 	return link < start && endsIn(before, userWords...)
 }
 
-var userLinks = chars(" \t\r\n\"'=:]")
+var (
+	userLinks = chars(" \t\r\n\"'=:]")
+	// statIDChars lie between the label and the name in stat's Uid: ( 1000/name).
+	statIDChars = chars(digitChars + " (")
+)

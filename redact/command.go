@@ -17,6 +17,24 @@ func (m *matcher) loginOption(_, end int) int {
 	return end
 }
 
+// groupedLoginOption matches curl's -u at the end of a group of options such as -sSu.
+func (m *matcher) groupedLoginOption(_, start int) int {
+	if end := letters.skipUpTo(m.text, start, 8); m.text[end-1] == 'u' && at(m.text, end) == ' ' {
+		m.loginOption(start, end)
+	}
+	return start
+}
+
+// cookieOption matches curl's -b name=value.
+func (m *matcher) cookieOption(start, end int) int {
+	if contains(m.text[max(0, start-maxJudged):start+1], "curl ") {
+		if v, ok := m.readValue(end, name{end: end, link: spaced}); ok && contains(m.text[v.start:v.end], "=") {
+			m.cookies(v)
+		}
+	}
+	return end
+}
+
 // login judges user:password. Without a password the user may be the secret.
 func (m *matcher) login(start, end int) {
 	colon := bytes.IndexByte(m.text[start:end], ':')
@@ -33,9 +51,10 @@ func (m *matcher) login(start, end int) {
 	}
 }
 
-// secretArguments maps a command to the option after which it takes a secret, where that has no telling name.
+// secretArguments maps a command or call to the option after which it takes a secret, where that has no telling name.
 var secretArguments = map[string]string{
 	"wandb login": "", "wandb.login(": "key=", "docker login": " -p", "podman login": " -p", "sshpass": " -p", "mysql": " -p", "redis-cli": " -a",
+	"twine upload": " -p", "IDENTIFIED BY": "", "BasicAuth(": ",", "DigestAuth(": ",",
 }
 
 func (m *matcher) secretArgument(start, end int) int {

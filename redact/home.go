@@ -14,11 +14,14 @@ var serviceAccounts = words(`root openhands runner runneradmin user users userna
 	ubuntu debian centos fedora ec2-user admin administrator vagrant docker node vscode codespace jovyan linuxbrew circleci travis jenkins
 	gitlab-runner git app appuser nonroot nobody www www-data sandbox agent swe-bench conda builder build ci test testuser gopher
 	me you yourname your_name your-name yourusername your_username your-username youruser your_user myuser myname myusername name
-	someone somebody someuser some-user example foo bar foobar xxx index html media images about faq`)
+	someone somebody someuser some-user example foo bar foobar xxx index html media images about faq
+	dashboard settings profile login logout components models views templates migrations static`)
 
 var (
 	// projectRoots start paths in which a folder called home or Users is part of a program or a site.
 	projectRoots = words("testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views admin accounts en srv www tmp opt root home users")
+	// homePrefixes start the names that clusters give to their folder of homes: /nethome, /nfshomes.
+	homePrefixes = words("net nfs afs gpfs cluster local lab user u i sail")
 	// codeFolders hold packages, whose names may be an account's by chance.
 	codeFolders = words("lib lib64 bin src pkg include share local www site-packages dist-packages node_modules templates static tests")
 	// fileTypes end the name of a file, which no account has.
@@ -50,7 +53,7 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 		}
 		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
 		pasted := has(m.text, end, "//") && storageRoots.has(m.text[i:letters.skipUpTo(m.text, i, 16)])
-		if len(name) == 0 || pasted || m.seam(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
+		if len(name) == 0 || pasted || m.seam(end) || m.followsBareColour(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
 			// A marker is part of the path, which began somewhere before it.
 			f.absolute = at(m.text, end-1) != '>' || !touchesMarker(m.text, end-1, end)
 			f.web = f.count > 0 && endsIn(m.text[:i], "http://", "https://", "ws://", "wss://")
@@ -65,9 +68,9 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 	return f, true
 }
 
-// isLeadIn reports whether text runs into a path without being part of it: -I, a diff's sign or an ellipsis.
+// isLeadIn reports whether text runs into a path without being part of it: -I, -isystem, a diff's sign or an ellipsis.
 func isLeadIn(text []byte) bool {
-	return len(text) == 2 && text[0] == '-' || string(text) == "+" || string(text) == "-" || endsIn(text, "...")
+	return len(text) == 2 && text[0] == '-' || string(text) == "-isystem" || string(text) == "+" || string(text) == "-" || endsIn(text, "...")
 }
 
 // leadToHomes reports whether a folder called home or Users after these holds people's homes.
@@ -95,9 +98,13 @@ func (m *matcher) homePath(start, end int) int {
 	if slashes[text[start]] {
 		start++
 	}
-	if text[start] == 'h' {
+	initial := text[start]
+	if initial == 'h' {
 		if end = digits.skipUpTo(text, end, 3); at(text, end) == 's' {
 			end++
+		}
+		if prefix := lowers.skipBack(text, start, 8); at(text, prefix-1) == '/' && homePrefixes.has(text[prefix:start]) {
+			start = prefix
 		}
 	}
 	name := slashes.skipUpTo(text, end, 4)
@@ -110,18 +117,45 @@ func (m *matcher) homePath(start, end int) int {
 	}
 	name = m.skipShards(name)
 	windows := text[end] == '\\' || at(text, start-2) == ':' && !alnum[at(text, start-4)] || f.count > 0 && len(f.names[f.count-1]) == 1
-	nameEnd := m.accountEnd(name, lower(text[start]) != 'h' && (windows || lower(text[start]) == 'd' || uppers[at(text, name)]))
+	nameEnd := m.accountEnd(name, lower(initial) != 'h' && (windows || lower(initial) == 'd' || uppers[at(text, name)]))
 	account := text[name:nameEnd]
 	// An archive's listing drops the first slash, but a dot folder gives a home away.
 	dotFolder := has(text, nameEnd, "/.") && letters[at(text, nameEnd+2)] && !f.web
 	switch {
 	case !isPersonal(account):
-	case text[start] == 'u' && !windows && !dotFolder && !f.onCluster(): // /users/42 is a route
-	case text[start] == 'H' && !windows && !dotFolder: // and so is /Home/Index
+	case initial == 'u' && !windows && !dotFolder && !f.onCluster(): // /users/42 is a route
+	case initial == 'H' && !windows && !dotFolder: // and so is /Home/Index
 	case f.leadToHomes() || dotFolder:
 		m.add(kindUser, name, nameEnd)
+		m.memberOfGroup(account, nameEnd)
 	}
 	return end
+}
+
+// memberOfGroup matches the account below a folder in /home that ends at i and
+// is a group's: /home/ad.acme.io/name, /home/lab/n/name.
+func (m *matcher) memberOfGroup(group []byte, i int) {
+	if at(m.text, i) != '/' {
+		return
+	}
+	start := i + 1
+	if lowers[at(m.text, start)] && at(m.text, start+1) == '/' && at(m.text, start+2) == m.text[start] {
+		start += 2
+	} else if contains(group, "@") || !endsIn(group, ".com", ".org", ".net", ".edu", ".io", ".local", ".ac.uk") {
+		return
+	}
+	if end := nameEnd(m.text, start); end-start > 2 && isPersonal(m.text[start:end]) && !codeFolders.has(m.text[start:end]) {
+		m.add(kindUser, start, end)
+	}
+}
+
+// encodedHome matches the account in a folder that is named after a path: projects/-home-name-demo.
+func (m *matcher) encodedHome(_, start int) int {
+	end := identifier.skipUpTo(m.text, start, 64)
+	if isPersonal(m.text[start:end]) {
+		m.add(kindUser, start, end)
+	}
+	return start
 }
 
 // onCluster reports whether the path starts at a shared file system.

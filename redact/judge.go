@@ -9,8 +9,9 @@ func (m *matcher) judge(role role, v value) {
 		return
 	}
 	if start := m.skipScheme(v.start); start > v.start {
-		v = value{start: start, end: bareValue.skipUpTo(m.text, start, maxJudged), setting: true}
-		v.end = start + len(bytes.TrimRight(m.text[start:v.end], "."))
+		v = m.afterScheme(start)
+	} else if role == headerRole {
+		v = m.afterOwnScheme(v)
 	}
 	text := m.text[v.start:min(v.end, v.start+maxJudged)]
 	if len(text) < minPassword || m.hasSpace(v) {
@@ -81,19 +82,45 @@ func (m *matcher) addValue(kind kind, v value) {
 	m.add(kind, v.start, v.end)
 }
 
-var schemes = words("bearer basic token bot apikey api-key key negotiate ntlm oauth jwt ssws sso-key")
+var schemes = words("bearer basic token bot apikey api-key key negotiate ntlm oauth jwt ssws sso-key aws4-hmac-sha256")
 
 // skipScheme returns the offset past a word such as Bearer at i, or else i.
 func (m *matcher) skipScheme(i int) int {
-	end := urlSafe.skipUpTo(m.text, i, 10)
+	end := urlSafe.skipUpTo(m.text, i, 16)
 	if next := blanks.skipUpTo(m.text, end, 4); next > end && schemes.has(m.text[i:end]) {
 		return next
 	}
 	return i
 }
 
+// afterScheme returns the value that follows a scheme, at i.
+func (m *matcher) afterScheme(i int) value {
+	if (has(m.text, i, `'"`) || has(m.text, i, `"'`)) && alnum[at(m.text, i+2)] { // a shell joins the two strings
+		i += 2
+	}
+	end := i
+	if id := digits.skipUpTo(m.text, i, 10); id > i && at(m.text, id) == '|' { // Laravel's id|token
+		end = id + 1
+	}
+	end = bareValue.skipUpTo(m.text, end, maxJudged)
+	return value{start: i, end: i + len(bytes.TrimRight(m.text[i:end], ".")), setting: true}
+}
+
+// afterOwnScheme returns the credible value after a scheme of a service's own, such as Client-ID, or else v.
+func (m *matcher) afterOwnScheme(v value) value {
+	end := urlSafe.skipUpTo(m.text, v.start, 24)
+	if scheme := m.text[v.start:end]; at(m.text, end) != ' ' || !uppers[at(scheme, 0)] || digits.any(scheme) || len(scheme) >= minCredible && !isWordy(scheme) {
+		return v
+	}
+	if rest := m.afterScheme(end + 1); isCredible(m.text[rest.start:rest.end]) {
+		return rest
+	}
+	return v
+}
+
 var (
 	cookieValue  = allBut("\"'`\\,;<>")
+	cookieJSON   = allBut(";")
 	sessionWords = []string{"session", "sessionid", "sessid", "sid", "token", "auth", "jwt"}
 )
 
@@ -107,6 +134,11 @@ func (m *matcher) cookies(v value) {
 	for {
 		name := dotted.skip(m.text, i)
 		start := name + 1
+		if name > i && i > v.start && at(m.text, name) == ';' { // has no value
+			i = blanks.skip(m.text, start)
+			m.cookieEnd = name
+			continue
+		}
 		if name == i || at(m.text, name) != '=' || at(m.text, start) == '=' {
 			break
 		}
@@ -120,6 +152,9 @@ func (m *matcher) cookies(v value) {
 		}
 		if m.cookieEnd = end; start > name+1 && at(m.text, end) == '"' {
 			end++
+		}
+		if at(m.text, start) == '{' { // holds JSON
+			end = cookieJSON.skipUpTo(m.text, end, maxJudged)
 		}
 		if at(m.text, end) != ';' {
 			return

@@ -103,7 +103,16 @@ func (m *matcher) addAs(rule string, kind kind, start, end int) {
 // startsWord reports whether no letter or digit runs into offset i.
 func (m *matcher) startsWord(i int) bool {
 	before := at(m.text, i-1)
-	return !alnum[before] || m.seam(i) || at(m.text, i-2) == '\\' && strings.IndexByte("0av", before) >= 0
+	return !alnum[before] || m.seam(i) || at(m.text, i-2) == '\\' && strings.IndexByte("0av", before) >= 0 || m.followsBareColour(i)
+}
+
+// followsBareColour reports whether a colour code that has lost its ESC, such as [32m, ends at i.
+func (m *matcher) followsBareColour(i int) bool {
+	if at(m.text, i-1) != 'm' {
+		return false
+	}
+	params := controlParams.skipBack(m.text, i-1, 24)
+	return params < i-1 && at(m.text, params-1) == '['
 }
 
 // endsWord reports whether no letter or digit follows at offset i.

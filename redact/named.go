@@ -1,6 +1,9 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // link says how a name is tied to what follows it.
 type link uint8
@@ -14,7 +17,7 @@ const (
 )
 
 // urlSecretNames name a secret in a query, and only there.
-var urlSecretNames = words("key auth sig x-amz-signature x-goog-signature pass")
+var urlSecretNames = words("key auth sig tkn x-amz-signature x-goog-signature pass")
 
 // name is a secret-sounding name in a text.
 type name struct {
@@ -50,8 +53,40 @@ func (m *matcher) namedValue(anchor, _ int) int {
 	} else {
 		m.judge(n.role, v)
 	}
+	return max(end, m.laterValues(n, v))
+}
+
+var listGap = chars(" \t\r\n,\"'")
+
+// laterValues judges what follows the first value where a name has several: the
+// rest of a list of keys, or the password in auth=("user", "password"). It returns how far it read a list.
+func (m *matcher) laterValues(n name, v value) (end int) {
+	if v.quoted && endsIn(n.text, "auth") && at(m.text, v.start-2) == '(' && at(m.text, v.end+1) == ',' {
+		if password, ok := m.readValue(v.end+2, name{link: listed}); ok {
+			m.judge(credibleRole, password)
+		}
+	}
+	for n.role >= credibleRole && endsIn(n.text, "keys", "tokens", "secrets", "passwords") && isCredible(m.text[v.start:v.end]) {
+		next := listGap.skipUpTo(m.text, m.nextLine(listEnd.skipUpTo(m.text, v.end, 2)), 80)
+		if has(m.text, next, "- ") {
+			next = listGap.skipUpTo(m.text, next+1, 4)
+		} else if !contains(m.text[v.end:next], ",") {
+			break
+		}
+		v = value{start: next, end: keyChars.skipUpTo(m.text, next, maxJudged)}
+		if v.end = padding.skipUpTo(m.text, v.end, 2); bareValue[at(m.text, v.end)] || !isCredible(m.text[v.start:v.end]) || has(m.text, v.end+1, ":") {
+			break
+		}
+		m.addValue(kindCredential, v)
+		end = v.end
+	}
 	return end
 }
+
+var (
+	listEnd  = chars(",\"'")
+	keyChars = chars(alnumChars + "_-+/.")
+)
 
 func (m *matcher) readName(anchor, end int, how link) name {
 	start := max(dotted.skipBack(m.text, anchor, maxName), end-maxName)
@@ -104,11 +139,14 @@ func (m *matcher) link(i int) (int, link) {
 			i++
 		}
 	}
-	if has(text, i, "**") { // Markdown
+	if has(text, i, "**") || has(text, i, "[] =") { // Markdown, or an array in C
 		i += 2
 	}
 	if value := m.pairValue(i); value > 0 {
 		return value, assigned
+	}
+	if value := m.fallbackValue(i, quoted); value > 0 {
+		return value, listed
 	}
 	j := blanks.skipUpTo(text, i, 64)
 	switch c, next := at(text, j), at(text, j+1); {
@@ -128,15 +166,46 @@ func (m *matcher) link(i int) (int, link) {
 		return j + len("string ="), assigned
 	case j > i && c == '|' && next == ' ': // a table
 		return j + 1, spaced
+	case c >= utf8.RuneSelf && has(text, j, "│ "):
+		return j + len("│"), spaced
+	case c >= utf8.RuneSelf && has(text, j, "："):
+		return j + len("："), assigned
 	case j > i:
 		return j, spaced
 	}
 	return i, unlinked
 }
 
-// pairValue returns the offset past `, "value":`, ` value=` or a line `value:` at i, or 0.
+// fallbackValue returns the offset of the default that code gives to the
+// setting named before i: getenv("NAME") or "value", ("--name", default="value"). Otherwise it returns 0.
+func (m *matcher) fallbackValue(i int, quoted bool) int {
+	if quoted && at(m.text, i) == ',' {
+		// Other keyword arguments may come first.
+		if arguments := argumentChars.skipUpTo(m.text, i, 64); endsIn(m.text[i:arguments], "default=") {
+			return arguments
+		}
+		return 0
+	}
+	if at(m.text, i) == ')' {
+		i++
+	}
+	if has(m.text, i, " or ") || has(m.text, i, " || ") || has(m.text, i, " ?? ") {
+		if i += len(" or "); quotes[at(m.text, i)] {
+			return i
+		}
+	}
+	return 0
+}
+
+// pairValue returns the offset past `, "value":`, ` value=`, a line `value:` or `</name><value>` at i, or 0.
 func (m *matcher) pairValue(i int) int {
-	j := pairGap.skipUpTo(m.text, i, 64)
+	if has(m.text, i, "</name>") || has(m.text, i, "</key>") {
+		j := spaces.skipUpTo(m.text, m.nextLine(letters.skip(m.text, i+2)+1), 64)
+		if has(m.text, j, "<value>") || has(m.text, j, "<string>") {
+			return letters.skip(m.text, j+1) + 1
+		}
+	}
+	j := listGap.skipUpTo(m.text, m.nextLine(i), 64)
 	if j == i || !hasFold(m.text, j, "value") {
 		return 0
 	}
@@ -150,13 +219,17 @@ func (m *matcher) pairValue(i int) int {
 }
 
 var (
-	pairGap   = chars(" \t\r\n,\"'")
-	typeChars = chars(letterChars + "[]|.& ")
+	argumentChars = chars(alnumChars + "_=, \t\r\n")
+	typeChars     = chars(letterChars + "[]|.& ")
 )
 
 // skipType passes the annotation in `name: str = "value"`.
 func (m *matcher) skipType(i int) int {
-	if end := typeChars.skipUpTo(m.text, i, 32); at(m.text, end-1) == ' ' && has(m.text, end, "= ") {
+	start := i
+	if has(m.text, i, " &'static") {
+		start += len(" &'static")
+	}
+	if end := typeChars.skipUpTo(m.text, start, 32); at(m.text, end-1) == ' ' && has(m.text, end, "= ") {
 		return end + 1
 	}
 	return i
@@ -166,13 +239,15 @@ func (m *matcher) skipType(i int) int {
 // netrc file, a Dockerfile or a sentence.
 func (m *matcher) spacedValue(n name, v value) {
 	role, line := n.role, lineBefore(m.text, n.start, 120)
-	netrc := role == passwordRole && (contains(line, "login ") || blanks.all(line) && contains(m.text[max(0, n.start-120):n.start], "login "))
+	netrc := role == passwordRole && (contains(line, "login ") || has(line, 0, "machine ") || gutterChars.all(line) && contains(m.text[max(0, n.start-120):n.start], "login "))
 	switch {
+	case role == headerRole && v.quoted && m.skipScheme(v.start) > v.start: // nginx, Apache
+		m.judge(role, v)
 	case role == cookieRole || role == headerRole:
 	case netrc:
 		v.setting = true
 		m.judge(role, v)
-	case role >= credibleRole && (!lowers.any(n.text) || contains(n.text, "_") || endsIn(n.text, "bearer")):
+	case role >= credibleRole && (!lowers.any(n.text) || contains(n.text, "_") || endsIn(n.text, "bearer", "authtoken", "requirepass")):
 		if isCredible(m.text[v.start:v.end]) {
 			m.addValue(kindCredential, v)
 		}

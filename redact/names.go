@@ -46,12 +46,12 @@ var nameRoles = []struct {
 }{
 	{noRole, []string{
 		"publickey", "pubkey", "publishablekey", "hostkey", "primarykey", "foreignkey", "sortkey", "cachekey", "idempotencykey",
-		"websocketkey", "pagetoken", "nexttoken", "continuationtoken", "synctoken", "oldpwd", "bypass", "compass",
+		"partitionkey", "objectkey", "websocketkey", "pagetoken", "nexttoken", "continuationtoken", "synctoken", "oldpwd", "bypass", "compass",
 	}},
 	{suspectRole, []string{"csrftoken", "csrfmiddlewaretoken", "xsrftoken"}},
 	{headerRole, []string{"authorization", "xapikey", "xsessionapikey", "xgoogapikey", "xauthtoken"}},
 	{cookieRole, []string{"cookie"}},
-	{passwordRole, []string{"password", "passwd", "passphrase", "pwd"}},
+	{passwordRole, []string{"password", "passwd", "passphrase", "pwd", "requirepass"}},
 	{secretRole, []string{
 		"token", "secret", "credential", "credentials", "apikey", "accesskey", "accesskeyid", "secretkey", "secretkeybase", "privatekey",
 		"authkey", "masterkey", "adminkey", "appkey", "clientkey", "accountkey", "servicekey", "subscriptionkey", "licensekey",

@@ -1,6 +1,9 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 const (
 	// minCredible is the length from which a random-looking value counts as a secret.
@@ -81,7 +84,7 @@ func isScrambled(text []byte) bool {
 // looksRandom reports whether text could have come from a random generator.
 func looksRandom(text []byte) bool {
 	text = text[:min(len(text), maxJudged)]
-	if isPatterned(text) || !letters.any(text) || decimalChars.all(text) {
+	if isPatterned(text) || !letters.any(text) || decimalChars.all(text) || isForeign(text) {
 		return false
 	}
 	if hexDigits.all(text) || isUUID(text) {
@@ -105,6 +108,21 @@ func looksRandom(text []byte) bool {
 		return oddness(text) >= 30 || len(text) >= 28 && pieces == 1 && oddness(text) >= 22
 	}
 	return oddness(text) >= 38
+}
+
+// isForeign reports whether much of text lies outside ASCII, as in a translation or a model's special token,
+// and no run of the rest is long enough for a secret.
+func isForeign(text []byte) bool {
+	foreign, run := 0, 0
+	for _, c := range text {
+		if run++; c >= utf8.RuneSelf {
+			foreign, run = foreign+1, 0
+		}
+		if run >= minCredible {
+			return false
+		}
+	}
+	return 4*foreign > len(text)
 }
 
 // isPatterned reports whether text mostly repeats a character or counts up, as made-up values do.
@@ -149,9 +167,21 @@ func isReference(value []byte) bool {
 	if contains(value, "://") || has(value, 0, "~/") || has(value, 0, "./") || has(value, 0, "../") || has(value, 1, `:\`) {
 		return true
 	}
+	if isVersion(value) || endsIn(value, dataFileTypes...) {
+		return true
+	}
 	// One base64 secret in 64 starts with a slash too, but not with a folder's name.
 	folder := lowers.skip(value, 2)
 	return at(value, 0) == '/' && (folder > 3 && at(value, folder) == '/' || oddness(value) < 45)
+}
+
+var dataFileTypes = []string{".json", ".jsonl", ".yaml", ".yml", ".toml", ".txt", ".csv", ".parquet", ".pem", ".crt"}
+
+// isVersion reports whether a value starts like 0.7.0, as in conda's tiktoken=0.7.0=py311h5ecf98a_0.
+func isVersion(value []byte) bool {
+	major := digits.skipUpTo(value, 0, 4)
+	minor := digits.skipUpTo(value, major+1, 3)
+	return major > 0 && at(value, major) == '.' && minor > major+1 && (at(value, minor) == '.' && digits[at(value, minor+1)] || at(value, minor) == '=')
 }
 
 var (
@@ -159,13 +189,14 @@ var (
 	standInSigns = []string{
 		"REDACTED", "***", "...", "…", "xxxxxx", "XXXXXX", "EXAMPLE", "os.environ",
 		"[a-z", "[A-Z", "a-z]", "A-Z]", "0-9]", "[0-9", "(?:", "(?P<", `\d+`, `\w+`, // regular expressions
+		"%Y-%m", "%Y%m%d", "%H:%M", // date formats
 	}
 )
 
 // isStandIn reports whether a value is a mask, a variable, a template or a pattern.
 func isStandIn(value []byte) bool {
 	value = value[:min(len(value), maxJudged)]
-	if !alnum.any(value) && secretChars.all(bytes.TrimSpace(value)) || maskChars.all(value) {
+	if !alnum.any(value) && secretChars.all(bytes.TrimSpace(value)) || maskChars.all(value) || has(value, 0, ".*/") {
 		return true
 	}
 	for _, sign := range standInSigns {
@@ -230,7 +261,7 @@ func isDummy(value []byte) bool {
 		}
 	}
 	for word := range wordsOf(value) {
-		if !dummyWords.has(word) {
+		if !dummyWords.has(word) && !serviceWords.has(word) {
 			return false
 		}
 	}

@@ -16,6 +16,7 @@ var shapes = []string{
 	"sk-", "hf_", "-eyJ", "eyJaaaaaaaaaa.", "key=", "token", "token=«a32»", "token=«a32»a@acme.io+", `password="`, "Cookie: a=", "cookie=a=b;", "://", "http://a:", "http://10.0.0.1/v1?",
 	"/home", "/home/", `\Users\`, "/black", "black ", "a@", "@a.", "«BEGIN»", "«END»", "«END»⏎«b64»⏎", "MHcCAQEEI" + strings.Repeat("the", 70), `"llm":{`, `\"llm\":[`, `extra_headers={"`,
 	`\`, `\u005c`, "%25", "␛[", "␛[m", " -u ", "mysql", "~ab", "QUFB", "[", `"`, "tessaly", "a:1/v1",
+	"api_keys=«a32»,", "«a32»api_keys,", "password=a&", "curl -b a=", "curl -su ", "cookie: a=;b;", "base_url=", "/-home-", `"token",`,
 }
 
 func repeatTo(size int, shape string) string {

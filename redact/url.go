@@ -96,7 +96,7 @@ func readHost(text []byte, i int) (host []byte, end int) {
 }
 
 // modelPaths end the URLs of model servers.
-var modelPaths = []string{"/v1", "/chat/completions", "/v1/completions", "/v1/embeddings", "/v1/models", "/api/chat", "/api/generate"}
+var modelPaths = []string{"/v1", "/chat/completions", "/v1/completions", "/v1/embeddings", "/v1/models", "/v1/responses", "/v1/messages", "/api/chat", "/api/generate"}
 
 // endpoint replaces the URL at start if its host is learnt, or is private and comes with a model signal.
 func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
@@ -104,8 +104,14 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 		return // a template
 	}
 	learnt := m.known.hosts.has(host)
-	if !learnt && !isPrivateHost(host) {
+	if !learnt && (!isPrivateHost(host) || string(host) == "testserver") { // the host of web frameworks' test clients
 		return
+	}
+	if port := m.portVariableEnd(hostEnd); port > hostEnd {
+		if isLoopback(host) || letters.all(host) && !learnt {
+			return // a template that gives nothing away
+		}
+		hostEnd = port
 	}
 	path, _, _ := bytes.Cut(m.text[hostEnd:m.pathEnd(hostEnd, maxJudged, depth)], []byte("?"))
 	path, _, _ = bytes.Cut(path, []byte("#"))
@@ -113,6 +119,18 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 		m.endpointEnd = m.pathEnd(hostEnd, math.MaxInt32, depth)
 		m.addAs(ruleEndpoint, kindEndpoint, start, m.endpointEnd)
 	}
+}
+
+// portVariableEnd returns the end of :$PORT, :${PORT} or :{port} at i, or else i.
+func (m *matcher) portVariableEnd(i int) int {
+	if has(m.text, i, ":{") || has(m.text, i, ":${") {
+		if end := dotted.skipUpTo(m.text, i+len(":${"), maxName); at(m.text, end) == '}' {
+			return end + 1
+		}
+	} else if has(m.text, i, ":$") && letters[at(m.text, i+2)] {
+		return identifier.skipUpTo(m.text, i+2, maxName)
+	}
+	return i
 }
 
 // pathEnd returns the end of the path and query at i, without the punctuation of a sentence.
@@ -127,36 +145,52 @@ func (m *matcher) pathEnd(i, limit, depth int) int {
 	return i + len(bytes.TrimRight(path, ".:!?*"))
 }
 
-var linkChars = chars(" \t\"'`=:>,([]")
+var (
+	linkChars = chars(" \t\"'`=:>,([]")
+	// baseURLLinks and baseURLFillers may stand between a name such as base_url and its URL.
+	baseURLLinks   = chars(" \t\r\n\"'`=:>,([])|-")
+	baseURLFillers = words("str string optional none field default type value or f")
+	baseURLNames   = []string{"base_url", "base-url", "baseurl", "base url", "api_base", "api-base", "apibase", "api base", "azure_endpoint", "openai_endpoint"}
+)
 
 // followsBaseURL reports whether base_url or api_base stands just before offset i.
 func (m *matcher) followsBaseURL(i int) bool {
 	if m.role == endpointRole && spaces.skipBack(m.text, i, 8) == 0 {
 		return true
 	}
-	if quotes[at(m.text, i-1)] && at(m.text, i-2) == 'f' {
-		i -= 2
+	for range 5 {
+		end := baseURLLinks.skipBack(m.text, i, 24)
+		start := letters.skipBack(m.text, end, 16)
+		link := m.text[end:i]
+		// After a comma or a bare name, a new line starts something else.
+		if before, _, broken := bytes.Cut(link, []byte("\n")); end == i || broken && !bytes.ContainsAny(before, "=(") && !hasFold(m.text, i, "value:") {
+			return false
+		}
+		if endsIn(m.text[:end], baseURLNames...) {
+			return true
+		}
+		if word := m.text[start:end]; !baseURLFillers.has(word) && (link[0] != '(' || !endsIn(word, "url")) {
+			return false
+		}
+		i = start
 	}
-	before := m.text[:linkChars.skipBack(m.text, i, 24)]
-	if endsIn(before, ": str") {
-		before = before[:len(before)-len(": str")]
-	}
-	return len(before) < i && endsIn(before, "base_url", "base-url", "baseurl", "base url", "api_base", "api-base", "apibase")
+	return false
 }
 
 // bareEndpoint matches an endpoint without a scheme, as curl takes it: node7:8000/v1.
 func (m *matcher) bareEndpoint(slash, end int) int {
 	port := digits.skipBack(m.text, slash, 5)
-	if port == slash || slash <= m.authorityEnd || slash < m.endpointEnd {
+	if !alnum[at(m.text, slash-1)] || slash <= m.authorityEnd || slash < m.endpointEnd {
 		return end
 	}
 	hostEnd := slash
-	if at(m.text, port-1) == ':' {
+	if port < slash && at(m.text, port-1) == ':' {
 		hostEnd = port - 1
 	}
 	start := hostChars.skipBack(m.text, hostEnd, maxHost)
 	host := m.text[start:hostEnd]
-	if _, isIP := parseIP(host); (isIP || hostEnd < slash && letters.any(host)) && !slashes[at(m.text, start-1)] && at(m.text, start-1) != '$' {
+	// Without a port, a short name such as apps/v1 or group.internal/v1 is more likely an API's.
+	if _, isIP := parseIP(host); (isIP || letters.any(host) && (hostEnd < slash || bytes.Count(host, []byte(".")) > 1)) && !slashes[at(m.text, start-1)] && at(m.text, start-1) != '$' {
 		m.endpoint(start, host, slash, 0)
 	}
 	return end
@@ -164,9 +198,17 @@ func (m *matcher) bareEndpoint(slash, end int) int {
 
 // schemelessEndpoint matches the value of a key such as base_url that is only host:port.
 func (m *matcher) schemelessEndpoint(start, end int) {
-	if host, hostEnd := readHost(m.text[:end], start); len(host) > 0 && hostEnd > start+len(host) && letters.any(host) {
+	if host, hostEnd := readHost(m.text[:end], start); len(host) > 0 && hostEnd > start+len(host) && (letters.any(host) || contains(host, ".")) {
 		m.endpoint(start, host, hostEnd, 0)
 	}
+}
+
+// namedEndpoint matches host:port after a name such as api_base in text.
+func (m *matcher) namedEndpoint(_, end int) int {
+	if start := linkChars.skipUpTo(m.text, end, 8); bytes.ContainsAny(m.text[end:start], "=:") {
+		m.schemelessEndpoint(start, len(m.text))
+	}
+	return end
 }
 
 // learntHost matches a learnt host outside a URL. A name that may also be a
