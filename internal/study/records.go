@@ -102,16 +102,39 @@ func (s *recordStream) readLines() {
 			}
 			end = -1
 		}
-		// Joining files leaves their byte order marks at the start of lines.
-		line := bytes.TrimPrefix(bytes.TrimRight(s.take(searched+end+1), "\r\n"), []byte("\ufeff"))
-		searched = 0
-		if jsonscan.SkipSpace(line, 0) == len(line) {
-			continue
-		}
-		if value, err := s.files.parser.Parse(line); !s.emit(line, value, err) {
+		if !s.emitLine(s.take(searched + end + 1)) {
 			return
 		}
+		searched = 0
 	}
+}
+
+func (s *recordStream) emitLine(line []byte) bool {
+	// Joining files leaves their byte order marks at the start of lines.
+	line = bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\ufeff"))
+	if jsonscan.SkipSpace(line, 0) == len(line) {
+		return true
+	}
+	value, err := s.files.parser.Parse(line)
+	if err == nil || !s.endsRecordsWithCR(line) {
+		return s.emit(line, value, err)
+	}
+	for piece := range bytes.SplitSeq(line, []byte("\r")) {
+		if !s.emitLine(piece) {
+			return false
+		}
+	}
+	return true
+}
+
+// endsRecordsWithCR tells CR line endings from a stray CR in one damaged record.
+func (s *recordStream) endsRecordsWithCR(line []byte) bool {
+	first, _, found := bytes.Cut(bytes.TrimLeft(line, " \t\r"), []byte("\r"))
+	if !found {
+		return false
+	}
+	_, err := s.files.parser.Parse(first)
+	return err == nil
 }
 
 func (s *recordStream) readArray() {

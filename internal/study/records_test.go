@@ -48,6 +48,8 @@ func TestDamageLosesNoRecord(t *testing.T) {
 		{"blank lines", EventsFile, "\n{\"a\": 1}\n \t\r\n\n2", []string{`{"a":1}`, "2"}, 0},
 		{"a cut line", EventsFile, "1\n{\"a\": \"b", []string{"1", `!{"a": "b`}, 1},
 		{"NUL bytes", EventsFile, "1\n\"a\x00\"\n\x00\x00\n3\n", []string{"1", "!\"a\x00\"", "!\x00\x00", "3"}, 1},
+		{"CR line endings", EventsFile, "\r1\r{\"a\": 2}\r\r[3,", []string{"1", `{"a":2}`, "![3,"}, 1},
+		{"a CR in a record", EventsFile, "[1,\r2]\n\"a\rb\"\n", []string{"[1,2]", "!\"a\rb\""}, 1},
 		{"joined files", EventsFile, "1\n\ufeff2\n", []string{"1", "2"}, 0},
 		{"what Python writes", EventsFile, `[NaN, -Infinity, "\udc80"]`, []string{`[null,null,"\ufffd"]`}, 2},
 		{"invalid UTF-8", EventsFile, "\"a\xffb\"", []string{"\"a\ufffdb\""}, 1},
