@@ -62,26 +62,6 @@ func build(ctx context.Context, p *plan, report *findings.List) (*schema.Manifes
 	return manifest, draft.Commit()
 }
 
-func (p *plan) gatherLicenses(ctx context.Context, redactor *redact.Redactor) (*sourcelicenses.Collection, error) {
-	var tasks []sourcelicenses.Task
-	for _, task := range p.study.Tasks {
-		if len(task.Runs) == 0 {
-			continue
-		}
-		quoted := sourcelicenses.Task{ID: redactor.Text(task.ID)}
-		for _, run := range task.Runs {
-			if quoted.BaseCommit == "" {
-				quoted.BaseCommit = redactor.Text(run.BaseCommit)
-			}
-			if !run.ID.IsTakeover() {
-				quoted.RunDirs = append(quoted.RunDirs, run.Dir)
-			}
-		}
-		tasks = append(tasks, quoted)
-	}
-	return sourcelicenses.Gather(ctx, tasks, sourcelicenses.Options{Dir: p.Licenses, Fetch: p.FetchLicenses, Overrides: p.config.Licenses})
-}
-
 // seal adds the card, the licences, the manifest and the checksums to the tables.
 func seal(p *plan, draft *release.Draft, redactor *redact.Redactor, written *tableWriter, licenses *sourcelicenses.Collection) (*schema.Manifest, error) {
 	dataset := p.config.Dataset

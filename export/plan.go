@@ -38,6 +38,9 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 	if err := checkLiterals(p.redaction.Literals); err != nil {
 		return nil, err
 	}
+	if err := p.licenseOptions().Check(); err != nil {
+		return nil, err
+	}
 	selection := study.Selection{Exclude: p.config.Exclude}
 	if list := cmp.Or(options.Tasks, p.config.Tasks); list != "" {
 		if selection.Tasks, err = study.ReadTaskList(list); err != nil {

@@ -34,6 +34,21 @@ type Options struct {
 	Fetch bool
 	// Overrides maps owner/name to an SPDX id; see [SPDX].
 	Overrides map[string]string
+	// Screen, if set, sees each text of a repository copy, where an agent can have edited it.
+	// A text for which it returns an error, such as "holds a credential", is passed over.
+	// It is called from several goroutines.
+	Screen func(text []byte) error
+}
+
+// Check returns the error that [Gather] would return for these options.
+func (o Options) Check() error {
+	if o.Dir == "" {
+		return nil
+	}
+	if info, err := os.Stat(o.Dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a folder; --licenses takes one that holds <owner>__<repo>/LICENSE", o.Dir)
+	}
+	return nil
 }
 
 // Entry is an item of source_licenses.json: one text, and the tasks that it applies to.
@@ -69,10 +84,8 @@ func Gather(ctx context.Context, tasks []Task, opts Options) (*Collection, error
 }
 
 func gather(ctx context.Context, tasks []Task, opts Options, fetchBase string) (*Collection, error) {
-	if opts.Dir != "" {
-		if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("%s is not a folder; --licenses takes one that holds <owner>__<repo>/LICENSE", opts.Dir)
-		}
+	if err := opts.Check(); err != nil {
+		return nil, err
 	}
 	tasks = slices.SortedFunc(slices.Values(tasks), func(a, b Task) int { return cmp.Compare(a.ID, b.ID) })
 	remote := newFetcher(fetchBase)
@@ -101,9 +114,9 @@ func harvestTask(ctx context.Context, task Task, opts Options, remote *fetcher) 
 	repo, named := Repo(task.ID)
 	for _, runDir := range slices.Sorted(slices.Values(task.RunDirs)) {
 		if named {
-			found = found.fillFrom(fromCopy(filepath.Join(runDir, path.Base(repo))))
+			found = found.fillFrom(fromCopy(filepath.Join(runDir, path.Base(repo)), opts.Screen))
 		}
-		found = found.fillFrom(fromCopy(filepath.Join(runDir, "workspace")))
+		found = found.fillFrom(fromCopy(filepath.Join(runDir, "workspace"), opts.Screen))
 	}
 	if opts.Fetch && named && !found.has(mainLicense) {
 		found = found.fillFrom(remote.fetch(ctx, repo, task.BaseCommit))

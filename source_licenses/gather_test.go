@@ -99,7 +99,7 @@ func TestSPDX(t *testing.T) {
 func TestEveryIndexedFileIsFoundInACopy(t *testing.T) {
 	for _, known := range index() {
 		for _, name := range known.Files {
-			if found := fromCopy(folderWith(t, files{name: "terms"})); len(found.texts) != 1 {
+			if found := fromCopy(folderWith(t, files{name: "terms"}), nil); len(found.texts) != 1 {
 				t.Errorf("%s of %s is not looked for", name, known.Repo)
 			}
 		}

@@ -36,7 +36,8 @@ type folder struct {
 	harvest
 	dir, origin string
 	// label names the directory in messages, in place of its path.
-	label string
+	label  string
+	screen func(text []byte) error
 }
 
 // fromDir takes every file that the user put in the repository's folder of dir.
@@ -49,8 +50,8 @@ func fromDir(dir, name string) harvest {
 }
 
 // fromCopy takes the licence files at the root of a copy of the repository.
-func fromCopy(dir string) harvest {
-	f := folder{dir: dir, origin: originCopy, label: "the repository copy"}
+func fromCopy(dir string, screen func(text []byte) error) harvest {
+	f := folder{dir: dir, origin: originCopy, label: "the repository copy", screen: screen}
 	if !f.exists() {
 		return f.harvest
 	}
@@ -85,7 +86,11 @@ func (f *folder) take(name string, depth int) {
 	case !info.Mode().IsRegular():
 		f.refuse(name, errNotRegular)
 	default:
-		if data, err := readRegular(file, info); err != nil {
+		data, err := readRegular(file, info)
+		if err == nil && f.screen != nil {
+			err = f.screen(data)
+		}
+		if err != nil {
 			f.refuse(name, err)
 		} else {
 			f.texts = append(f.texts, text{name, f.origin, data})
