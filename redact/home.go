@@ -22,6 +22,8 @@ var (
 	projectRoots = words("testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views admin accounts en srv www tmp opt root home users")
 	// homePrefixes start the names that clusters give to their folder of homes: /nethome, /nfshomes.
 	homePrefixes = words("net nfs afs gpfs cluster local lab user u i sail")
+	// loginLabels start the domains of directory services.
+	loginLabels = words("ad ads corp ipa ldap win")
 	// codeFolders hold packages, whose names may be an account's by chance.
 	codeFolders = words("lib lib64 bin src pkg include share local www site-packages dist-packages node_modules templates static tests")
 	// fileTypes end the name of a file, which no account has.
@@ -141,12 +143,19 @@ func (m *matcher) memberOfGroup(group []byte, i int) {
 	start := i + 1
 	if lowers[at(m.text, start)] && at(m.text, start+1) == '/' && at(m.text, start+2) == m.text[start] {
 		start += 2
-	} else if contains(group, "@") || !endsIn(group, ".com", ".org", ".net", ".edu", ".io", ".local", ".ac.uk") {
+	} else if !isLoginDomain(group) {
 		return
 	}
 	if end := nameEnd(m.text, start); end-start > 2 && isPersonal(m.text[start:end]) && !codeFolders.has(m.text[start:end]) {
 		m.add(kindUser, start, end)
 	}
+}
+
+// isLoginDomain tells a domain that people log in to from a web site's, whose
+// folder holds code: /home/polls.com/core.
+func isLoginDomain(folder []byte) bool {
+	first, rest, _ := bytes.Cut(folder, []byte("."))
+	return !contains(folder, "@") && (endsIn(folder, ".edu", ".ac.uk", ".local") || loginLabels.has(first) && contains(rest, "."))
 }
 
 // encodedHome matches the account in a folder that is named after a path: projects/-home-name-demo.
