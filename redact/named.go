@@ -100,7 +100,7 @@ func (m *matcher) readName(anchor, end int, how link) name {
 		n.inEnv = !n.inQuery && !lowers.any(n.text)
 	}
 	switch {
-	case n.inQuery && urlSecretNames.has(n.text):
+	case n.inQuery && (urlSecretNames.has(n.text) || string(n.text) == "Signature"): // as S3 and CloudFront spell it
 		n.role = secretRole
 	case n.role == suspectRole && at(m.text, start-1) == ' ' && how != spaced: // API key: ...
 		n.role = max(n.role, min(credibleRole, roleOf(m.text[letters.skipBack(m.text, start-1, 16):end])))

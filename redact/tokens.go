@@ -150,12 +150,27 @@ func (m *matcher) canStartToken(start, bodyStart int, body []byte) bool {
 	if bodyStart-start >= telling || m.seam(start) {
 		return true
 	}
+	if m.isDiagramID(start, bodyStart, body) {
+		return false
+	}
 	before := m.text[max(m.tokenEnd, blobChars.skipBack(m.text, start, blob)):max(m.tokenEnd, start)]
 	if len(before) == blob && isMixed(before) && oddness(before) > 55 && len(m.written(start-1)) == 1 {
 		return false
 	}
 	return m.startsWord(start) || m.text[bodyStart-1] == '_' && isMixed(body) && looksRandom(body)
 }
+
+// isDiagramID reports whether sk- and a UUID name an element or a style rule, as in scikit-learn's HTML diagrams.
+func (m *matcher) isDiagramID(start, bodyStart int, body []byte) bool {
+	if !has(m.text, start, "sk-") || len(body) != 36 || body[8] != '-' || bytes.Count(body, []byte("-")) != 4 {
+		return false
+	}
+	end := bodyStart + len(body)
+	isSelector := at(m.text, start-1) == '#' && at(m.text, end) == ' ' && at(m.text, selectorChars.skipUpTo(m.text, end, 120)) == '{'
+	return isSelector || endsIn(m.text[:start], `<div id="`)
+}
+
+var selectorChars = chars(alnumChars + " .:~-_")
 
 var blobChars = chars(alnumChars + "_-+/")
 
