@@ -163,6 +163,14 @@ func TestCRCsMayBeAbsent(t *testing.T) {
 	}
 }
 
+func TestANullWhereNoneIsAllowed(t *testing.T) {
+	dir := goodRelease(t)
+	rewriteWithPyarrow(t, dir, "null_subset")
+	result := check(t, dir, validate.Options{})
+	wantErrors(t, result, schema.SchemaMismatch)
+	wantFinding(t, result, schema.SchemaMismatch, runsShard, "subset", "null")
+}
+
 func TestShardsRewrittenByPyarrow(t *testing.T) {
 	for _, style := range []string{"default", "unusual", "later"} {
 		t.Run(style, func(t *testing.T) {

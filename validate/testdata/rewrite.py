@@ -17,4 +17,7 @@ for shard in release.glob("data/*/*.parquet"):
         table = table.append_column("added_later", pa.array(["<REDACTED_USER>"] * len(table)))
     if style == "no_crc":
         table = table.select([name for name in table.column_names if not name.endswith("_crc32c")])
+    if style == "null_subset" and shard.parent.name == "runs":
+        subsets = pa.array([None, *table["subset"].to_pylist()[1:]])
+        table = table.set_column(table.column_names.index("subset"), "subset", subsets)
     pq.write_table(table, shard, **options)
