@@ -140,10 +140,8 @@ func (m *matcher) memberOfGroup(group []byte, i int) {
 	if at(m.text, i) != '/' {
 		return
 	}
-	start := i + 1
-	if lowers[at(m.text, start)] && at(m.text, start+1) == '/' && at(m.text, start+2) == m.text[start] {
-		start += 2
-	} else if !isLoginDomain(group) {
+	start := m.skipInitial(i + 1)
+	if start == i+1 && !isLoginDomain(group) {
 		return
 	}
 	if end := nameEnd(m.text, start); end-start > 2 && isPersonal(m.text[start:end]) && !codeFolders.has(m.text[start:end]) {
@@ -179,6 +177,11 @@ func (m *matcher) skipShards(i int) int {
 			i += len(folder)
 		}
 	}
+	return m.skipInitial(i)
+}
+
+// skipInitial passes a folder that is named after the first letter of the account below it.
+func (m *matcher) skipInitial(i int) int {
 	if lowers[at(m.text, i)] && at(m.text, i+1) == '/' && (at(m.text, i+2) == m.text[i] || has(m.text, i+2, markerUser)) {
 		i += 2
 	}

@@ -162,7 +162,7 @@ func (m *matcher) canStartToken(start, bodyStart int, body []byte) bool {
 
 // isDiagramID reports whether sk- and a UUID name an element or a style rule, as in scikit-learn's HTML diagrams.
 func (m *matcher) isDiagramID(start, bodyStart int, body []byte) bool {
-	if !has(m.text, start, "sk-") || len(body) != 36 || body[8] != '-' || bytes.Count(body, []byte("-")) != 4 {
+	if !has(m.text, start, "sk-") || !isUUID(body) {
 		return false
 	}
 	end := bodyStart + len(body)

@@ -62,7 +62,7 @@ func (c *checker) checkChecksumsFile(listed map[string]schema.File) {
 func (c *checker) compareChecksum(path, got, want string) {
 	finding := schema.Finding{Code: schema.ChecksumMismatch, Path: path, Hint: hintEdited}
 	switch {
-	case got == want, fs.ValidPath(path) && belongsToOthers(path):
+	case got == want, fs.ValidPath(path) && release.IsDotName(path):
 		return
 	case want == "":
 		finding.Code, finding.Message = schema.FileMissing, "SHA256SUMS lists this file, but the manifest does not"

@@ -74,11 +74,8 @@ func (c *checker) walk(ctx context.Context, listed map[string]schema.File) {
 	}
 }
 
-// belongsToOthers reports whether a path is another tool's, as .git and .gitattributes are.
-func belongsToOthers(path string) bool { return strings.HasPrefix(path, ".") }
-
 func (c *checker) checkListed(path string, listed map[string]schema.File) {
-	if _, ok := listed[path]; !ok && !belongsToOthers(path) && path != release.ManifestName && path != release.ChecksumsName {
+	if _, ok := listed[path]; !ok && !release.IsDotName(path) && path != release.ManifestName && path != release.ChecksumsName {
 		c.fail(schema.Finding{Code: schema.FileUnlisted, Path: path, Message: "the manifest does not list this file", Hint: "move it out of the release"})
 	}
 }

@@ -75,15 +75,21 @@ func (l *List) Failed() bool {
 	return false
 }
 
+var severityRanks = map[schema.Severity]int{schema.SeverityWarning: 1, schema.SeverityReview: 2}
+
+// CompareSeverities orders errors before warnings, and those before review items.
+func CompareSeverities(a, b schema.Severity) int {
+	return cmp.Compare(severityRanks[a], severityRanks[b])
+}
+
 // Findings returns errors, then warnings, then review items, each by code and
 // place. Past 200 of one code, a last finding counts the rest.
 func (l *List) Findings() []schema.Finding {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	rank := map[schema.Severity]int{schema.SeverityWarning: 1, schema.SeverityReview: 2}
 	all := []schema.Finding{}
 	for _, key := range slices.SortedFunc(maps.Keys(l.groups), func(a, b kind) int {
-		return cmp.Or(cmp.Compare(rank[a.severity], rank[b.severity]), cmp.Compare(a.code, b.code))
+		return cmp.Or(CompareSeverities(a.severity, b.severity), cmp.Compare(a.code, b.code))
 	}) {
 		g := l.groups[key]
 		g.trim()

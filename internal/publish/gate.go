@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
@@ -37,8 +38,7 @@ func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verd
 		return nil, schema.Verdict{}, err
 	}
 	verdict := schema.NewVerdict(append(found, audited.Findings...))
-	rank := map[schema.Severity]int{schema.SeverityWarning: 1, schema.SeverityReview: 2}
-	slices.SortStableFunc(verdict.Findings, func(a, b schema.Finding) int { return rank[a.Severity] - rank[b.Severity] })
+	slices.SortStableFunc(verdict.Findings, func(a, b schema.Finding) int { return findings.CompareSeverities(a.Severity, b.Severity) })
 	verdict.OK = verdict.OK && audited.OK // An open review item fails a strict audit.
 	switch {
 	case !verdict.OK:

@@ -125,7 +125,7 @@ func (d *Draft) allFiles() []schema.File {
 func (d *Draft) create(path string) (io.WriteCloser, error) {
 	// A backslash or a line break would need escaping in SHA256SUMS.
 	local, err := filepath.Localize(path)
-	if err != nil || isDotName(path) || strings.Contains(path, `\`) || strings.ContainsFunc(path, unicode.IsControl) {
+	if err != nil || IsDotName(path) || strings.Contains(path, `\`) || strings.ContainsFunc(path, unicode.IsControl) {
 		return nil, fmt.Errorf("%q cannot be the path of a file in a release", path)
 	}
 	d.mu.Lock()

@@ -48,7 +48,7 @@ func foreignEntries(dir string) (foreign []string, isRelease bool, err error) {
 		if kind, listed := own[rel]; listed && kind == entry.Type() {
 			return nil
 		}
-		if !isDotName(rel) && rel != "lost+found" { // The root of an empty disk has lost+found.
+		if !IsDotName(rel) && rel != "lost+found" { // The root of an empty disk has lost+found.
 			foreign = append(foreign, rel)
 		}
 		if entry.IsDir() {
@@ -82,7 +82,7 @@ func ownEntries(dir string) map[string]fs.FileMode {
 	const regular fs.FileMode = 0
 	own := map[string]fs.FileMode{ManifestName: regular, ChecksumsName: regular}
 	for _, file := range manifest.Files {
-		if !fs.ValidPath(file.Path) || isDotName(file.Path) {
+		if !fs.ValidPath(file.Path) || IsDotName(file.Path) {
 			continue
 		}
 		own[file.Path] = regular
@@ -93,8 +93,8 @@ func ownEntries(dir string) map[string]fs.FileMode {
 	return own
 }
 
-// isDotName reports whether a path in a release belongs to another tool, as .git does.
-func isDotName(path string) bool { return strings.HasPrefix(path, ".") }
+// IsDotName reports whether a path in a release belongs to another tool, as .git does.
+func IsDotName(path string) bool { return strings.HasPrefix(path, ".") }
 
 func nameSome(names []string) string {
 	const most = 5

@@ -149,7 +149,7 @@ func (s *site) settleRetired() error {
 	if err != nil {
 		return err
 	}
-	if err := s.admit(retired, slices.DeleteFunc(names, func(name string) bool { return !isDotName(name) })); err != nil {
+	if err := s.admit(retired, slices.DeleteFunc(names, func(name string) bool { return !IsDotName(name) })); err != nil {
 		return err
 	}
 	foreign, _, err := foreignEntries(retired)

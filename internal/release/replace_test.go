@@ -82,7 +82,7 @@ func (r replacement) prepare(t *testing.T) (d *Draft, before, after map[string]s
 	d = sealedDraft(t, out, "new")
 	after = treeOf(t, d.Dir())
 	for path, content := range before {
-		if isDotName(path) {
+		if IsDotName(path) {
 			after[path] = content
 		}
 	}
@@ -98,7 +98,7 @@ func abandon(t *testing.T, d *Draft) {
 
 func withoutDotNames(tree map[string]string) map[string]string {
 	tree = maps.Clone(tree)
-	maps.DeleteFunc(tree, func(path, _ string) bool { return isDotName(path) })
+	maps.DeleteFunc(tree, func(path, _ string) bool { return IsDotName(path) })
 	return tree
 }
 

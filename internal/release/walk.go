@@ -12,7 +12,7 @@ import (
 func (r *Release) Walk() iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		_ = fs.WalkDir(os.DirFS(r.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-			switch foreign := path != "." && isDotName(path); {
+			switch foreign := path != "." && IsDotName(path); {
 			case foreign && entry.IsDir():
 				return fs.SkipDir
 			case foreign, err == nil && entry.IsDir():
