@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 )
 
 // toolFolders belong to version control, and are never uploaded with the folder that holds them.
@@ -81,7 +83,7 @@ func (w *walker) folder(dir entry) {
 
 func (w *walker) belongsToTool(name string) bool {
 	if w.release {
-		return strings.HasPrefix(name, ".")
+		return release.IsDotName(name)
 	}
 	// `hf download` keeps its bookkeeping in the second; Finder writes the third.
 	return slices.Contains(toolFolders, path.Base(name)) || name == ".cache/huggingface" || path.Base(name) == ".DS_Store"
