@@ -18,7 +18,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/synth"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/synth"
 )
 
 type options struct {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 const (
@@ -57,8 +57,8 @@ func targets(programs []*program) []target {
 
 func writeResults(out io.Writer, opts options, input study, programs []*program) error {
 	fmt.Fprintf(out, "%s, %s MB; %s; median of %s; %s %s/%s, %s\n\n",
-		plain.Count(input.runs, "run"), plain.Number(input.bytes/megabyte), plain.Count(opts.jobs, "job"), plain.Count(opts.repeat, "round"),
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, plain.Count(runtime.NumCPU(), "CPU"))
+		display.Count(input.runs, "run"), display.Number(input.bytes/megabyte), display.Count(opts.jobs, "job"), display.Count(opts.repeat, "round"),
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, display.Count(runtime.NumCPU(), "CPU"))
 
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(w, "program\twall, s\tleast to most\tCPU, s\tpeak, MiB\toutput, MB")

@@ -9,9 +9,9 @@ package export
 import (
 	"context"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
-	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

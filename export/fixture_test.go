@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
@@ -115,7 +115,7 @@ func rows[R schema.Row](f *fixture, runID string) []R {
 		f.t.Fatal(err)
 	}
 	var all []R
-	for row, err := range release.Rows[R](opened, table.Query{RunID: runID}) {
+	for row, err := range release.Rows[R](opened, parquet.Query{RunID: runID}) {
 		if err != nil {
 			f.t.Fatal(err)
 		}

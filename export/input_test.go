@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -132,7 +132,7 @@ func TestHugeEventIsRedacted(t *testing.T) {
 
 func TestRecordThatOutgrowsACellNamesItsFile(t *testing.T) {
 	f := newFixture(t)
-	f.append(takeover+"/events.jsonl", strings.Repeat("\x00", table.MaxCellBytes/len(`\u0000`)))
+	f.append(takeover+"/events.jsonl", strings.Repeat("\x00", parquet.MaxCellBytes/len(`\u0000`)))
 	if finding := f.wantFinding(f.export(), schema.SourceUnreadable, takeover, "once escaped"); finding.Path != takeover+"/events.jsonl" {
 		t.Errorf("got %+v", finding)
 	}

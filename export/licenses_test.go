@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

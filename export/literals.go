@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/allowlist"
-	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/learn"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -90,7 +90,7 @@ func (p *plan) checkExpected(report *findings.List) {
 		if got := coverage[subset]; got != want {
 			report.Error(schema.Finding{
 				Code:    schema.CoverageMismatch,
-				Message: fmt.Sprintf("%s has %s, but [expect] says %s", subset, plain.Count(got, "run"), plain.Number(want)),
+				Message: fmt.Sprintf("%s has %s, but [expect] says %s", subset, display.Count(got, "run"), display.Number(want)),
 				Hint:    "add the missing runs, exclude the extra ones, or correct [expect]",
 			})
 		}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 // python runs a script in dir, offline and with a Hugging Face cache of the test's own.

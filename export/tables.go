@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/allowlist"
-	"github.com/handoff-dataset/handoff-dataset/internal/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
 	"github.com/handoff-dataset/handoff-dataset/internal/derive"
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )

@@ -3,7 +3,7 @@ package validate
 import (
 	"path"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )

@@ -8,12 +8,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
-	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )

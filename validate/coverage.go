@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -42,7 +42,7 @@ func (s *studyChecker) checkSubsets() {
 		if claimed := s.manifest.Coverage[subset]; n != claimed {
 			s.fail(schema.Finding{
 				Code: schema.CoverageMismatch, Path: release.ManifestName, JSONPath: "coverage", Hint: hintEdited,
-				Message: fmt.Sprintf("%s has %s, but the manifest says %s", subset, plain.Count(n, "run"), plain.Number(claimed)),
+				Message: fmt.Sprintf("%s has %s, but the manifest says %s", subset, display.Count(n, "run"), display.Number(claimed)),
 			})
 		}
 		if expected, ok := s.design.expect[subset]; ok && n != expected {
@@ -52,7 +52,7 @@ func (s *studyChecker) checkSubsets() {
 			}
 			s.fail(schema.Finding{
 				Code: schema.CoverageMismatch, Hint: hint,
-				Message: fmt.Sprintf("%s has %s, but [expect] demands %s", subset, plain.Count(n, "run"), plain.Number(expected)),
+				Message: fmt.Sprintf("%s has %s, but [expect] demands %s", subset, display.Count(n, "run"), display.Number(expected)),
 			})
 		}
 	}
@@ -81,9 +81,9 @@ func (s *studyChecker) checkTasks() {
 		finding := schema.Finding{Code: schema.CoverageMismatch, Hint: hintEdited}
 		switch {
 		case !inManifest[task]:
-			finding.Message = fmt.Sprintf("the task %s has %s, but the manifest does not list it", show(task), plain.Count(n, "run"))
+			finding.Message = fmt.Sprintf("the task %s has %s, but the manifest does not list it", show(task), display.Count(n, "run"))
 		case !listed[task] && !redacted(task):
-			finding.Message = fmt.Sprintf("the task %s has %s, but the config's task list does not name it", show(task), plain.Count(n, "run"))
+			finding.Message = fmt.Sprintf("the task %s has %s, but the config's task list does not name it", show(task), display.Count(n, "run"))
 			finding.Hint = "export the release again with this config, or correct its task list"
 		default:
 			continue

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -85,7 +85,7 @@ func groupShards[R eventRow](ctx context.Context, c *checker) [][]string {
 	beginsRun := make([]bool, len(shards))
 	c.parallel(ctx, len(shards), func(i int) {
 		// An error is left to the pass that reads the shard.
-		for row, err := range shardRows[R](ctx, c, shards[i], table.Query{Columns: []string{"event_index"}}) {
+		for row, err := range shardRows[R](ctx, c, shards[i], parquet.Query{Columns: []string{"event_index"}}) {
 			beginsRun[i] = err == nil && schema.Event(*row).EventIndex == 0
 			break
 		}
@@ -228,7 +228,7 @@ func (l *eventLog) checkTally(r *run) {
 	switch {
 	case found.rows != orZero(claim.count):
 		finding.Code = schema.RowCountMismatch
-		finding.Message = fmt.Sprintf("the run has %s here, but its %s says %s", plain.Count(found.rows, "row"), l.countColumn, show(claim.count))
+		finding.Message = fmt.Sprintf("the run has %s here, but its %s says %s", display.Count(found.rows, "row"), l.countColumn, show(claim.count))
 		l.fail(finding)
 	case found.faulty:
 	case claim.crc != nil && *claim.crc != found.crc.String():

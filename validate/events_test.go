@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )

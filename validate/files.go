@@ -10,11 +10,11 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/notices"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/schemadoc"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/schemadoc"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
@@ -92,7 +92,7 @@ func (c *checker) checkFile(ctx context.Context, want schema.File) bool {
 		if got == want {
 			code = schema.FileUnreadable
 		}
-		c.fail(schema.Finding{Code: code, Path: want.Path, Message: table.ErrLFSPointer.Error()})
+		c.fail(schema.Finding{Code: code, Path: want.Path, Message: parquet.ErrLFSPointer.Error()})
 		return false
 	}
 	return c.compareFile(got, want)
@@ -112,7 +112,7 @@ func (c *checker) describeFile(ctx context.Context, want schema.File) (got schem
 	got = schema.File{Path: want.Path, Bytes: info.Size()}
 	head := make([]byte, 100)
 	n, _ := file.ReadAt(head, 0) // A shorter file is no pointer, and hashing reports any other failure.
-	isPointer = table.IsLFSPointer(head[:n])
+	isPointer = parquet.IsLFSPointer(head[:n])
 	if got.Bytes != want.Bytes {
 		return got, isPointer, nil
 	}
@@ -129,7 +129,7 @@ func (c *checker) compareFile(got, want schema.File) bool {
 	finding := schema.Finding{Code: schema.ChecksumMismatch, Path: want.Path, Hint: hintDamaged}
 	switch {
 	case got.Bytes != want.Bytes:
-		finding.Message = fmt.Sprintf("the file has %s, but the manifest says %s", plain.Count(got.Bytes, "byte"), plain.Number(want.Bytes))
+		finding.Message = fmt.Sprintf("the file has %s, but the manifest says %s", display.Count(got.Bytes, "byte"), display.Number(want.Bytes))
 	case got.SHA256 != want.SHA256:
 		finding.Message = "the file's SHA-256 is not the one in the manifest"
 	default:

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/grading"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

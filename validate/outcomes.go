@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/grading"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

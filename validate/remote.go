@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -47,7 +47,7 @@ func (c *checker) checkRemote(ctx context.Context, address string) (*Result, err
 
 	c.opts.Quick, c.elsewhere, c.result.Commit = true, m.unfetched, m.commit
 	if m.spared > 0 {
-		c.skip(fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", plain.Count(m.spared, "event shard")))
+		c.skip(fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", display.Count(m.spared, "event shard")))
 	}
 	return c.checkFolder(ctx, m.dir)
 }

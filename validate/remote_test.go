@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub/hubtest"
-	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )

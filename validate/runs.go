@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )

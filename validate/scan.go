@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -53,7 +53,7 @@ func rowsOf[R schema.Row](ctx context.Context, s *scanner, shards []string) iter
 		defer s.flush(markers)
 		for _, s.path = range shards {
 			s.row = 0
-			for row, err := range shardRows[R](ctx, s.checker, s.path, table.Query{}) {
+			for row, err := range shardRows[R](ctx, s.checker, s.path, parquet.Query{}) {
 				if err != nil {
 					s.abandon(state, err)
 					break
@@ -70,7 +70,7 @@ func rowsOf[R schema.Row](ctx context.Context, s *scanner, shards []string) iter
 }
 
 // shardRows yields the rows of one shard, until an error, the end of ctx or the end of the budget.
-func shardRows[R schema.Row](ctx context.Context, c *checker, path string, query table.Query) iter.Seq2[*R, error] {
+func shardRows[R schema.Row](ctx context.Context, c *checker, path string, query parquet.Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
 		shard, err := c.release.OpenShard(path)
 		if err != nil {
@@ -78,7 +78,7 @@ func shardRows[R schema.Row](ctx context.Context, c *checker, path string, query
 			return
 		}
 		defer func() { _ = shard.Close() }()
-		for row, err := range table.Rows[R](shard.File, query) {
+		for row, err := range parquet.Rows[R](shard.File, query) {
 			if err == nil {
 				err = ctx.Err()
 			}
@@ -96,7 +96,7 @@ func (s *scanner) abandon(state *tableState, err error) {
 	state.partial.Store(true)
 	s.skipPartial(s.table)
 	code := schema.FileUnreadable
-	if errors.Is(err, table.ErrNull) {
+	if errors.Is(err, parquet.ErrNull) {
 		code = schema.SchemaMismatch
 	}
 	s.fail(schema.Finding{

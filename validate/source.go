@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/derive"
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/learn"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -83,7 +83,7 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 	if listed && total != size.Rows {
 		c.fail(schema.Finding{
 			Code: schema.RowCountMismatch, Table: name, Hint: hintEdited,
-			Message: fmt.Sprintf("the shards hold %s, but the manifest says %s", plain.Count(total, "row"), plain.Number(size.Rows)),
+			Message: fmt.Sprintf("the shards hold %s, but the manifest says %s", display.Count(total, "row"), display.Number(size.Rows)),
 		})
 	}
 	return state
@@ -141,7 +141,7 @@ func (c *checker) checkMarkers() {
 		}
 		c.fail(schema.Finding{
 			Code: schema.RowCountMismatch, Path: release.ManifestName, JSONPath: "redactions", Hint: hintEdited,
-			Message: fmt.Sprintf("the rows hold %s of %s, but the manifest says %s", plain.Count(counted, "marker"), clip(marker, 100), plain.Number(claimed)),
+			Message: fmt.Sprintf("the rows hold %s of %s, but the manifest says %s", display.Count(counted, "marker"), clip(marker, 100), display.Number(claimed)),
 		})
 	}
 }

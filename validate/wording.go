@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // Next steps that several checks share. The exporter shows its author these
@@ -27,7 +27,7 @@ func show(cell any) string {
 	case reflect.String:
 		return strconv.Quote(clip(value.String(), 200))
 	case reflect.Int64:
-		return plain.Number(value.Int())
+		return display.Number(value.Int())
 	}
 	return fmt.Sprint(value.Interface())
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/continuity"
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -50,7 +50,7 @@ key scores 100. The other commands make the same checks first.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withBenchmark(cmd, args[0], func(b *continuity.Benchmark, list *findings.List) error {
 				return emitFindings(cmd, list, fmt.Sprintf("%s %s is valid: %s, %s, %s.", b.Name, b.Version,
-					plain.Count(len(b.Cases), "case"), plain.Count(len(b.Conditions), "condition"), plain.Count(len(b.Fields), "field")))
+					display.Count(len(b.Cases), "case"), display.Count(len(b.Conditions), "condition"), display.Count(len(b.Fields), "field")))
 			})
 		},
 	}
@@ -80,8 +80,8 @@ right candidates always come first.`,
 				if seed != "" {
 					next = append(next, "--shuffle", seed)
 				}
-				return emitFindings(cmd, list, fmt.Sprintf("Wrote %s to %s.", plain.Count(written, "prompt"), args[1]),
-					"Save each reply under its prompt's name in another folder, then run:", "  "+plain.Command(next...))
+				return emitFindings(cmd, list, fmt.Sprintf("Wrote %s to %s.", display.Count(written, "prompt"), args[1]),
+					"Save each reply under its prompt's name in another folder, then run:", "  "+display.Command(next...))
 			})
 		},
 	}
@@ -170,7 +170,7 @@ func emitFindings(cmd *cobra.Command, list *findings.List, closing ...string) er
 	return emit(cmd, verdict.OK, verdict, func(w io.Writer) {
 		printFindings(w, verdict.Findings)
 		for _, line := range closing {
-			fmt.Fprintln(w, plain.Line(line))
+			fmt.Fprintln(w, display.Line(line))
 		}
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/continuity/dataset"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 func newContinuityExport() *cobra.Command {
@@ -42,12 +42,12 @@ error. The card takes its licence and credit from the benchmark file.`,
 func printContinuityExport(w io.Writer, options dataset.Options, result *dataset.Result) {
 	printFindings(w, result.Findings)
 	if !result.Written {
-		fmt.Fprintf(w, "Did not export (%s). %s is unchanged.\n", tally(result.Findings), plain.Line(options.Out))
+		fmt.Fprintf(w, "Did not export (%s). %s is unchanged.\n", tally(result.Findings), display.Line(options.Out))
 		return
 	}
 	tables := result.Manifest.Tables
 	fmt.Fprintf(w, "Exported %s of cases and %s of scores to %s (%s).\n",
-		plain.Count(tables["cases"].Rows, "row"), plain.Count(tables["scores"].Rows, "row"), plain.Line(options.Out), tally(result.Findings))
+		display.Count(tables["cases"].Rows, "row"), display.Count(tables["scores"].Rows, "row"), display.Line(options.Out), tally(result.Findings))
 	var markers int64
 	for _, count := range result.Manifest.Redactions {
 		markers += count
@@ -56,6 +56,6 @@ func printContinuityExport(w io.Writer, options dataset.Options, result *dataset
 	for _, count := range result.Manifest.Flags {
 		flagged += count
 	}
-	fmt.Fprintf(w, "%s; %s to review.\n", plain.Count(markers, "redaction"), plain.Count(flagged, "value"))
-	fmt.Fprintf(w, "\nNext: %s\n", plain.Command(withFlag([]string{"handoff-dataset", "audit", options.Out}, "--config", options.Config)...))
+	fmt.Fprintf(w, "%s; %s to review.\n", display.Count(markers, "redaction"), display.Count(flagged, "value"))
+	fmt.Fprintf(w, "\nNext: %s\n", display.Command(withFlag([]string{"handoff-dataset", "audit", options.Out}, "--config", options.Config)...))
 }

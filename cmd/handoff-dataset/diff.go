@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/diff"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 func newDiffCommand() *cobra.Command {
@@ -39,7 +39,7 @@ and with 2 if it cannot compare them.`,
 				} else if !result.OK {
 					verdict = "have the same rows, but their files differ"
 				}
-				fmt.Fprintf(w, "%s and %s %s.\n", plain.Line(args[0]), plain.Line(args[1]), verdict)
+				fmt.Fprintf(w, "%s and %s %s.\n", display.Line(args[0]), display.Line(args[1]), verdict)
 			})
 		},
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -64,8 +64,8 @@ func printExport(w io.Writer, options export.Options, result *export.Result, too
 	for _, count := range result.Coverage {
 		runs += count
 	}
-	scope := fmt.Sprintf("%s of %s", plain.Count(runs, "run"), plain.Count(len(result.Tasks), "task"))
-	out := plain.Line(options.Out)
+	scope := fmt.Sprintf("%s of %s", display.Count(runs, "run"), display.Count(len(result.Tasks), "task"))
+	out := display.Line(options.Out)
 	switch {
 	case result.Written:
 		fmt.Fprintf(w, "Exported %s to %s in %.1f s (%s).\n", scope, out, took.Seconds(), tally(result.Findings))
@@ -79,7 +79,7 @@ func printExport(w io.Writer, options export.Options, result *export.Result, too
 	switch {
 	case result.Written:
 		audit := []string{"handoff-dataset", "audit", options.Out, "--source", options.Runs}
-		fmt.Fprintf(w, "\nNext: %s\n", plain.Command(withFlag(audit, "--config", options.Config)...))
+		fmt.Fprintf(w, "\nNext: %s\n", display.Command(withFlag(audit, "--config", options.Config)...))
 	case result.OK:
 		fmt.Fprintf(w, "\nNext: %s\n", exportCommandLine(options))
 	default:
@@ -93,7 +93,7 @@ func printLeftOut(w io.Writer, excluded []export.Excluded) {
 	}
 	fmt.Fprintln(w, "Left out:")
 	for _, item := range excluded {
-		fmt.Fprintf(w, "  %-19s  %s\n", item.Reason, plain.Line(item.Path))
+		fmt.Fprintf(w, "  %-19s  %s\n", item.Reason, display.Line(item.Path))
 	}
 	fmt.Fprintln(w)
 }
@@ -105,7 +105,7 @@ func printExportSummary(w io.Writer, result *export.Result) {
 		var parts []string
 		for _, name := range order {
 			if counts[name] > 0 {
-				parts = append(parts, plain.Number(counts[name])+" "+name)
+				parts = append(parts, display.Number(counts[name])+" "+name)
 			}
 		}
 		if parts == nil {
@@ -152,7 +152,7 @@ func exportCommandLine(options export.Options) string {
 	if options.FetchLicenses {
 		words = append(words, "--fetch-licenses")
 	}
-	return plain.Command(words...)
+	return display.Command(words...)
 }
 
 func withFlag(words []string, flag, value string) []string {

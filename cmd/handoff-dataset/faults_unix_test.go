@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 // faultRig is a study, its old release in out, and a config that gives a new one.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/starter"
+	"github.com/handoff-dataset/handoff-dataset/internal/config/starter"
 )
 
 func newInitCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -66,7 +66,7 @@ func run(ctx context.Context, args []string) int {
 		failure.Message = err.Error()
 	}
 
-	fmt.Fprintf(os.Stderr, "handoff-dataset: %s\n", plain.Block(failure.Message))
+	fmt.Fprintf(os.Stderr, "handoff-dataset: %s\n", display.Block(failure.Message))
 	if failure.Hint != "" {
 		fmt.Fprintf(os.Stderr, "Usage: %s\nFor more, %s.\n", cmd.UseLine(), failure.Hint)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -49,10 +49,10 @@ func printFindings(w io.Writer, findings []schema.Finding) {
 		}
 		shown := findings[:min(size, most[first.Severity])]
 		for i, finding := range shown {
-			fmt.Fprintf(w, "%s[%s] %s\n", finding.Severity, finding.Code, plain.Line(describe(finding)))
+			fmt.Fprintf(w, "%s[%s] %s\n", finding.Severity, finding.Code, display.Line(describe(finding)))
 			// A hint that a series of findings shares is given once, below the last.
 			if finding.Hint != "" && (i+1 == len(shown) || shown[i+1].Hint != finding.Hint) {
-				fmt.Fprintf(w, "  hint: %s\n", plain.Line(finding.Hint))
+				fmt.Fprintf(w, "  hint: %s\n", display.Line(finding.Hint))
 			}
 		}
 		var rest int64
@@ -60,7 +60,7 @@ func printFindings(w io.Writer, findings []schema.Finding) {
 			rest += max(finding.Count, 1)
 		}
 		if rest > 0 {
-			fmt.Fprintf(w, "  and %s more %s; --json lists more\n", plain.Number(rest), first.Code)
+			fmt.Fprintf(w, "  and %s more %s; --json lists more\n", display.Number(rest), first.Code)
 		}
 		if findings = findings[size:]; len(findings) == 0 {
 			fmt.Fprintln(w)
@@ -95,7 +95,7 @@ func describe(finding schema.Finding) string {
 		text = strings.Join(place, ", ") + ": " + text
 	}
 	if finding.Count > 1 {
-		text += fmt.Sprintf(" (%s times)", plain.Number(finding.Count))
+		text += fmt.Sprintf(" (%s times)", display.Number(finding.Count))
 	}
 	return text
 }
@@ -106,5 +106,5 @@ func tally(findings []schema.Finding) string {
 	for _, finding := range findings {
 		counts[finding.Severity]++
 	}
-	return plain.Count(counts[schema.SeverityError], "error") + ", " + plain.Count(counts[schema.SeverityWarning], "warning")
+	return display.Count(counts[schema.SeverityError], "error") + ", " + display.Count(counts[schema.SeverityWarning], "warning")
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/publish"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 func newPublishCommand() *cobra.Command {
@@ -55,7 +55,7 @@ any other file in it is removed. It is private unless you give --public.`,
 
 func printPublished(w io.Writer, result *publish.Result, opts publish.Options) {
 	printFindings(w, result.Findings)
-	size := fmt.Sprintf("%s, %s", plain.Count(result.Files, "file"), humanize.Bytes(uint64(result.Bytes)))
+	size := fmt.Sprintf("%s, %s", display.Count(result.Files, "file"), humanize.Bytes(uint64(result.Bytes)))
 	switch {
 	case !result.OK && !result.Uploaded:
 		fmt.Fprintln(w, "Not published: nothing was uploaded.")
@@ -74,13 +74,13 @@ func printPublished(w io.Writer, result *publish.Result, opts publish.Options) {
 	default:
 		fmt.Fprintf(w, "Published %s (%s): %s, each verified on the Hub.\n", result.URL, result.Visibility, size)
 		if len(result.Removed) > 0 {
-			fmt.Fprintf(w, "Removed %s.\n", plain.Count(len(result.Removed), "stale file"))
+			fmt.Fprintf(w, "Removed %s.\n", display.Count(len(result.Removed), "stale file"))
 		}
 		if result.Squashed {
 			fmt.Fprintln(w, "The history is now one commit.")
 		} else if result.OlderCommits {
 			fmt.Fprintln(w, "Older commits can still be downloaded; --squash drops them.")
 		}
-		fmt.Fprintf(w, "Anyone with access can check it: %s\n", plain.Command("handoff-dataset", "validate", result.Repo.Address(result.Commit)))
+		fmt.Fprintf(w, "Anyone with access can check it: %s\n", display.Command("handoff-dataset", "validate", result.Repo.Address(result.Commit)))
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub/hubtest"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 func TestPublishWithoutHF(t *testing.T) { runHubScript(t, "gate.txtar") }

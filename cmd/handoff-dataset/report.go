@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/report"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -86,6 +86,6 @@ func saveReport(cmd *cobra.Command, path string, write func(io.Writer) error) er
 	if err := os.WriteFile(path, content.Bytes(), 0o666); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s\n", plain.Line(path))
+	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s\n", display.Line(path))
 	return nil
 }

@@ -10,10 +10,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review/session"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/review"
-	"github.com/handoff-dataset/handoff-dataset/internal/review/session"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -74,12 +74,12 @@ func runReview(cmd *cobra.Command, path string, options audit.Options) error {
 		fmt.Fprintln(out, "No item is open.")
 	} else {
 		fmt.Fprintf(out, "%d to keep, %d to redact, %d undecided. Decisions are in %s.\n",
-			outcome.Kept, outcome.Redacted, outcome.Undecided, plain.Line(cfg.Redact.ReviewFile))
+			outcome.Kept, outcome.Redacted, outcome.Undecided, display.Line(cfg.Redact.ReviewFile))
 	}
 	printBeyondReview(out, result)
 	if outcome.Kept+outcome.Redacted > 0 && result.Release {
-		next := plain.Command("handoff-dataset", "export", cmp.Or(options.Source, "RUNS"), path, "--config", options.Config)
-		fmt.Fprintf(out, "To apply them, export again, with any other flags that you used before:\n  %s\n", plain.Line(next))
+		next := display.Command("handoff-dataset", "export", cmp.Or(options.Source, "RUNS"), path, "--config", options.Config)
+		fmt.Fprintf(out, "To apply them, export again, with any other flags that you used before:\n  %s\n", display.Line(next))
 	}
 	if err == nil && !result.OK {
 		return errCheckFailed
@@ -95,6 +95,6 @@ func printBeyondReview(w io.Writer, result *audit.Result) {
 		}
 	}
 	if failures := len(result.With(schema.SeverityError)); failures > 0 {
-		fmt.Fprintf(w, "The audit also found %s, which a review cannot settle; see `handoff-dataset audit`.\n", plain.Count(failures, "error"))
+		fmt.Fprintf(w, "The audit also found %s, which a review cannot settle; see `handoff-dataset audit`.\n", display.Count(failures, "error"))
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
@@ -61,7 +61,7 @@ func printValidation(w io.Writer, target string, result *validate.Result) {
 
 	fmt.Fprintln(w, "Not checked:")
 	for _, what := range result.NotChecked {
-		fmt.Fprintf(w, "  - %s\n", plain.Line(what))
+		fmt.Fprintf(w, "  - %s\n", display.Line(what))
 	}
 	if result.Commit != "" {
 		target += " at commit " + result.Commit
@@ -70,12 +70,12 @@ func printValidation(w io.Writer, target string, result *validate.Result) {
 	if !result.OK {
 		verdict = "failed validation"
 	}
-	fmt.Fprintf(w, "\n%s %s: %s.\n", plain.Line(target), verdict, tally(result.Findings))
+	fmt.Fprintf(w, "\n%s %s: %s.\n", display.Line(target), verdict, tally(result.Findings))
 
 	var sizes []string
 	for _, table := range schema.Tables(result.Kind) {
 		if rows, ok := result.Rows[table.Name]; ok {
-			sizes = append(sizes, plain.Number(rows)+" "+table.Name)
+			sizes = append(sizes, display.Number(rows)+" "+table.Name)
 		}
 	}
 	if len(sizes) > 0 {
@@ -92,13 +92,13 @@ func printAligned(w io.Writer, rows [][]string) {
 	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows[:min(len(rows), mostRows+1)] {
 		for i, cell := range row {
-			row[i] = plain.Line(fmt.Sprintf("%.200s", cell))
+			row[i] = display.Line(fmt.Sprintf("%.200s", cell))
 		}
 		fmt.Fprintln(columns, strings.Join(row, "\t"))
 	}
 	_ = columns.Flush() // emit reports a failure of w.
 	if rest := len(rows) - 1 - mostRows; rest > 0 {
-		fmt.Fprintf(w, "and %s more; --json lists them\n", plain.Number(rest))
+		fmt.Fprintf(w, "and %s more; --json lists them\n", display.Number(rest))
 	}
 	fmt.Fprintln(w)
 }
@@ -106,15 +106,15 @@ func printAligned(w io.Writer, rows [][]string) {
 func identityRows(models []validate.Identity) [][]string {
 	rows := [][]string{{"Label", "Model", "Runs", "Evidence"}}
 	for _, identity := range models {
-		evidence := []string{plain.Count(identity.Configurations, "configuration")}
+		evidence := []string{display.Count(identity.Configurations, "configuration")}
 		if identity.FullStateEvents > 0 {
-			evidence = append(evidence, plain.Count(identity.FullStateEvents, "full_state event"))
+			evidence = append(evidence, display.Count(identity.FullStateEvents, "full_state event"))
 		}
 		if identity.Mismatched > 0 {
-			evidence = append(evidence, plain.Count(identity.Mismatched, "run")+" with another model")
+			evidence = append(evidence, display.Count(identity.Mismatched, "run")+" with another model")
 		}
 		if identity.Unrecorded > 0 {
-			evidence = append(evidence, plain.Count(identity.Unrecorded, "run")+" without a record")
+			evidence = append(evidence, display.Count(identity.Unrecorded, "run")+" without a record")
 		}
 		model := identity.Model
 		if model == "" {
@@ -122,7 +122,7 @@ func identityRows(models []validate.Identity) [][]string {
 		} else if !identity.Pinned {
 			model += " (unpinned)"
 		}
-		rows = append(rows, []string{identity.Label, model, plain.Number(identity.Runs), strings.Join(evidence, ", ")})
+		rows = append(rows, []string{identity.Label, model, display.Number(identity.Runs), strings.Join(evidence, ", ")})
 	}
 	return rows
 }
@@ -135,9 +135,9 @@ func subsetRows(result *validate.Result) [][]string {
 	for _, subset := range schema.Subsets() {
 		expected := "-"
 		if n, ok := result.Expect[subset]; ok {
-			expected = plain.Number(n)
+			expected = display.Number(n)
 		}
-		rows = append(rows, []string{string(subset), plain.Number(result.Coverage[subset]), expected})
+		rows = append(rows, []string{string(subset), display.Number(result.Coverage[subset]), expected})
 	}
 	return rows
 }
@@ -154,18 +154,18 @@ func gridRows(grid []validate.Pairing) [][]string {
 	heading := []string{"Predecessor", "Successor"}
 	if len(views) > mostViews {
 		views = views[:mostViews]
-		heading[1] = fmt.Sprintf("Successor (%d of %s)", mostViews, plain.Count(len(used), "view"))
+		heading[1] = fmt.Sprintf("Successor (%d of %s)", mostViews, display.Count(len(used), "view"))
 	}
 	rows := [][]string{append(heading, views...)}
 	for _, pairing := range grid {
 		row := []string{pairing.Predecessor, pairing.Successor}
 		for _, view := range views {
-			cell := plain.Number(pairing.FirstAttempts[view])
+			cell := display.Number(pairing.FirstAttempts[view])
 			if pairing.FirstAttempts[view] < pairing.Checkpoints {
-				cell += " of " + plain.Number(pairing.Checkpoints)
+				cell += " of " + display.Number(pairing.Checkpoints)
 			}
 			if repeats := pairing.Repeats[view]; repeats > 0 {
-				cell += " + " + plain.Count(repeats, "repeat")
+				cell += " + " + display.Count(repeats, "repeat")
 			}
 			row = append(row, cell)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer"
 )
 
@@ -45,7 +45,7 @@ Ctrl-C stops it.`,
 			if err != nil {
 				return fmt.Errorf("%w; choose another port with --addr, or port 0 for any free one", err)
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Showing %s of %s. Press Ctrl-C to stop.\n", plain.Count(v.Runs(), "run"), plain.Line(args[0]))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Showing %s of %s. Press Ctrl-C to stop.\n", display.Count(v.Runs(), "run"), display.Line(args[0]))
 			fmt.Fprintf(cmd.OutOrStdout(), "http://%s/\n", listener.Addr())
 			return v.Serve(cmd.Context(), listener)
 		},

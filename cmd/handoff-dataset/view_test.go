@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 func TestViewServesAtThePrintedURLUntilInterrupted(t *testing.T) {

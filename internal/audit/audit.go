@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/learn"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
 

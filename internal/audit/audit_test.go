@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unique"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 )
 
 const (
@@ -28,7 +28,7 @@ type mapKey struct {
 }
 
 // of returns the names of a cell, outermost first. They are valid until the next call.
-func (n *cellNames) of(cell table.Cell) []string {
+func (n *cellNames) of(cell parquet.Cell) []string {
 	split := strings.LastIndexByte(cell.Column, '.') + 1
 	parent, field := cell.Column[:split], cell.Column[split:]
 	switch field {

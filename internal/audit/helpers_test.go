@@ -13,8 +13,8 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
 	"github.com/handoff-dataset/handoff-dataset/internal/audit/render"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -82,7 +82,7 @@ func gzipped(t testing.TB, content string) string {
 // events returns a Parquet file with a row for each record. Row i is event 10+i.
 func events(t testing.TB, records ...string) string {
 	var out strings.Builder
-	w, err := table.NewWriter[schema.Event](&out)
+	w, err := parquet.NewWriter[schema.Event](&out)
 	must(t, err)
 	for i, record := range records {
 		must(t, w.Write(&schema.Event{RunID: "task/qwen/initial", EventIndex: int64(10 + i), EventJSON: json.RawMessage(record)}))

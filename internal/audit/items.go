@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/review"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -64,7 +64,7 @@ func (l itemList) items() []Item {
 		case unlisted > 0:
 			items = append(items, Item{Finding: schema.Finding{
 				Code: k.code, Severity: k.severity, Count: unlisted,
-				Message: fmt.Sprintf("%s of values beyond the %s listed", plain.Count(unlisted, "occurrence"), plain.Number(maxValues)),
+				Message: fmt.Sprintf("%s of values beyond the %s listed", display.Count(unlisted, "occurrence"), display.Number(maxValues)),
 				Hint:    "settle those that are listed, and the next audit shows more",
 			}})
 		case k.severity == schema.SeverityReview && l.target.manifest != nil && l.target.manifest.Flags[k.code] > len(values):
@@ -93,7 +93,7 @@ func (l itemList) unparsed() []Item {
 func unseen(k kind, count int) Item {
 	return Item{open: count, Finding: schema.Finding{
 		Code: k.code, Severity: k.severity, Path: release.ManifestName, Count: int64(count),
-		Message: fmt.Sprintf("the export left %s open that this audit cannot see (%s)", plain.Count(count, "value"), k.noun),
+		Message: fmt.Sprintf("the export left %s open that this audit cannot see (%s)", display.Count(count, "value"), k.noun),
 		Hint:    "run review with --source RUNS, then export again",
 	}}
 }
@@ -120,7 +120,7 @@ func (l itemList) problems() []Item {
 		}
 	}
 	if problems > maxValues {
-		add(schema.FileUnreadable, "", plain.Count(problems-maxValues, "more file")+" could not be read", "settle those that are listed, and the next audit shows more")
+		add(schema.FileUnreadable, "", display.Count(problems-maxValues, "more file")+" could not be read", "settle those that are listed, and the next audit shows more")
 	}
 	if problems == 0 && l.target.files() == 0 {
 		add(schema.FileUnreadable, ".", "the folder holds no file to search", "check the path")
@@ -138,7 +138,7 @@ func (l itemList) item(k kind, g *group) Item {
 	case item.Value != "":
 		item.Message = k.noun + " " + item.Value
 	case k.code == schema.PossibleCredential:
-		shown, item.Message = thisValue, fmt.Sprintf("%s of %s (rule %s)", k.noun, plain.Count(g.size, "character"), item.Rule)
+		shown, item.Message = thisValue, fmt.Sprintf("%s of %s (rule %s)", k.noun, display.Count(g.size, "character"), item.Rule)
 	default:
 		shown, item.Message = thisValue, fmt.Sprintf("%s (rule %s)", k.noun, item.Rule)
 	}

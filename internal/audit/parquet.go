@@ -8,9 +8,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/audit/unpack"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/extract"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -27,18 +27,18 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	if s.inCell {
 		return errors.New("it is a Parquet file inside another")
 	}
-	file, err := table.Open(r, size)
+	file, err := parquet.Open(r, size)
 	if err != nil {
-		return fmt.Errorf("%w (%w)", unpack.ErrNoFooter, err)
+		return fmt.Errorf("%w (%w)", extract.ErrNoFooter, err)
 	}
 	s.inCell = true
 	defer func() { s.inCell = false }()
 	var row int64
 	var names cellNames
 	var firstPacked error
-	err = file.Texts(func(cell table.Cell) error {
+	err = file.Texts(func(cell parquet.Cell) error {
 		row, s.here.Row, s.here.Column = cell.Row, &row, cell.Column
-		if cell.Row == table.FooterRow {
+		if cell.Row == parquet.FooterRow {
 			s.here.Row, s.here.Column = nil, "footer "+cell.Column
 		}
 		if err := s.cell(cell, names.of(cell)); err != nil && firstPacked == nil {
@@ -50,7 +50,7 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	return cmp.Or(err, firstPacked)
 }
 
-func (s *scanner) cell(cell table.Cell, names []string) error {
+func (s *scanner) cell(cell parquet.Cell, names []string) error {
 	text := cell.Value
 	first := bytes.TrimLeft(text, " \t\r\n")
 	if len(first) == 0 {
@@ -58,7 +58,7 @@ func (s *scanner) cell(cell table.Cell, names []string) error {
 	}
 	maybeJSON := first[0] == '{' || first[0] == '[' || first[0] == '"'
 	crowded := maybeJSON && len(text) > maxCellValues && bytes.Count(text, []byte{','}) > maxCellValues
-	if crowded || cell.Row != table.FooterRow && unpack.Packed(text) {
+	if crowded || cell.Row != parquet.FooterRow && extract.Packed(text) {
 		return s.packed.Read(s.ctx, "", io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), s.budget, s)
 	}
 
@@ -81,7 +81,7 @@ func (s *scanner) cell(cell table.Cell, names []string) error {
 }
 
 // identifyRows gives the places in a file their run and event, where it has such columns.
-func (s *scanner) identifyRows(file *table.File) {
+func (s *scanner) identifyRows(file *parquet.File) {
 	var places []*Place
 	for _, values := range s.found.codes {
 		for _, g := range values.byDigest {
@@ -102,12 +102,12 @@ func (s *scanner) identifyRows(file *table.File) {
 
 // join reads one column up to the last of the places, which are ordered by row.
 // Another tool's column of that name may hold anything, so errors only end it.
-func join[R schema.Row](file *table.File, column string, places []*Place, set func(*Place, *R)) {
+func join[R schema.Row](file *parquet.File, column string, places []*Place, set func(*Place, *R)) {
 	if len(places) == 0 || !file.Has(column) {
 		return
 	}
 	var position int64
-	for row, err := range table.Rows[R](file, table.Query{Columns: []string{column}}) {
+	for row, err := range parquet.Rows[R](file, parquet.Query{Columns: []string{column}}) {
 		if err != nil || len(places) == 0 {
 			return
 		}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 func TestParquetWrittenByPyarrow(t *testing.T) {

@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review/session"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
-	"github.com/handoff-dataset/handoff-dataset/internal/review"
-	"github.com/handoff-dataset/handoff-dataset/internal/review/session"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -86,7 +86,7 @@ func TestRelease(t *testing.T) {
 		}
 		opened, err := release.Open(dir)
 		must(t, err)
-		for row, err := range release.Rows[schema.Run](opened, table.Query{}) {
+		for row, err := range release.Rows[schema.Run](opened, parquet.Query{}) {
 			must(t, err)
 			for _, sum := range []*string{row.SourceSummarySHA256, row.EventsCRC32C, row.TrajectoryCRC32C} {
 				if sum != nil {

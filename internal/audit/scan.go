@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/audit/unpack"
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/extract"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -27,7 +27,7 @@ type scanner struct {
 	target *target
 	rules  *redact.Redactor
 	// files unpacks a file, and packed the files in its cells.
-	files, packed unpack.Reader
+	files, packed extract.Reader
 	parser        jsonscan.Parser
 	quoted        []byte
 
@@ -36,7 +36,7 @@ type scanner struct {
 	index   int
 	exempt  []schema.Code
 	markers map[string]int64
-	budget  *unpack.Budget
+	budget  *extract.Budget
 	// here is the file, and the cell if one is being searched.
 	here   Place
 	inCell bool
@@ -72,12 +72,12 @@ func (s *scanner) read(e *entry) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	s.budget = unpack.BudgetFor(size)
+	s.budget = extract.BudgetFor(size)
 	return s.files.Read(s.ctx, path.Base(e.name), io.NewSectionReader(file, 0, size), s.budget, s)
 }
 
 // Text implements unpack.Visitor.
-func (s *scanner) Text(chunk unpack.Chunk) {
+func (s *scanner) Text(chunk extract.Chunk) {
 	s.measure(chunk.Text[chunk.From:chunk.To])
 	line, counted := chunk.Line, 0
 	s.rules.Scan(chunk.Text, func(m redact.Match) {
@@ -94,7 +94,7 @@ func (s *scanner) Text(chunk unpack.Chunk) {
 }
 
 // JSON implements unpack.Visitor.
-func (s *scanner) JSON(doc unpack.Document) {
+func (s *scanner) JSON(doc extract.Document) {
 	s.measure(doc.Value.Raw())
 	// A look-up reads the whole record, so it is made once at most.
 	var run, event jsonscan.Value

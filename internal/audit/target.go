@@ -12,8 +12,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/audit/unpack"
-	"github.com/handoff-dataset/handoff-dataset/internal/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/extract"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -102,7 +102,7 @@ func (t *target) largestFirst() []int {
 // onlyUnparsed reports whether all that is wrong with a file is JSON that had to be searched as text.
 // That is common in logs, but export writes no such file, and a manifest must parse to tell a release.
 func (t *target) onlyUnparsed(e entry) bool {
-	return errors.Is(e.problem, unpack.ErrNotJSON) && !t.listed[e.name] && e.name != release.ManifestName
+	return errors.Is(e.problem, extract.ErrNotJSON) && !t.listed[e.name] && e.name != release.ManifestName
 }
 
 // table returns the table of a release that a file belongs to, or "".

@@ -12,8 +12,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/jsoncheck"
-	"github.com/handoff-dataset/handoff-dataset/internal/textfile"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/jsoncheck"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

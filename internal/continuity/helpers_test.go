@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 func firstPrompt(b *Benchmark) string { return b.prompt(&b.Cases[0], b.Conditions[0]) }

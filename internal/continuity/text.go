@@ -7,12 +7,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // WriteText prints the scores by condition, case and field.
 func (r *Result) WriteText(w io.Writer) {
-	fmt.Fprintf(w, "%s %s\n", plain.Line(r.Benchmark), plain.Line(r.BenchmarkVersion))
+	fmt.Fprintf(w, "%s %s\n", display.Line(r.Benchmark), display.Line(r.BenchmarkVersion))
 	fmt.Fprintf(w, "Score: %.2f strict (official), %.2f after formatting repairs; %d of %d answered\n",
 		r.OverallScore, r.Repaired.OverallScore, r.Answered, r.Total)
 
@@ -88,7 +88,7 @@ func writeTable(w io.Writer, rows [][]string) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = plain.Line(cell)
+			row[i] = display.Line(cell)
 		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}

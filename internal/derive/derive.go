@@ -7,12 +7,12 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/allowlist"
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
-	"github.com/handoff-dataset/handoff-dataset/internal/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -5,11 +5,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -70,8 +70,8 @@ func (b *builder) readLog(ctx context.Context, log study.Log, emit func(study.Re
 			return nil, nil, err
 		}
 		// Escapes make a record up to six times as long, such as the NUL bytes that a crash leaves.
-		if len(row.EventJSON) > table.MaxCellBytes {
-			b.files.Fail(log.File, fmt.Sprintf("record %d is, once escaped, larger than the limit of %d MiB", record.Index, table.MaxCellBytes>>20))
+		if len(row.EventJSON) > parquet.MaxCellBytes {
+			b.files.Fail(log.File, fmt.Sprintf("record %d is, once escaped, larger than the limit of %d MiB", record.Index, parquet.MaxCellBytes>>20))
 			break
 		}
 		if err := cmp.Or(ctx.Err(), emit(record, &row)); err != nil {

@@ -15,9 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/diff"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -74,7 +74,7 @@ func writeShards[R schema.Row](t *testing.T, draft *release.Draft, shards ...[]R
 			continue
 		}
 		var out strings.Builder
-		writer, err := table.NewWriter[R](&out)
+		writer, err := parquet.NewWriter[R](&out)
 		must(t, err)
 		for i := range rows {
 			must(t, writer.Write(&rows[i]))

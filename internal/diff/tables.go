@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -57,8 +57,8 @@ func readTable[R schema.Row, V any](ctx context.Context, sides pair, keyColumns 
 	})
 }
 
-func eachRow[R schema.Row](ctx context.Context, file *table.File, use func(reflect.Value)) error {
-	for row, err := range table.Rows[R](file, table.Query{}) {
+func eachRow[R schema.Row](ctx context.Context, file *parquet.File, use func(reflect.Value)) error {
+	for row, err := range parquet.Rows[R](file, parquet.Query{}) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -158,7 +158,7 @@ func compareRuns(ctx context.Context, sides pair, result *Result) error {
 func compareCoverage(ctx context.Context, sides pair, result *Result) error {
 	both, err := onBoth(ctx, sides, func(ctx context.Context, s *side) (map[schema.Subset]int64, error) {
 		counts := map[schema.Subset]int64{}
-		for run, err := range release.Rows[schema.Run](s.Release, table.Query{Columns: []string{"subset"}}) {
+		for run, err := range release.Rows[schema.Run](s.Release, parquet.Query{Columns: []string{"subset"}}) {
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -19,7 +19,7 @@ func (r *Result) WriteText(w io.Writer) {
 	for _, declared := range schema.Tables(r.Kind) {
 		r.Tables[declared.Name].writeText(w, declared.Name)
 		if declared.Name == runsTable {
-			writeSection(w, "Outcomes: "+plain.Number(len(r.Outcomes))+" flipped", entries(r.Outcomes, func(c CellChange) string {
+			writeSection(w, "Outcomes: "+display.Number(len(r.Outcomes))+" flipped", entries(r.Outcomes, func(c CellChange) string {
 				return safe(c.Key) + ": " + describeValues(c.Values)
 			}))
 		}
@@ -58,13 +58,13 @@ func (t *Table) writeText(w io.Writer, name string) {
 		}
 		changed, rest = append(changed, describeRow(rest[:size])), rest[size:]
 	}
-	heading := fmt.Sprintf("Table %s: %s", name, plain.Count(t.NewRows, "row"))
+	heading := fmt.Sprintf("Table %s: %s", name, display.Count(t.NewRows, "row"))
 	if t.OldRows != t.NewRows {
-		heading = fmt.Sprintf("Table %s: %s -> %s", name, plain.Number(t.OldRows), plain.Count(t.NewRows, "row"))
+		heading = fmt.Sprintf("Table %s: %s -> %s", name, display.Number(t.OldRows), display.Count(t.NewRows, "row"))
 	}
 	switch {
 	case len(t.Changed) > 0 && t.Changed[0].Records != nil:
-		heading += "; changed in " + plain.Count(len(changed), "run")
+		heading += "; changed in " + display.Count(len(changed), "run")
 	case len(t.Added)+len(t.Removed)+len(changed) > 0:
 		heading += "; " + tally(len(t.Added), len(t.Removed), len(changed))
 	default:
@@ -77,7 +77,7 @@ func (t *Table) writeText(w io.Writer, name string) {
 func describeRow(changes []CellChange) string {
 	head := "~ " + safe(changes[0].Key)
 	if records := changes[0].Records; records != nil {
-		return fmt.Sprintf("%s: %s, from event %d", head, plain.Count(records.Count, "record"), records.FirstIndex)
+		return fmt.Sprintf("%s: %s, from event %d", head, display.Count(records.Count, "record"), records.FirstIndex)
 	}
 	lines := []string{head}
 	var texts []string
@@ -108,7 +108,7 @@ func describeValue(value any) string {
 	case nil:
 		return "null"
 	case int64:
-		return plain.Number(value)
+		return display.Number(value)
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}
@@ -116,13 +116,13 @@ func describeValue(value any) string {
 }
 
 // safe fits text from a release into one line of a terminal.
-func safe(text string) string { return plain.Line(fmt.Sprintf("%.300s", text)) }
+func safe(text string) string { return display.Line(fmt.Sprintf("%.300s", text)) }
 
 func tally(added, removed, changed int) string {
 	var parts []string
 	for i, count := range []int{added, removed, changed} {
 		if count > 0 {
-			parts = append(parts, plain.Number(count)+" "+[]string{"added", "removed", "changed"}[i])
+			parts = append(parts, display.Number(count)+" "+[]string{"added", "removed", "changed"}[i])
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -151,7 +151,7 @@ func writeSection(w io.Writer, heading string, lists ...[]string) {
 			fmt.Fprintln(w, " ", entry)
 		}
 		if rest := len(list) - mostEntries; rest > 0 {
-			fmt.Fprintf(w, "  and %s more; --json lists them\n", plain.Number(rest))
+			fmt.Fprintf(w, "  and %s more; --json lists them\n", display.Number(rest))
 		}
 	}
 	fmt.Fprintln(w)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 const defaultEndpoint = "https://huggingface.co"
@@ -137,5 +137,5 @@ func (c *Client) quote(text string) string {
 	if c.token != "" {
 		text = strings.ReplaceAll(text, c.token, "<token>")
 	}
-	return plain.Line(fmt.Sprintf("%.300s", text))
+	return display.Line(fmt.Sprintf("%.300s", text))
 }

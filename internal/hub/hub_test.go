@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub/hubtest"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 const study = "lab/study"

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/textfile"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
 )
 
 // findToken looks where the hf command does, so that both act as the same user.

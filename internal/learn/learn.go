@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
-	"github.com/handoff-dataset/handoff-dataset/internal/review"
 	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
 

@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -105,7 +105,7 @@ func deliver(ctx context.Context, passed *contents, opts Options, result *Result
 	}
 	upload := newUpload(copyDir, result.Repo, opts.Public)
 	result.Command = upload.String()
-	fmt.Fprintf(opts.Progress, "Uploading %s: %s\n", plain.Count(len(files), "file"), result.Command)
+	fmt.Fprintf(opts.Progress, "Uploading %s: %s\n", display.Count(len(files), "file"), result.Command)
 	if err := upload.run(ctx, hf, opts.Progress); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 func findHF() (string, error) {
@@ -54,9 +54,9 @@ func newUpload(dir string, repo hub.Repo, public bool) upload {
 
 // String returns the call as a line for a shell.
 func (u upload) String() string {
-	line := "hf " + plain.Command(u.arguments...)
+	line := "hf " + display.Command(u.arguments...)
 	if u.dir != "" {
-		line = plain.Command("cd", u.dir) + " && " + line
+		line = display.Command("cd", u.dir) + " && " + line
 	}
 	return line
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

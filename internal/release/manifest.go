@@ -14,9 +14,9 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/jsoncheck"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/jsoncheck"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -58,10 +58,10 @@ func parseManifest(data []byte) (*schema.Manifest, error) {
 	switch {
 	case len(data) > MaxManifestBytes:
 		return nil, tooLarge(MaxManifestBytes)
-	case table.IsLFSPointer(data):
-		return nil, table.ErrLFSPointer
+	case parquet.IsLFSPointer(data):
+		return nil, parquet.ErrLFSPointer
 	case bytes.Count(data, []byte(",")) > maxManifestEntries:
-		return nil, fmt.Errorf("the file is over the limit of %s entries", plain.Number(maxManifestEntries))
+		return nil, fmt.Errorf("the file is over the limit of %s entries", display.Number(maxManifestEntries))
 	}
 	var entries map[string]json.RawMessage
 	var syntax *json.SyntaxError

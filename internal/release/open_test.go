@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -38,7 +38,7 @@ func scoresRelease(t *testing.T) string {
 	dir := t.TempDir()
 	for path, names := range map[string][]string{firstShard: {"a", "b"}, secondShard: {"c"}} {
 		var shard strings.Builder
-		writer, err := table.NewWriter[schema.Score](&shard)
+		writer, err := parquet.NewWriter[schema.Score](&shard)
 		noError(t, err)
 		for _, name := range names {
 			noError(t, writer.Write(&schema.Score{Submission: name, DimensionsJSON: json.RawMessage("{}")}))
@@ -55,7 +55,7 @@ func submissionsIn(dir string) (names string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for row, err := range Rows[schema.Score](r, table.Query{}) {
+	for row, err := range Rows[schema.Score](r, parquet.Query{}) {
 		if err != nil {
 			return names, err
 		}
@@ -98,7 +98,7 @@ func TestRowsFollowsTheShardsInPathOrder(t *testing.T) {
 		t.Errorf("shards = %q", got)
 	}
 	noError(t, os.Remove(filepath.Join(dir, secondShard)))
-	for _, err := range Rows[schema.Score](r, table.Query{}) {
+	for _, err := range Rows[schema.Score](r, parquet.Query{}) {
 		noError(t, err)
 		break // The missing shard must not be reached.
 	}
@@ -221,7 +221,7 @@ func TestWhatStandsInForAShard(t *testing.T) {
 	dir := scoresRelease(t)
 	shard := filepath.Join(dir, firstShard)
 	testenv.WriteFile(t, shard, "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 700\n")
-	wantReadError(t, dir, table.ErrLFSPointer)
+	wantReadError(t, dir, parquet.ErrLFSPointer)
 	noError(t, os.Remove(shard))
 	noError(t, os.Mkdir(shard, 0o777))
 	wantReadError(t, dir, ErrNotRegular)

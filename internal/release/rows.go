@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -25,7 +25,7 @@ func (r *Release) Shards(tableName string) []string {
 
 // Shard is one open Parquet file of a release.
 type Shard struct {
-	*table.File
+	*parquet.File
 	io.Closer
 }
 
@@ -35,10 +35,10 @@ func (r *Release) OpenShard(path string) (*Shard, error) {
 	if err != nil {
 		return nil, err
 	}
-	var parquet *table.File
+	var parquet *parquet.File
 	info, err := file.Stat()
 	if err == nil {
-		parquet, err = table.Open(file, info.Size())
+		parquet, err = parquet.Open(file, info.Size())
 	}
 	if err != nil {
 		_ = file.Close()
@@ -48,7 +48,7 @@ func (r *Release) OpenShard(path string) (*Shard, error) {
 }
 
 // Rows is table.Rows over all the shards of a table. An error is an *fs.PathError that names the shard.
-func Rows[R schema.Row](r *Release, q table.Query) iter.Seq2[*R, error] {
+func Rows[R schema.Row](r *Release, q parquet.Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
 		var row R
 		for _, path := range r.Shards(row.Table().Name) {
@@ -60,14 +60,14 @@ func Rows[R schema.Row](r *Release, q table.Query) iter.Seq2[*R, error] {
 }
 
 // yieldShard reports whether the loop goes on.
-func yieldShard[R schema.Row](r *Release, path string, q table.Query, yield func(*R, error) bool) bool {
+func yieldShard[R schema.Row](r *Release, path string, q parquet.Query, yield func(*R, error) bool) bool {
 	shard, err := r.OpenShard(path)
 	if err != nil {
 		yield(nil, err)
 		return false
 	}
 	defer func() { _ = shard.Close() }()
-	for row, err := range table.Rows[R](shard.File, q) {
+	for row, err := range parquet.Rows[R](shard.File, q) {
 		if err != nil {
 			yield(nil, &fs.PathError{Op: "read", Path: path, Err: err})
 			return false

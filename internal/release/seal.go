@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

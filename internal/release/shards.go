@@ -6,8 +6,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -18,7 +18,7 @@ const maxShardBytes = 400_000_000
 // Tables counts what is written to the tables of a draft. It is safe for concurrent use.
 type Tables struct {
 	// Spare takes the processors that the caller has no work for.
-	Spare table.Spare
+	Spare parquet.Spare
 
 	draft      *Draft
 	shardBytes int64
@@ -50,7 +50,7 @@ type Shards[R schema.Row] struct {
 	tables       *Tables
 	number, part int
 	file         io.WriteCloser
-	writer       *table.Writer[R]
+	writer       *parquet.Writer[R]
 	rows         int64
 	markers      map[string]int64
 }
@@ -86,7 +86,7 @@ func (s *Shards[R]) create() (err error) {
 	if s.file, err = s.tables.draft.Create(fmt.Sprintf("data/%s/data-%05d%s.parquet", tableName[R](), s.number, suffix)); err != nil {
 		return err
 	}
-	if s.writer, err = table.NewWriter[R](s.file); err != nil {
+	if s.writer, err = parquet.NewWriter[R](s.file); err != nil {
 		return errors.Join(err, s.file.Close())
 	}
 	s.writer.Borrow(&s.tables.Spare)

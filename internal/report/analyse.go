@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // columns are those of a grid with one row a Group.
@@ -21,14 +21,14 @@ var (
 	solvedColumn      = countColumn("", "solved", numberStyle, func(g Group) int { return g.Solved })
 	rateColumn        = newColumn("", "rate", numberStyle, func(g Group) string { return percent(g.SolvedRate) })
 	eventsColumn      = newColumn("median", "events", numberStyle, func(g Group) string { return amount(g.MedianEvents) })
-	pairsColumn       = contrastColumn("", "pairs", numberStyle, func(c *Contrast) string { return plain.Number(c.Pairs) })
+	pairsColumn       = contrastColumn("", "pairs", numberStyle, func(c *Contrast) string { return display.Number(c.Pairs) })
 
 	// ungradedPairsColumn shows when a win may only mean that the other side was not graded.
-	ungradedPairsColumn = contrastColumn("", "ungraded", shortfallStyle, func(c *Contrast) string { return plain.Number(c.UngradedPairs) })
+	ungradedPairsColumn = contrastColumn("", "ungraded", shortfallStyle, func(c *Contrast) string { return display.Number(c.UngradedPairs) })
 
 	discordantColumns = columns{
-		contrastColumn("solved only with", "context", numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyContext) }),
-		contrastColumn("solved only with", runid.RepoOnly, numberStyle, func(c *Contrast) string { return plain.Number(c.OnlyRepo) }),
+		contrastColumn("solved only with", "context", numberStyle, func(c *Contrast) string { return display.Number(c.OnlyContext) }),
+		contrastColumn("solved only with", runid.RepoOnly, numberStyle, func(c *Contrast) string { return display.Number(c.OnlyRepo) }),
 		contrastColumn("", "McNemar p", numberStyle, pValue),
 	}
 	ungradedColumn = countColumn("", "ungraded", shortfallStyle, func(g Group) int { return g.Ungraded })

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // WriteCSV writes every table of the report as one: the column "table" says
@@ -143,7 +143,7 @@ var (
 
 // textField guards a label from a release with an apostrophe, so that it stays text.
 func textField(name, label string) field {
-	label = formulaAfterSemicolon.ReplaceAllString(plain.Line(label), ";'$1")
+	label = formulaAfterSemicolon.ReplaceAllString(display.Line(label), ";'$1")
 	if notPlainText.MatchString(label) {
 		label = "'" + label
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 )
 
 func solvedOf(r *run) float64       { return float64(oneIf(r.solved)) }

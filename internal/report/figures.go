@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/plot"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // figure is a row of plots with one caption.
@@ -32,7 +32,7 @@ func newPalette(groups []Group) palette {
 
 func (p palette) marker(g Group, tip string) plot.Marker {
 	tip = strings.Join(append([]string{g.Successor + ", " + g.View + ": " + tip}, g.caveats()...), "; ")
-	return plot.Marker{Series: slices.Index(p, g.View), Hollow: g.SmallSample, Tip: plain.Line(tip)}
+	return plot.Marker{Series: slices.Index(p, g.View), Hollow: g.SmallSample, Tip: display.Line(tip)}
 }
 
 // figures plots the comparisons of one subset and predecessor.
@@ -56,18 +56,18 @@ func (p palette) scatter(groups []Group) figure {
 	}
 	var panels []plot.Panel
 	for _, own := range split(groups, func(g Group) string { return g.Successor }) {
-		panel := plot.Panel{Title: plain.Line(own[0].Successor)}
+		panel := plot.Panel{Title: display.Line(own[0].Successor)}
 		var tips []string
 		for _, g := range own {
-			marker := p.marker(g, fmt.Sprintf("%s of %s solved, median %s events", percent(g.SolvedRate), plain.Count(g.Runs, "run"), amount(g.MedianEvents)))
+			marker := p.marker(g, fmt.Sprintf("%s of %s solved, median %s events", percent(g.SolvedRate), display.Count(g.Runs, "run"), amount(g.MedianEvents)))
 			if g.MedianEvents == nil {
-				f.Caption += plain.Line(fmt.Sprintf(" %s with %s has no event count and is not drawn.", g.Successor, g.View))
+				f.Caption += display.Line(fmt.Sprintf(" %s with %s has no event count and is not drawn.", g.Successor, g.View))
 				continue
 			}
 			tips = append(tips, marker.Tip)
 			panel.Points = append(panel.Points, plot.Point{
 				Marker: marker,
-				Label:  plain.Line(g.View),
+				Label:  display.Line(g.View),
 				XText:  amount(g.MedianEvents) + " events",
 				YText:  percent(g.SolvedRate),
 				X:      plot.Value{At: *g.MedianEvents, Outer: (*[2]float64)(g.Intervals.MedianEvents.ByTasks)},
@@ -109,9 +109,9 @@ func (p palette) forest(title, axis string, m measure, groups []Group) template.
 		e := m.of(g.Contrast)
 		change := signed(e.Value, m.unit)
 		row := plot.Row{
-			Marker: p.marker(g, fmt.Sprintf("%s on %s, by pairs %s, by tasks %s", change, plain.Count(g.Pairs, "pair"), bracket(e.ByPairs), bracket(e.ByTasks))),
-			Group:  plain.Line(g.Successor),
-			Label:  plain.Line(g.View),
+			Marker: p.marker(g, fmt.Sprintf("%s on %s, by pairs %s, by tasks %s", change, display.Count(g.Pairs, "pair"), bracket(e.ByPairs), bracket(e.ByTasks))),
+			Group:  display.Line(g.Successor),
+			Label:  display.Line(g.View),
 			Text:   typeset(change),
 		}
 		if e.Value != nil {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -34,7 +34,7 @@ func again(r *schema.Run)              { r.Subset, r.Attempt = schema.RepeatedTa
 func writeShard[R schema.Row](t *testing.T, dir, name string, rows ...*R) {
 	t.Helper()
 	var file bytes.Buffer
-	w, err := table.NewWriter[R](&file)
+	w, err := parquet.NewWriter[R](&file)
 	must(t, err)
 	for _, row := range rows {
 		must(t, w.Write(row))

@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // absent stands for a figure that the data cannot give.
@@ -20,7 +20,7 @@ func amount(value *float64) string {
 	case *value != math.Trunc(*value) && *value < 1000:
 		return fmt.Sprintf("%.1f", *value)
 	}
-	return plain.Number(int64(math.Round(*value)))
+	return display.Number(int64(math.Round(*value)))
 }
 
 func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
@@ -58,7 +58,7 @@ func pValue(c *Contrast) string {
 func (s Shortfall) phrases(zeros bool) (phrases []string) {
 	for i, n := range []int{s.Ungraded, s.Unpaired, s.NullEvents, s.NullPromptTokens} {
 		if n > 0 || zeros {
-			phrases = append(phrases, plain.Number(n)+" "+shortfallNames[i])
+			phrases = append(phrases, display.Number(n)+" "+shortfallNames[i])
 		}
 	}
 	return phrases

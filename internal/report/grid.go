@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // grid is a table of finished text. The terminal and the page show the same grids.
@@ -51,7 +51,7 @@ func newColumn[T any](group, name string, s style, cell func(T) string) column[T
 }
 
 func countColumn[T any](group, name string, s style, count func(T) int) column[T] {
-	return newColumn(group, name, s, func(item T) string { return plain.Number(count(item)) })
+	return newColumn(group, name, s, func(item T) string { return display.Number(count(item)) })
 }
 
 func pageOnly[T any](columns ...column[T]) []column[T] {
@@ -64,7 +64,7 @@ func pageOnly[T any](columns ...column[T]) []column[T] {
 // newGrid makes a row of each item. A banner, if not nil, heads the rows for which it is the same.
 // Labels come from a release, so control characters in them are made visible.
 func newGrid[T any](title, note string, items []T, banner func(T) string, columns ...[]column[T]) grid {
-	g := grid{Title: plain.Line(title), Note: note}
+	g := grid{Title: display.Line(title), Note: note}
 	all := slices.Concat(columns...)
 	for _, c := range all {
 		g.Columns = append(g.Columns, c.heading)
@@ -72,10 +72,10 @@ func newGrid[T any](title, note string, items []T, banner func(T) string, column
 	for i, item := range items {
 		var r row
 		if banner != nil && (i == 0 || banner(item) != banner(items[i-1])) {
-			r.Banner = plain.Line(banner(item))
+			r.Banner = display.Line(banner(item))
 		}
 		for _, c := range all {
-			r.Cells = append(r.Cells, plain.Line(c.cell(item)))
+			r.Cells = append(r.Cells, display.Line(c.cell(item)))
 		}
 		g.Rows = append(g.Rows, r)
 	}

@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/plot"
-	"github.com/handoff-dataset/handoff-dataset/internal/webstyle"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/webstyle"
 )
 
 var (
@@ -20,7 +20,7 @@ var (
 
 // WriteHTML writes the report as one page that has no script and makes no request.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"number": plain.Number[int], "line": plain.Line}).Parse(pageHTML)
+	page, err := template.New("page").Funcs(template.FuncMap{"number": display.Number[int], "line": display.Line}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -62,7 +62,7 @@ func load(ctx context.Context, dir string) (*dataset, error) {
 }
 
 // eachRow visits the rows of a table. For each shard, columns chooses what to read, or says what the shard lacks.
-func eachRow[R schema.Row](ctx context.Context, s *source, columns func(*table.File) ([]string, error), visit func(path string, row *R) error) error {
+func eachRow[R schema.Row](ctx context.Context, s *source, columns func(*parquet.File) ([]string, error), visit func(path string, row *R) error) error {
 	readShard := func(path string) error {
 		shard, err := s.OpenShard(path)
 		if err != nil {
@@ -73,7 +73,7 @@ func eachRow[R schema.Row](ctx context.Context, s *source, columns func(*table.F
 		if err != nil {
 			return dataError(schema.SchemaMismatch, path, err.Error(), "the report reads releases, and downloads of kc-academy/handoff-debt")
 		}
-		for row, err := range table.Rows[R](shard.File, table.Query{Columns: wanted}) {
+		for row, err := range parquet.Rows[R](shard.File, parquet.Query{Columns: wanted}) {
 			if err != nil {
 				return unreadable(path, err)
 			}
@@ -93,7 +93,7 @@ func eachRow[R schema.Row](ctx context.Context, s *source, columns func(*table.F
 }
 
 // require returns the columns, and an error if the file lacks any.
-func require(f *table.File, columns ...string) ([]string, error) {
+func require(f *parquet.File, columns ...string) ([]string, error) {
 	if lacking := slices.DeleteFunc(slices.Clone(columns), f.Has); len(lacking) > 0 {
 		return nil, fmt.Errorf("the file has no column %s", strings.Join(lacking, ", "))
 	}
@@ -101,7 +101,7 @@ func require(f *table.File, columns ...string) ([]string, error) {
 }
 
 func (l *loader) readRuns(ctx context.Context) error {
-	columns := func(f *table.File) ([]string, error) {
+	columns := func(f *parquet.File) ([]string, error) {
 		verdict := resolvedColumn
 		if !f.Has(verdict) {
 			verdict, l.verdict = "summary_json", summaryVerdict
@@ -172,7 +172,7 @@ func costOr[N int64 | float64](cell *N, fallback float64) float64 {
 
 func (l *loader) readStates(ctx context.Context) error {
 	states := map[[2]string]string{}
-	columns := func(f *table.File) ([]string, error) {
+	columns := func(f *parquet.File) ([]string, error) {
 		return require(f, "initial_run_id", "checkpoint_id", "handoff_state")
 	}
 	err := eachRow(ctx, l.source, columns, func(_ string, row *schema.Checkpoint) error {
@@ -191,7 +191,7 @@ func (l *loader) readStates(ctx context.Context) error {
 
 func (l *loader) readPrompts(ctx context.Context) error {
 	chars := map[Key][]float64{}
-	columns := func(f *table.File) ([]string, error) {
+	columns := func(f *parquet.File) ([]string, error) {
 		if f.Has("prompt") {
 			return require(f, "run_id", "prompt")
 		}

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -36,7 +36,7 @@ func dataError(code schema.Code, path, message, hint string) *DataError {
 // unreadable turns an error about a shard into a *DataError.
 func unreadable(path string, err error) *DataError {
 	code := schema.FileUnreadable
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, table.ErrLFSPointer) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, parquet.ErrLFSPointer) {
 		code = schema.FileMissing
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -43,7 +43,7 @@ func (r *Report) takeoverSection(groups []Group) section {
 	if !known {
 		title = string(subset)
 	}
-	s := section{Title: plain.Line(title + " from " + predecessor), groups: groups}
+	s := section{Title: display.Line(title + " from " + predecessor), groups: groups}
 	if subset == schema.RepeatedTakeovers {
 		s.Note = "Second and later attempts, pooled. " + pooledNote
 	}
@@ -140,7 +140,7 @@ func gapGrid(gaps []Gap) grid {
 // remarks says what the report could not cover.
 func (r *Report) remarks() (remarks []string) {
 	if n := r.Totals.ExcludedByConfig; n > 0 {
-		remarks = append(remarks, "The author left runs out by hand: the manifest lists "+plain.Count(n, "exclusion")+".")
+		remarks = append(remarks, "The author left runs out by hand: the manifest lists "+display.Count(n, "exclusion")+".")
 	}
 	if r.Totals.Takeovers == 0 {
 		return append(remarks, "There are no takeovers, so there is nothing to compare.")
@@ -167,7 +167,7 @@ func glossary() []term {
 		{"cost", "Agent events, and prompt tokens. The change is the ratio of the two medians, minus one; it is n/a if the repo_only median is zero."},
 		{"null", "A null cost is left out of its median, which flatters a view whose runs fail. Last tokens adds what failed runs had used when last seen, and is shown where it differs."},
 		{"intervals", fmt.Sprintf("%.0f%% percentile bootstrap, %s resamples, seed %d. Checkpoints nest in tasks, so one interval resamples pairs and the other whole tasks. Fewer than %d of them give none.",
-			100*stats.Confidence, plain.Number(stats.Resamples), stats.Seed, stats.MinUnits)},
+			100*stats.Confidence, display.Number(stats.Resamples), stats.Seed, stats.MinUnits)},
 		{"p", "McNemar's exact two-sided test on the pairs that only one side solved, not corrected for multiple comparisons."},
 		{smallNote, fmt.Sprintf("Fewer than %d pairs (runs, for repo_only and predecessors) or %d tasks. Its intervals tend to be too narrow.", smallPairs, smallTasks)},
 	}

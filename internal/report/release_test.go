@@ -16,11 +16,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
-	"github.com/handoff-dataset/handoff-dataset/internal/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
-	"github.com/handoff-dataset/handoff-dataset/internal/synth"
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/synth"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 // it breaks only the first section down by checkpoint kind and handoff state.
 func (r *Report) WriteText(w io.Writer) {
 	t := r.Totals
-	fmt.Fprintf(w, "%s of %s, with %s: %s.\n", plain.Count(t.Runs, "run"), plain.Count(t.Tasks, "task"),
-		plain.Count(t.Takeovers, "takeover"), strings.Join(t.phrases(true), ", "))
+	fmt.Fprintf(w, "%s of %s, with %s: %s.\n", display.Count(t.Runs, "run"), display.Count(t.Tasks, "task"),
+		display.Count(t.Takeovers, "takeover"), strings.Join(t.phrases(true), ", "))
 	for _, remark := range r.remarks() {
 		writeProse(w, "", remark)
 	}
@@ -44,7 +44,7 @@ func (r *Report) WriteText(w io.Writer) {
 		writeHeading(w, "Runs with gaps")
 		gapGrid(r.Gaps[:min(len(r.Gaps), shownGaps)]).writeText(w)
 		if rest := len(r.Gaps) - shownGaps; rest > 0 {
-			fmt.Fprintf(w, "%sand %s more; --html and --json list them all\n", gutter, plain.Number(rest))
+			fmt.Fprintf(w, "%sand %s more; --html and --json list them all\n", gutter, display.Number(rest))
 		}
 	}
 	writeHeading(w, "Method")

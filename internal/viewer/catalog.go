@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -141,8 +141,8 @@ func (c *catalog) addHandoff(h *handoff) *handoff {
 	return h
 }
 
-func shortColumns(row schema.Row) table.Query {
-	var query table.Query
+func shortColumns(row schema.Row) parquet.Query {
+	var query parquet.Query
 	for _, column := range row.Table().Columns {
 		if !column.Long {
 			query.Columns = append(query.Columns, column.Name)

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -108,7 +108,7 @@ func serveHandoff(r *request) error {
 
 func (p *handoffPage) readCheckpoint(r *request) error {
 	p.Tests = testCounts(p.Row.FailToPassSuccess, p.Row.FailToPassTotal, p.Row.PassToPassSuccess, p.Row.PassToPassTotal)
-	for row, err := range release.Rows[schema.Checkpoint](r.release, table.Query{Columns: []string{"initial_run_id", "checkpoint_id", "reason", "diff"}}) {
+	for row, err := range release.Rows[schema.Checkpoint](r.release, parquet.Query{Columns: []string{"initial_run_id", "checkpoint_id", "reason", "diff"}}) {
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 )
 
 // group is the runs that share a label.

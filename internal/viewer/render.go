@@ -14,9 +14,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/webstyle"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
-	"github.com/handoff-dataset/handoff-dataset/internal/webstyle"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -28,9 +28,9 @@ var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"number":   number,
 		"duration": duration,
-		"int":      plain.Number[int],
-		"int64":    plain.Number[int64],
-		"count":    plain.Count[int],
+		"int":      display.Number[int],
+		"int64":    display.Number[int64],
+		"count":    display.Count[int],
 		"size":     func(n int) string { return humanize.Bytes(uint64(n)) },
 		"words":    words,
 		"outcome":  outcomeWords,
@@ -56,7 +56,7 @@ func number(n *int64) string {
 	if n == nil {
 		return unknown
 	}
-	return plain.Number(*n)
+	return display.Number(*n)
 }
 
 func duration(seconds *float64) string {

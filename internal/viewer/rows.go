@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/table"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -25,7 +25,7 @@ func rowsOf[R schema.Row](ctx context.Context, c *catalog, of *run, want int64, 
 			if want <= 0 {
 				return
 			}
-			for row, err := range shardRows[R](c.release, name, table.Query{RunID: of.Row.RunID, Columns: columns}) {
+			for row, err := range shardRows[R](c.release, name, parquet.Query{RunID: of.Row.RunID, Columns: columns}) {
 				if err = cmp.Or(err, ctx.Err()); err != nil {
 					failure = cmp.Or(failure, err)
 					break
@@ -56,7 +56,7 @@ func (c *catalog) likeliestFirst(tableName, task string) []string {
 	return append(likely, others...)
 }
 
-func shardRows[R schema.Row](from *release.Release, name string, query table.Query) iter.Seq2[*R, error] {
+func shardRows[R schema.Row](from *release.Release, name string, query parquet.Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
 		shard, err := from.OpenShard(name)
 		if err != nil {
@@ -64,7 +64,7 @@ func shardRows[R schema.Row](from *release.Release, name string, query table.Que
 			return
 		}
 		defer shard.Close()
-		for row, err := range table.Rows[R](shard.File, query) {
+		for row, err := range parquet.Rows[R](shard.File, query) {
 			if err != nil {
 				err = fmt.Errorf("%s: %w", name, err)
 			}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )

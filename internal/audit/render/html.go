@@ -9,20 +9,20 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/version"
-	"github.com/handoff-dataset/handoff-dataset/internal/webstyle"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/webstyle"
 )
 
 //go:embed page.html
 var pageSource string
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"line":    plain.Line,
-	"text":    plain.Block,
-	"number":  plain.Number[int64],
-	"length":  plain.Number[int],
-	"times":   func(n int64) string { return plain.Count(n, "time") },
+	"line":    display.Line,
+	"text":    display.Block,
+	"number":  display.Number[int64],
+	"length":  display.Number[int],
+	"times":   func(n int64) string { return display.Count(n, "time") },
 	"title":   title,
 	"repeats": repeats,
 	"hints":   hints,

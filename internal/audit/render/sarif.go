@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
-	"github.com/handoff-dataset/handoff-dataset/internal/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -71,7 +71,7 @@ func sarifLocation(place audit.Place) object {
 	c := place.Context
 	return object{
 		"physicalLocation": file,
-		"message":          message(plain.Line(strings.TrimPrefix(where+": ", ": ") + c.Before + c.Match + c.After)),
+		"message":          message(display.Line(strings.TrimPrefix(where+": ", ": ") + c.Before + c.Match + c.After)),
 		"properties":       place,
 	}
 }

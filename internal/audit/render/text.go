@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -29,16 +29,16 @@ func Text(w io.Writer, result *audit.Result) {
 			briefPlaces(w, item.Places)
 			// A hint that a series of items shares is given once, below the last.
 			if item.Hint != "" && (i+1 == len(shown) || shown[i+1].Hint != item.Hint) {
-				fmt.Fprintf(w, "  hint: %s\n", plain.Line(item.Hint))
+				fmt.Fprintf(w, "  hint: %s\n", display.Line(item.Hint))
 			}
 			fmt.Fprintln(w)
 		}
 		if rest := len(section.Items) - len(shown); rest > 0 {
-			fmt.Fprintf(w, "and %s more %s; --json and --html list them\n\n", plain.Number(rest), section.Code)
+			fmt.Fprintf(w, "and %s more %s; --json and --html list them\n\n", display.Number(rest), section.Code)
 		}
 	}
 	for _, sentence := range scope(result) {
-		fmt.Fprintln(w, plain.Line(sentence))
+		fmt.Fprintln(w, display.Line(sentence))
 	}
 	fmt.Fprintln(w, verdict(result))
 }
@@ -50,20 +50,20 @@ func Headline(item audit.Item) string {
 		text = item.Path + ": " + text
 	}
 	if len(item.Places) > 0 && item.Count > 1 {
-		text += " (" + plain.Count(item.Count, "time") + ")"
+		text += " (" + display.Count(item.Count, "time") + ")"
 	}
-	return plain.Line(text)
+	return display.Line(text)
 }
 
 // Places writes where a value occurs, and each different context once.
 func Places(w io.Writer, places []audit.Place) {
 	for i, place := range places {
-		fmt.Fprintf(w, "  %s\n", plain.Line(join(place.Path, place.Within())))
+		fmt.Fprintf(w, "  %s\n", display.Line(join(place.Path, place.Within())))
 		if origin := place.Origin(); origin != "" {
-			fmt.Fprintf(w, "    %s\n", plain.Line(origin))
+			fmt.Fprintf(w, "    %s\n", display.Line(origin))
 		}
 		if c := place.Context; c.Before+c.After != "" && !repeats(places, i) {
-			fmt.Fprintf(w, "    | %s\n", plain.Line(c.Before+c.Match+c.After))
+			fmt.Fprintf(w, "    | %s\n", display.Line(c.Before+c.Match+c.After))
 		}
 	}
 }
@@ -74,7 +74,7 @@ func briefPlaces(w io.Writer, places []audit.Place) {
 		if i == 0 {
 			Places(w, places[:1])
 		} else {
-			fmt.Fprintf(w, "  also %s\n", plain.Line(join(place.Path, place.Within(), place.Origin())))
+			fmt.Fprintf(w, "  also %s\n", display.Line(join(place.Path, place.Within(), place.Origin())))
 		}
 	}
 }
@@ -108,11 +108,11 @@ func sections(items []audit.Item) []section {
 
 // scope says what was searched and what was not.
 func scope(result *audit.Result) []string {
-	sentences := []string{fmt.Sprintf("Searched %s of text in %s.", humanize.Bytes(uint64(result.Bytes)), plain.Count(result.Files, "file"))}
+	sentences := []string{fmt.Sprintf("Searched %s of text in %s.", humanize.Bytes(uint64(result.Bytes)), display.Count(result.Files, "file"))}
 	if names := result.Skipped; len(names) > 0 {
 		list := strings.Join(names[:min(len(names), maxSkipped)], ", ")
 		if len(names) > maxSkipped {
-			list += fmt.Sprintf(" and %s more", plain.Number(len(names)-maxSkipped))
+			list += fmt.Sprintf(" and %s more", display.Number(len(names)-maxSkipped))
 		}
 		sentences = append(sentences, "Skipped what belongs to other tools: "+list+".")
 	}
@@ -131,7 +131,7 @@ func scope(result *audit.Result) []string {
 
 func verdict(result *audit.Result) string {
 	failures := len(result.With(schema.SeverityError))
-	counts := plain.Count(failures, "error") + ", " + plain.Count(result.Open, "open item")
+	counts := display.Count(failures, "error") + ", " + display.Count(result.Open, "open item")
 	switch {
 	case failures > 0:
 		return "Failed: " + counts + "."

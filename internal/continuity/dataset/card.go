@@ -10,10 +10,10 @@ import (
 	"text/template"
 	"time"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/card"
-	"github.com/handoff-dataset/handoff-dataset/internal/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
 	"github.com/handoff-dataset/handoff-dataset/internal/continuity"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -35,7 +35,7 @@ var hubLicenses = []string{
 var cardText string
 
 var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
-	"text": plain.Markdown, "code": plain.Code, "fenced": plain.Fenced, "tables": card.TableSizes, "redaction": card.Redaction,
+	"text": display.Markdown, "code": display.Code, "fenced": display.Fenced, "tables": card.TableSizes, "redaction": card.Redaction,
 }).Parse(cardText))
 
 // page is what the card says. All its text is redacted.
@@ -93,7 +93,7 @@ func (a about) credit() string {
 	if a.URL != "" {
 		line += ", " + a.URL
 	}
-	return plain.Line(line)
+	return display.Line(line)
 }
 
 func (p *page) render(manifest *schema.Manifest) ([]byte, error) {

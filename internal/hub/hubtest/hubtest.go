@@ -17,7 +17,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 // Files maps paths to their content.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 // describer fills an entry from its native OpenHands event.
@@ -46,7 +46,7 @@ func (d describer) describe(eventType string, record jsonscan.Value, prompt stri
 		for range d.event.Get("forgotten_event_ids").Elements() {
 			forgotten++
 		}
-		d.name(Other, "Condensation", plain.Count(forgotten, "event")+" replaced by a summary")
+		d.name(Other, "Condensation", display.Count(forgotten, "event")+" replaced by a summary")
 		d.show(Prose, d.event.Get("summary").String())
 	default:
 		d.name(Other, cmp.Or(eventType, "Record"), "")
@@ -159,7 +159,7 @@ func (d describer) observation() {
 	}
 
 	text := content(observation.Get("content"))
-	lines := plain.Count(strings.Count(strings.TrimRight(text, "\n"), "\n")+1, "line")
+	lines := display.Count(strings.Count(strings.TrimRight(text, "\n"), "\n")+1, "line")
 	switch {
 	case !observation.Get("content").Known() || text == "" && len(observation.Get("content").Raw()) > 200:
 		// Content that is not text, such as an image, or a shape that is not known.
@@ -213,7 +213,7 @@ func taskList(tasks jsonscan.Value) string {
 
 func (d describer) name(kind Kind, label, title string) {
 	const longestLabel = 60
-	d.Kind, d.Label, d.Title = kind, plain.Line(prefix(label, 1, longestLabel)), Line(title)
+	d.Kind, d.Label, d.Title = kind, display.Line(prefix(label, 1, longestLabel)), Line(title)
 }
 
 func (d describer) show(style Style, text string) { d.folded("", style, text) }

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
 var (
@@ -60,7 +60,7 @@ func printable(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\t' }) {
 		return text
 	}
-	return plain.Block(lineEnds.Replace(text))
+	return display.Block(lineEnds.Replace(text))
 }
 
 // pen is the part of a terminal's graphic state that a page shows. Backgrounds,

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/internal/openhands"
-	"github.com/handoff-dataset/handoff-dataset/internal/plain"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -156,7 +156,7 @@ func (b *Builder) clock(row *schema.Event) (timestamp, elapsed string) {
 	at := openhands.ParseTime(*row.Timestamp)
 	if at == nil {
 		const longest = 40
-		return plain.Line(prefix(*row.Timestamp, 1, longest)), ""
+		return display.Line(prefix(*row.Timestamp, 1, longest)), ""
 	}
 	if b.began.IsZero() {
 		b.began = *at

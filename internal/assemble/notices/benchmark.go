@@ -1,0 +1,35 @@
+package notices
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+)
+
+const benchmarkNotices = `# Third-party notices
+
+The cases of this dataset come from a continuity benchmark and keep its terms.
+
+- Credit: %s
+- Licence: %s
+- Changes: the cases were arranged as a table, and any value that redaction matched was
+  replaced by a marker. manifest.json counts the markers.
+
+Answers in the scores table, if there is one, were written by the systems that it names.
+`
+
+func benchmarkFiles(license, credit string) map[string][]byte {
+	terms := namedLicense("The benchmark", license)
+	switch {
+	case license == "":
+		terms = "The benchmark file states no licence. Ask its authors before you reuse it.\n"
+	case strings.EqualFold(license, "MIT"):
+		terms = mit("Copyright (c) the authors of the benchmark")
+	}
+	return map[string][]byte{
+		LicenseName:    []byte(credit + "\n\n" + terms),
+		ThirdPartyName: fmt.Appendf(nil, benchmarkNotices, display.Markdown(credit), display.Markdown(cmp.Or(license, "not stated"))),
+	}
+}

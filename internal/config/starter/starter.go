@@ -1,0 +1,81 @@
+// Package starter writes a first, commented config for a study.
+package starter
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"io"
+	"strings"
+	"text/template"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// modelSample is how many of a label's runs vote on its model id.
+const modelSample = 25
+
+//go:embed config.toml.tmpl
+var configText string
+
+var configTemplate = template.Must(template.New("config").Funcs(template.FuncMap{"quote": quote, "count": display.Count[int]}).Parse(configText))
+
+// quote writes a TOML string, whose escapes include JSON's.
+func quote(text string) (string, error) {
+	quoted, err := json.Marshal(text)
+	return strings.ReplaceAll(string(quoted), "\x7f", `\u007f`), err
+}
+
+type survey struct {
+	Tasks, Unreadable int
+	MainPredecessor   string
+	Models            map[string]string
+	Subsets           []schema.Subset
+	Coverage          map[schema.Subset]int
+	UnknownRepos      map[string]bool
+}
+
+// Write prints a config with what the runs in dir show filled in.
+func Write(ctx context.Context, w io.Writer, dir string) error {
+	found, err := study.Find(ctx, dir, study.Selection{}, jobs.Default())
+	if err != nil {
+		return err
+	}
+	runs := found.Runs()
+	s := survey{
+		Tasks: len(found.Tasks), Unreadable: len(found.Problems), MainPredecessor: study.DefaultMainPredecessor(found.Folders),
+		Models: models(runs), Subsets: schema.Subsets(), Coverage: map[schema.Subset]int{}, UnknownRepos: map[string]bool{},
+	}
+	for _, run := range runs {
+		s.Coverage[run.ID.Subset(s.MainPredecessor)]++
+		if repo, ok := sourcelicenses.Repo(run.ID.Task); ok && sourcelicenses.SPDX(repo, nil) == "NOASSERTION" {
+			s.UnknownRepos[repo] = true
+		}
+	}
+	return configTemplate.Execute(w, s)
+}
+
+// models returns, for each label, the id that most of its first runs record.
+func models(runs []study.Run) map[string]string {
+	type vote struct{ label, model string }
+	var reader study.Reader
+	chosen, votes, sampled := map[string]string{}, map[vote]int{}, map[string]int{}
+	for _, run := range runs {
+		label := run.ID.Agent()
+		if sampled[label] == modelSample {
+			continue
+		}
+		if model := openhands.Model(reader.Open(run).Configuration().Agent()); model != nil {
+			sampled[label]++
+			if votes[vote{label, *model}]++; votes[vote{label, *model}] > votes[vote{label, chosen[label]}] {
+				chosen[label] = *model
+			}
+		}
+	}
+	return chosen
+}

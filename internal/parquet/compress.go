@@ -1,0 +1,68 @@
+package parquet
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	// pageBytes is the room that a writer has for the open pages of its long
+	// columns. Long strings repeat across records, so a larger page is both
+	// smaller and faster to compress.
+	pageBytes = 1 << maxBufferBits
+	// portableWindow is the largest window that aircompressor, the decoder of
+	// the Java query engines, accepts in a frame of several segments.
+	portableWindow = 8 << 20
+	zstdLevel      = zstd.SpeedDefault
+)
+
+// pageEncoder compresses pages of up to pageBytes.
+type pageEncoder struct {
+	zstd    *zstd.Encoder
+	scratch []byte
+}
+
+var pageEncoders freeList[*pageEncoder]
+
+// compressPage returns a page as one zstd frame of a single segment, which declares no window.
+func compressPage(page []byte) ([]byte, error) {
+	encoder, ok := pageEncoders.get()
+	if !ok {
+		z, err := newZstdEncoder(zstd.WithWindowSize(pageBytes), zstd.WithSingleSegment(true))
+		if err != nil {
+			return nil, err
+		}
+		encoder = &pageEncoder{zstd: z}
+	}
+	defer pageEncoders.put(encoder)
+	encoder.scratch = encoder.zstd.EncodeAll(page, encoder.scratch[:0])
+	return bytes.Clone(encoder.scratch), nil
+}
+
+// compressHugePage compresses the page that head and value make up, without
+// joining them. As a single segment it would exceed the 128 MiB window that
+// streaming decoders allow.
+func compressHugePage(head, value []byte) ([]byte, error) {
+	encoder, err := newZstdEncoder(zstd.WithWindowSize(portableWindow))
+	if err != nil {
+		return nil, err
+	}
+	var frame bytes.Buffer
+	encoder.ResetContentSize(&frame, int64(len(head)+len(value)))
+	_, headErr := encoder.Write(head)
+	_, valueErr := encoder.Write(value)
+	err = errors.Join(headErr, valueErr, encoder.Close())
+	return frame.Bytes(), err
+}
+
+func newZstdEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
+	return zstd.NewWriter(nil, append([]zstd.EOption{
+		zstd.WithEncoderLevel(zstdLevel),
+		zstd.WithEncoderConcurrency(1),
+		zstd.WithLowerEncoderMem(true),
+		// SHA256SUMS covers the whole file.
+		zstd.WithEncoderCRC(false),
+	}, options...)...)
+}

@@ -1,0 +1,84 @@
+package parquet
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	pqschema "github.com/apache/arrow/go/v17/parquet/schema"
+
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const noFieldID = -1
+
+// parquetSchemas holds the *pqschema.Schema of each row type, by its zero pointer.
+var parquetSchemas sync.Map
+
+func parquetSchema[R schema.Row]() (*pqschema.Schema, error) {
+	if cached, ok := parquetSchemas.Load((*R)(nil)); ok {
+		return cached.(*pqschema.Schema), nil
+	}
+	var fields pqschema.FieldList
+	for _, column := range tableOf[R]().Columns {
+		node, err := parquetNode(column)
+		if err != nil {
+			return nil, fmt.Errorf("column %s: %w", column.Name, err)
+		}
+		fields = append(fields, node)
+	}
+	root, err := pqschema.NewGroupNode("schema", parquet.Repetitions.Required, fields, noFieldID)
+	if err != nil {
+		return nil, err
+	}
+	built := pqschema.NewSchema(root)
+	// Nodes work out their paths on first use, which must not happen in two writers at once.
+	for i := range built.NumColumns() {
+		built.Column(i).Path()
+	}
+	parquetSchemas.Store((*R)(nil), built)
+	return built, nil
+}
+
+func tableOf[R schema.Row]() schema.Table {
+	var row R
+	return row.Table()
+}
+
+func parquetNode(column schema.Column) (pqschema.Node, error) {
+	repetition := parquet.Repetitions.Required
+	if column.Nullable {
+		repetition = parquet.Repetitions.Optional
+	}
+	primitive := func(logical pqschema.LogicalType, physical parquet.Type) (pqschema.Node, error) {
+		return pqschema.NewPrimitiveNodeLogical(column.Name, repetition, logical, physical, -1, noFieldID)
+	}
+	switch column.Type {
+	case schema.String, schema.JSON:
+		return primitive(pqschema.StringLogicalType{}, parquet.Types.ByteArray)
+	case schema.Int64:
+		return primitive(pqschema.NoLogicalType{}, parquet.Types.Int64)
+	case schema.Float64:
+		return primitive(pqschema.NoLogicalType{}, parquet.Types.Double)
+	case schema.Bool:
+		return primitive(pqschema.NoLogicalType{}, parquet.Types.Boolean)
+	case schema.Timestamp:
+		return primitive(pqschema.NewTimestampLogicalType(true, pqschema.TimeUnitMicros), parquet.Types.Int64)
+	case schema.StringList:
+		return stringListNode(column.Name, repetition)
+	}
+	return nil, fmt.Errorf("unknown type %s", column.Type)
+}
+
+// stringListNode is the standard three-level list. Its elements are optional, as in the card's features.
+func stringListNode(name string, repetition parquet.Repetition) (pqschema.Node, error) {
+	element, err := parquetNode(schema.Column{Name: "element", Type: schema.String, Nullable: true})
+	if err != nil {
+		return nil, err
+	}
+	list, err := pqschema.NewGroupNode("list", parquet.Repetitions.Repeated, pqschema.FieldList{element}, noFieldID)
+	if err != nil {
+		return nil, err
+	}
+	return pqschema.NewGroupNodeLogical(name, repetition, pqschema.FieldList{list}, pqschema.NewListLogicalType(), noFieldID)
+}
