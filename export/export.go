@@ -71,9 +71,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	switch {
 	case options.DryRun:
 		plan.checkExpected(&report)
-		err = release.CheckOut(options.Out, plan.sources()...)
+		err = release.CheckOut(options.Out, plan.study.Inputs...)
 	case len(plan.runs) > 0:
-		manifest, err = build(ctx, plan, &report)
+		manifest, err = plan.build(ctx, &report)
 	}
 	if err != nil {
 		return nil, err

@@ -115,7 +115,7 @@ func rows[R schema.Row](f *fixture, runID string) []R {
 		f.t.Fatal(err)
 	}
 	var all []R
-	for row, err := range release.Rows[R](opened, parquet.Query{RunID: runID}) {
+	for row, err := range release.Rows[R](f.t.Context(), opened, parquet.Query{RunID: runID}) {
 		if err != nil {
 			f.t.Fatal(err)
 		}

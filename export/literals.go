@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -29,7 +29,7 @@ func checkLiterals(literals []string) error {
 
 // formatWords returns the labels and field names that readers and the validator rely on.
 func formatWords() []string {
-	words := append(openhands.Words(), "unparsed", runid.FirstAttempt,
+	words := append(recordWords(), "unparsed", runid.FirstAttempt,
 		string(schema.Initial), string(schema.Takeover),
 		string(schema.AlreadySolved), string(schema.BehaviorBroken), string(schema.NeedsCompletion))
 	for _, outcome := range runid.Outcomes() {
@@ -47,6 +47,13 @@ func formatWords() []string {
 				}
 			}
 		}
+	}
+	return words
+}
+
+func recordWords() (words []string) {
+	for _, format := range formats.All() {
+		words = append(words, format.Words()...)
 	}
 	return words
 }

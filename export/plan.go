@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/learn"
-	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
 
 // plan is what can be known before any event is read.
@@ -21,8 +23,8 @@ type plan struct {
 	Options
 	config          *config.Config
 	redaction       redact.Options
-	study           *study.Study
-	runs            []study.Run
+	study           *source.Study
+	runs            []source.Run
 	mainPredecessor string
 }
 
@@ -32,7 +34,7 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 	if p.config, err = config.Load(options.Config); err != nil {
 		return nil, err
 	}
-	if p.redaction, err = learn.FromConfig(p.config); err != nil {
+	if p.redaction, err = source.Rules(p.config); err != nil {
 		return nil, err
 	}
 	if err := checkLiterals(p.redaction.Literals); err != nil {
@@ -41,28 +43,28 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 	if err := p.licenseOptions().Check(); err != nil {
 		return nil, err
 	}
-	selection := study.Selection{Exclude: p.config.Exclude}
+	selection := source.Selection{Exclude: p.config.Exclude}
 	if list := cmp.Or(options.Tasks, p.config.Tasks); list != "" {
-		if selection.Tasks, err = study.ReadTaskList(list); err != nil {
+		if selection.Tasks, err = source.ReadTaskList(list); err != nil {
 			return nil, err
 		}
 	}
-	if p.study, err = study.Find(ctx, options.Runs, selection, options.Jobs); err != nil {
+	if p.study, err = detect.Find(ctx, options.Runs, selection, options.Jobs); err != nil {
 		return nil, err
 	}
 	if p.runs = p.study.Runs(); len(p.runs) == 0 && len(p.study.Problems) == 0 {
-		return nil, fmt.Errorf("%s: every run's folder is left out, so check the task list and [exclude]: %w", options.Runs, study.ErrNoRuns)
+		return nil, fmt.Errorf("%s: every run's folder is left out, so check the task list and [exclude]: %w", options.Runs, source.ErrNoRuns)
 	}
 	report.Add(p.study.Problems...)
-	p.mainPredecessor = cmp.Or(p.config.MainPredecessor, study.DefaultMainPredecessor(p.runs))
+	p.mainPredecessor = cmp.Or(p.config.MainPredecessor, source.DefaultMainPredecessor(p.runs))
 	p.checkConfig(report)
 	return p, nil
 }
 
 // checkConfig reports the settings that name something that the study lacks, as a typo would.
 func (p *plan) checkConfig(report *findings.List) {
-	isMain := func(run study.Run) bool { return run.ID.Predecessor == p.mainPredecessor }
-	if len(p.runs) > 0 && !slices.ContainsFunc(p.study.Folders, isMain) {
+	isMain := func(run source.Run) bool { return run.ID.Predecessor == p.mainPredecessor }
+	if len(p.runs) > 0 && !slices.ContainsFunc(p.study.All, isMain) {
 		report.Error(schema.Finding{
 			Code:    schema.CoverageMismatch,
 			Message: fmt.Sprintf("main_predecessor is %q, but no run has that predecessor", p.mainPredecessor),
@@ -71,8 +73,8 @@ func (p *plan) checkConfig(report *findings.List) {
 	}
 	for table, reasons := range map[string]map[string]string{"exclude": p.config.Exclude, "accept": p.config.Accept} {
 		for key := range reasons {
-			if !slices.ContainsFunc(p.study.Folders, func(run study.Run) bool { return runid.Covers(key, run.ID.String()) }) &&
-				!slices.Contains(p.study.LeftOut, study.LeftOut{Path: key, Reason: study.ExcludedByConfig}) {
+			if !slices.ContainsFunc(p.study.All, func(run source.Run) bool { return runid.Covers(key, run.ID.String()) }) &&
+				!slices.Contains(p.study.LeftOut, source.LeftOut{Path: key, Reason: source.ExcludedByConfig}) {
 				report.Warn(schema.Finding{
 					Code:    schema.ConfigUnused,
 					Message: fmt.Sprintf("%q under [%s] matches no run", key, table),
@@ -104,19 +106,24 @@ func (p *plan) checkExpected(report *findings.List) {
 	}
 }
 
-func (p *plan) coverage() map[schema.Subset]int64 {
-	coverage := map[schema.Subset]int64{}
-	for _, subset := range schema.Subsets() {
-		coverage[subset] = 0
-	}
-	for _, run := range p.runs {
-		coverage[run.ID.Subset(p.mainPredecessor)]++
-	}
-	return coverage
+func (p *plan) coverage() map[schema.Subset]int64 { return p.study.Coverage(p.mainPredecessor) }
+
+func (p *plan) licenseOptions() sourcelicenses.Options {
+	return sourcelicenses.Options{Dir: p.Licenses, Fetch: p.FetchLicenses, Overrides: p.config.Licenses}
 }
 
-// sources returns the folders that the output must stay clear of.
-func (p *plan) sources() []string { return append([]string{p.Runs, p.study.Root}, p.study.Links...) }
+// learn completes the plan's rules with what the runs' own configuration gives away.
+func (p *plan) learn(ctx context.Context) (_ redact.Options, err error) {
+	p.redaction.Learnt, err = source.Learn(ctx, p.study.All, p.Jobs, p.stage("learning", len(p.study.All)))
+	return p.redaction, err
+}
+
+// build returns the manifest of the release that it put in place, or nil if that had an error.
+func (p *plan) build(ctx context.Context, report *findings.List) (*schema.Manifest, error) {
+	study := assemble.Study{Study: p.study, Config: p.config, MainPredecessor: p.mainPredecessor, Licenses: p.licenseOptions()}
+	options := assemble.Options{Out: p.Out, Inputs: p.study.Inputs, Rules: p.learn, Jobs: p.Jobs, Report: report, Stage: p.stage}
+	return assemble.Build(ctx, options, study.Content)
+}
 
 // result returns what was planned and found. It ends up in logs and bug reports, so its text from runs is redacted too.
 func (p *plan) result(manifest *schema.Manifest, all []schema.Finding) *Result {

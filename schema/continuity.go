@@ -4,7 +4,7 @@ import "encoding/json"
 
 var (
 	cases  = declare[Case]("cases", "One row for each case and condition of a continuity benchmark.")
-	scores = declare[Score]("scores", "One row for each submission, case and condition. Present only if submissions were exported.")
+	scores = declare[Score]("scores", "One row for each submission, case and condition. Present only if submissions were exported.").optional()
 )
 
 // Codes of errors in a continuity benchmark or a submission to it.
@@ -26,8 +26,8 @@ const (
 
 // Case is a row of the cases table of a continuity release.
 type Case struct {
-	CaseID         string          `column:"case_id" doc:"The case. Unique together with condition."`
-	Condition      string          `column:"condition" doc:"The form in which the earlier work is handed over."`
+	CaseID         string          `column:"case_id,key" doc:"The case. Unique together with condition."`
+	Condition      string          `column:"condition,key" doc:"The form in which the earlier work is handed over."`
 	ConditionLabel *string         `column:"condition_label" doc:"The condition's name for people."`
 	Title          *string         `column:"title" doc:"The case's title."`
 	Domain         *string         `column:"domain" doc:"The kind of work."`
@@ -41,9 +41,9 @@ type Case struct {
 
 // Score is a row of the scores table of a continuity release.
 type Score struct {
-	Submission     string          `column:"submission" doc:"The name of the submission's file or folder. Unique together with case_id and condition."`
-	CaseID         string          `column:"case_id" doc:"The case. Joins cases together with condition."`
-	Condition      string          `column:"condition" doc:"The condition."`
+	Submission     string          `column:"submission,key" doc:"The name of the submission's file or folder. Unique together with case_id and condition."`
+	CaseID         string          `column:"case_id,key" doc:"The case. Joins cases together with condition."`
+	Condition      string          `column:"condition,key" doc:"The condition."`
 	Provider       *string         `column:"provider" doc:"Who makes the system that answered. Null for a folder of replies, like model and system_json."`
 	Model          *string         `column:"model" doc:"The system that answered."`
 	Answered       bool            `column:"answered" doc:"False if the submission has no answer here. Both scores are then 0."`

@@ -15,7 +15,7 @@ var (
 
 // Run is a row of the runs table. In every row type, nil means unknown or not applicable.
 type Run struct {
-	RunID         string  `column:"run_id" doc:"The run's folder below the study's root. Unique."`
+	RunID         string  `column:"run_id,key" doc:"The run's folder below the study's root. Unique."`
 	InstanceID    string  `column:"instance_id" doc:"The SWE-bench task."`
 	Repo          *string `column:"repo" doc:"The task's repository, as owner/name."`
 	SourceLicense *string `column:"source_license" doc:"The SPDX id of the repository's main licence."`
@@ -69,15 +69,15 @@ type Run struct {
 	RunErrorJSON    json.RawMessage `column:"run_error_json" doc:"The allowlisted fields of run_error.json."`
 
 	SourceSummarySHA256 *string `column:"source_summary_sha256" doc:"The SHA-256 of the original summary.json."`
-	EventsCRC32C        *string `column:"events_crc32c" doc:"The CRC-32C, in hex, of the run's event_json cells in events, in order and each followed by a line feed. It shows a changed or moved record."`
-	TrajectoryCRC32C    *string `column:"trajectory_crc32c" doc:"The same for the run's rows in trajectories."`
+	EventsCRC32C        *string `column:"events_crc32c,optional" doc:"The CRC-32C, in hex, of the run's event_json cells in events, in order and each followed by a line feed. It shows a changed or moved record."`
+	TrajectoryCRC32C    *string `column:"trajectory_crc32c,optional" doc:"The same for the run's rows in trajectories."`
 }
 
 // Event is a row of the events table.
 type Event struct {
-	RunID           string          `column:"run_id" doc:"The run."`
+	RunID           string          `column:"run_id,key" doc:"The run."`
 	InstanceID      string          `column:"instance_id" doc:"The SWE-bench task."`
-	EventIndex      int64           `column:"event_index" doc:"The record's position in its file, from 0. Order by this."`
+	EventIndex      int64           `column:"event_index,key" doc:"The record's position in its file, from 0. Order by this."`
 	EventType       *string         `column:"event_type" doc:"The OpenHands event kind, such as ActionEvent."`
 	Source          *string         `column:"source" doc:"agent, user or environment."`
 	ToolName        *string         `column:"tool_name" doc:"The tool of an action or observation."`
@@ -91,7 +91,7 @@ type TrajectoryEvent Event
 
 // Handoff is a row of the handoffs table.
 type Handoff struct {
-	RunID          string          `column:"run_id" doc:"The run."`
+	RunID          string          `column:"run_id,key" doc:"The run."`
 	InstanceID     string          `column:"instance_id" doc:"The SWE-bench task."`
 	InitialRunID   *string         `column:"initial_run_id" doc:"The predecessor's run_id. Null for predecessors, like the next two columns."`
 	CheckpointID   *string         `column:"checkpoint_id" doc:"The checkpoint that was taken over."`
@@ -105,10 +105,10 @@ type Handoff struct {
 
 // Checkpoint is a row of the checkpoints table.
 type Checkpoint struct {
-	InitialRunID        string          `column:"initial_run_id" doc:"The predecessor's run_id."`
+	InitialRunID        string          `column:"initial_run_id,key" doc:"The predecessor's run_id."`
 	InstanceID          string          `column:"instance_id" doc:"The SWE-bench task."`
 	Predecessor         string          `column:"predecessor" doc:"The predecessor's label."`
-	CheckpointID        string          `column:"checkpoint_id" doc:"Unique only together with initial_run_id."`
+	CheckpointID        string          `column:"checkpoint_id,key" doc:"Unique only together with initial_run_id."`
 	CheckpointKind      *string         `column:"checkpoint_kind" doc:"The rule that chose the checkpoint."`
 	Step                *int64          `column:"step" doc:"The step of the predecessor's events at which the work was frozen."`
 	Reason              *string         `column:"reason,long" doc:"The harness's explanation."`

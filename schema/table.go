@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -30,6 +31,8 @@ type Column struct {
 	// Long marks free text of any length, for which dictionaries and statistics do not pay.
 	Long        bool
 	Description string
+	// Optional marks a column that a release may lack, as every column added within a format must be.
+	Optional bool
 }
 
 // Table describes one table of a release. Column i is field i of its row type.
@@ -37,6 +40,22 @@ type Table struct {
 	Name        string
 	Description string
 	Columns     []Column
+	// Key names the columns that tell the table's rows apart.
+	Key []string
+	// Optional marks a table that a release may lack.
+	Optional bool
+}
+
+// Only returns the table with those of its columns for which keep is true. Such a
+// table describes a file, and no longer matches its row type field by field.
+func (t Table) Only(keep func(Column) bool) Table {
+	t.Columns = slices.DeleteFunc(slices.Clone(t.Columns), func(column Column) bool { return !keep(column) })
+	return t
+}
+
+func (t Table) optional() Table {
+	t.Optional = true
+	return t
 }
 
 // Row is implemented by the row type of every table.
@@ -65,11 +84,12 @@ var columnTypes = map[reflect.Type]Type{
 }
 
 // declare derives a table from the tags of its row type. Pointers and slices
-// are nullable, unless the tag says "required".
+// are nullable, unless the tag says "required". The other options are "key", "long" and "optional".
 func declare[R any](name, description string) Table {
 	table := Table{Name: name, Description: description}
 	for field := range reflect.TypeFor[R]().Fields() {
-		columnName, options, _ := strings.Cut(field.Tag.Get("column"), ",")
+		tag := strings.Split(field.Tag.Get("column"), ",")
+		columnName, options := tag[0], tag[1:]
 		goType := field.Type
 		nullable := goType.Kind() == reflect.Pointer || goType.Kind() == reflect.Slice
 		if goType.Kind() == reflect.Pointer {
@@ -85,10 +105,14 @@ func declare[R any](name, description string) Table {
 		table.Columns = append(table.Columns, Column{
 			Name:        columnName,
 			Type:        columnType,
-			Nullable:    nullable && options != "required",
-			Long:        columnType == JSON || options == "long",
+			Nullable:    nullable && !slices.Contains(options, "required"),
+			Long:        columnType == JSON || slices.Contains(options, "long"),
 			Description: field.Tag.Get("doc"),
+			Optional:    slices.Contains(options, "optional"),
 		})
+		if slices.Contains(options, "key") {
+			table.Key = append(table.Key, columnName)
+		}
 	}
 	return table
 }

@@ -30,7 +30,11 @@ func (c *checker) checkCard() {
 	if runs := stateOf[schema.Run](c); runs != nil && runs.complete() {
 		counts = &c.counts
 	}
-	for _, problem := range card.Check(readme, c.manifest, counts) {
+	var stored []schema.Table
+	for _, declared := range schema.Tables(c.manifest.Kind) {
+		stored = append(stored, c.tables[declared.Name].stored)
+	}
+	for _, problem := range card.Check(readme, c.manifest, stored, counts) {
 		c.fail(schema.Finding{Code: schema.CardMismatch, Path: release.CardName, Message: problem, Hint: hintEdited})
 	}
 }

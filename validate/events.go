@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
@@ -16,24 +16,19 @@ import (
 // recordKind is what differs between the two event tables.
 type recordKind struct {
 	table, countColumn, crcColumn string
-	wrap                          func(jsonscan.Value) openhands.Event
 	claim                         func(*run) *recordClaim
 }
 
 var (
 	eventRecords = recordKind{
 		nameOf[schema.Event](), "agent_events", "events_crc32c",
-		openhands.FromEvents, func(r *run) *recordClaim { return &r.events },
+		func(r *run) *recordClaim { return &r.events },
 	}
 	trajectoryRecords = recordKind{
 		nameOf[schema.TrajectoryEvent](), "trajectory_events", "trajectory_crc32c",
-		openhands.FromTrajectory, func(r *run) *recordClaim { return &r.trajectory },
+		func(r *run) *recordClaim { return &r.trajectory },
 	}
 )
-
-func isCRC(column string) bool {
-	return column == eventRecords.crcColumn || column == trajectoryRecords.crcColumn
-}
 
 // eventRow is a row of either event table.
 type eventRow interface {
@@ -46,7 +41,7 @@ type tally struct {
 	rows, nextIndex int64
 	crc             cells.Chain
 	hash            rowHash // for the comparison with run folders
-	digest          openhands.Digest
+	digest          agentlog.Digest
 	rightModels     int64
 	wrongModel      bool
 	// faulty is set once a finding explains why the rows may not add up.
@@ -125,7 +120,7 @@ func readRecords[R eventRow](ctx context.Context, log *eventLog, shards []string
 		t.rows, t.nextIndex = t.rows+1, row.EventIndex+1
 		t.crc.Add(row.EventJSON)
 		if log.source != nil {
-			t.hash.add(generic)
+			t.hash.add(any(generic).(schema.Row), log.tables[log.table])
 		}
 		log.checkRecord(scan, &row, r, t)
 		t.faulty = t.faulty || scan.faults > faults
@@ -147,9 +142,9 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 		scan.remark(schema.RecordUnparsed, "", `its text is kept as {"unparsed": ...}; filter on source_json_valid to leave it out`, "the record was not JSON in the run's file")
 	}
 
-	event := l.wrap(record)
+	format := l.claim(r).format
 	var want schema.Event
-	event.Describe(&want)
+	format.Describe(record, &want)
 	for _, c := range []struct {
 		column    string
 		got, want *string
@@ -162,11 +157,10 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 			break
 		}
 	}
-	t.digest.Add(event)
+	format.Digest(record, &t.digest)
 
-	state, _ := event.FullState()
 	label := r.place.Agent()
-	switch id := state.Model(); {
+	switch id := format.Model(record); {
 	case id == nil:
 	case *id == l.design.models[label]:
 		t.rightModels++
@@ -242,7 +236,7 @@ func (l *eventLog) checkTally(r *run) {
 
 // checkDigest checks the columns of a run that are drawn from its events.
 // Where the events say nothing, the saved state or the run error has filled them.
-func (l *eventLog) checkDigest(r *run, digest openhands.Digest) {
+func (l *eventLog) checkDigest(r *run, digest agentlog.Digest) {
 	reject := func(code schema.Code, column string, got, want any) {
 		l.fail(schema.Finding{
 			Code: code, RunID: r.id, Table: nameOf[schema.Run](), Column: column, Hint: hintEdited,

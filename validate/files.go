@@ -2,11 +2,8 @@ package validate
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"strings"
 
@@ -119,9 +116,7 @@ func (c *checker) describeFile(ctx context.Context, want schema.File) (got schem
 	if got.Bytes > maxFileBytes {
 		return got, isPointer, fmt.Errorf("it is larger than %d GiB, the limit for one file", maxFileBytes>>30)
 	}
-	hash := sha256.New()
-	_, err = io.Copy(hash, interruptible{ctx, io.LimitReader(file, got.Bytes)})
-	got.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	got.SHA256, err = c.release.Hash(ctx, want.Path)
 	return got, isPointer, err
 }
 
@@ -169,17 +164,4 @@ func (c *checker) readIntact(path string) ([]byte, bool) {
 		c.failToRead(path, err)
 	}
 	return content, err == nil
-}
-
-// interruptible is a reader that fails once its context has ended.
-type interruptible struct {
-	ctx    context.Context
-	reader io.Reader
-}
-
-func (r interruptible) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.reader.Read(p)
 }

@@ -31,11 +31,13 @@ func newFingerprint(row *schema.Run) *fingerprint {
 // rowHash is a hash of a sequence of rows. The zero value is that of no rows.
 type rowHash uint64
 
-// add takes in the row that row points to.
-func (h *rowHash) add(row any) {
+// add takes in the row that row points to, without the optional columns that the release lacks.
+func (h *rowHash) add(row schema.Row, state *tableState) {
 	fields := reflect.ValueOf(row).Elem()
-	for i := range fields.NumField() { //nolint:modernize // Fields would build a StructField for each cell of each event.
-		*h = rowHash(combine(uint64(*h), hashCell(fields.Field(i))))
+	for i, column := range row.Table().Columns {
+		if !column.Optional || state.has(column.Name) {
+			*h = rowHash(combine(uint64(*h), hashCell(fields.Field(i))))
+		}
 	}
 }
 

@@ -56,7 +56,7 @@ func (s *studyChecker) readHandoffs(ctx context.Context) {
 		checkFollows(scan, previous, r)
 		seen[r.position], previous = true, r
 		if s.source != nil {
-			r.fingerprint.handoff.add(row)
+			r.fingerprint.handoff.add(row, stateOf[schema.Handoff](s.checker))
 		}
 
 		agrees(scan, "initial_run_id", row.InitialRunID, r.initialRunID)
@@ -81,7 +81,7 @@ func (s *studyChecker) readCheckpoints(ctx context.Context) {
 			checkFollows(scan, previous, r)
 			previous = r
 			if s.source != nil {
-				r.fingerprint.checkpoints.add(row)
+				r.fingerprint.checkpoints.add(row, stateOf[schema.Checkpoint](s.checker))
 			}
 		}
 		key := checkpointKey{row.InitialRunID, row.CheckpointID}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
@@ -28,7 +30,7 @@ type run struct {
 	events, trajectory recordClaim
 	toolCalls          *int64
 	status, errorCode  *string
-	lastUsage          openhands.Usage
+	lastUsage          agentlog.Usage
 	// savedUsage is set if lastUsage comes from the saved state, not from an event.
 	savedUsage bool
 
@@ -38,9 +40,10 @@ type run struct {
 
 // recordClaim is what a run's row says about its rows in an event table, and what was found there.
 type recordClaim struct {
-	count *int64
-	crc   *string
-	found *tally
+	count  *int64
+	crc    *string
+	format agentlog.Format
+	found  *tally
 }
 
 func (s *studyChecker) readRuns(ctx context.Context) {
@@ -71,10 +74,10 @@ func (s *studyChecker) keep(row *schema.Run) *run {
 	r := &run{
 		id: row.RunID, place: runid.Of(row), position: len(s.runs), subset: row.Subset,
 		initialRunID: row.InitialRunID, checkpointID: row.CheckpointID, model: row.Model,
-		events:     recordClaim{count: row.AgentEvents, crc: row.EventsCRC32C},
-		trajectory: recordClaim{count: row.TrajectoryEvents, crc: row.TrajectoryCRC32C},
+		events:     recordClaim{count: row.AgentEvents, crc: row.EventsCRC32C, format: formats.Of(row, agentlog.Events)},
+		trajectory: recordClaim{count: row.TrajectoryEvents, crc: row.TrajectoryCRC32C, format: formats.Of(row, agentlog.Trajectories)},
 		toolCalls:  row.ToolCalls, status: row.ExecutionStatus, errorCode: row.ErrorCode,
-		lastUsage:  openhands.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
+		lastUsage:  agentlog.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
 		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
 	}
 	s.runs, s.runByID[r.id] = append(s.runs, r), r

@@ -8,6 +8,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -72,16 +73,7 @@ func rowsOf[R schema.Row](ctx context.Context, s *scanner, shards []string) iter
 // shardRows yields the rows of one shard, until an error, the end of ctx or the end of the budget.
 func shardRows[R schema.Row](ctx context.Context, c *checker, path string, query parquet.Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		shard, err := c.release.OpenShard(path)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer func() { _ = shard.Close() }()
-		for row, err := range parquet.Rows[R](shard.File, query) {
-			if err == nil {
-				err = ctx.Err()
-			}
+		for row, err := range release.ShardRows[R](ctx, c.release, path, query) {
 			if reason := c.budget.exceeded(); err == nil && reason != "" {
 				err = fmt.Errorf("reading stopped because %s", reason)
 			}

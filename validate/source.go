@@ -7,17 +7,17 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/derive"
-	"github.com/handoff-dataset/handoff-dataset/internal/learn"
-	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// source is the folder of runs that a release is compared with.
-type source struct {
-	*study.Study
+// origin is the source of runs that a release is compared with.
+type origin struct {
+	*source.Study
 	redaction redact.Options
 	// licenses maps a repository to its SPDX id: the config's, or else the release's.
 	licenses map[string]string
@@ -25,27 +25,27 @@ type source struct {
 
 // openSource selects the runs that the export would select today. It comes
 // before the rows are read, so that a mistake in the options shows at once.
-func (s *studyChecker) openSource(ctx context.Context) (*source, error) {
-	redaction, err := learn.FromConfig(s.config)
+func (s *studyChecker) openSource(ctx context.Context) (*origin, error) {
+	redaction, err := source.Rules(s.config)
 	if err != nil {
 		return nil, err
 	}
 	redaction.Kept = append(redaction.Kept, s.manifest.Kept...)
 
-	selection := study.Selection{Exclude: newExceptions(s.manifest.ExcludedByConfig)}
+	selection := source.Selection{Exclude: newExceptions(s.manifest.ExcludedByConfig)}
 	maps.Copy(selection.Exclude, s.config.Exclude)
 	// Unless the export left tasks out, a task that it does not list is new.
-	if s.config.Tasks != "" || s.manifest.Excluded[string(study.UnselectedTask)] > 0 {
+	if s.config.Tasks != "" || s.manifest.Excluded[string(source.UnselectedTask)] > 0 {
 		if selection.Tasks, err = s.unredactedTasks(ctx, redaction); err != nil {
 			return nil, err
 		}
 		s.skip("the run folders of tasks that are not on the task list")
 	}
-	found, err := study.Find(ctx, s.opts.Source, selection, s.opts.Jobs)
+	found, err := detect.Find(ctx, s.opts.Source, selection, s.opts.Jobs)
 	if err != nil {
 		return nil, err
 	}
-	return &source{Study: found, redaction: redaction, licenses: map[string]string{}}, nil
+	return &origin{Study: found, redaction: redaction, licenses: map[string]string{}}, nil
 }
 
 // unredactedTasks returns the design's tasks, and the folders whose names redaction turns into one of them.
@@ -54,7 +54,7 @@ func (s *studyChecker) unredactedTasks(ctx context.Context, redaction redact.Opt
 	if !slices.ContainsFunc(tasks, redacted) {
 		return tasks, nil
 	}
-	folders, err := study.Folders(ctx, s.opts.Source, s.opts.Jobs)
+	folders, err := detect.All(ctx, s.opts.Source, s.opts.Jobs)
 	redactor := redact.New(redaction)
 	for _, folder := range folders {
 		if slices.Contains(s.design.tasks, redactor.Text(folder.ID.Task)) {
@@ -70,11 +70,11 @@ func (s *studyChecker) checkSource(ctx context.Context) (err error) {
 		s.skip("the rows against the run folders: the runs table could not be read")
 		return nil
 	}
-	if s.source.redaction.Learnt, err = learn.FromRuns(ctx, s.source.Folders, s.opts.Jobs, func() {}); err != nil {
+	if s.source.redaction.Learnt, err = source.Learn(ctx, s.source.All, s.opts.Jobs, func() {}); err != nil {
 		return err
 	}
 	maps.Copy(s.source.licenses, s.config.Licenses)
-	settings := derive.Settings{MainPredecessor: s.manifest.MainPredecessor, Licenses: s.source.licenses, Allowlist: s.allowed}
+	settings := rows.Settings{MainPredecessor: s.manifest.MainPredecessor, Licenses: s.source.licenses, Allowlist: s.allowed}
 
 	var (
 		problems findings.List
@@ -85,7 +85,8 @@ func (s *studyChecker) checkSource(ctx context.Context) (err error) {
 		redactor = redact.New(s.source.redaction)
 	)
 	s.parallel(ctx, len(failures), func(job int) {
-		worker := derive.NewWorker(settings, redactor.Clone(), &problems)
+		worker := rows.NewWorker(settings, redactor.Clone(), &problems)
+		defer worker.Close()
 		for i := next.Add(1) - 1; i < int64(len(folders)) && ctx.Err() == nil && failures[job] == nil; i = next.Add(1) - 1 {
 			failures[job] = s.compareRun(ctx, worker, folders[i], matched)
 		}
@@ -111,25 +112,25 @@ func (s *studyChecker) checkSource(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *studyChecker) compareRun(ctx context.Context, worker *derive.Worker, folder study.Run, matched []atomic.Bool) error {
-	var records hashingSink
-	rows, err := worker.Derive(ctx, folder, &records)
+func (s *studyChecker) compareRun(ctx context.Context, worker *rows.Worker, folder source.Run, matched []atomic.Bool) error {
+	records := hashingSink{checker: s.checker}
+	got, err := worker.Derive(ctx, folder, &records)
 	if err != nil {
 		return err
 	}
-	r := s.runByID[rows.Run.RunID]
+	r := s.runByID[got.Run.RunID]
 	if r == nil {
-		s.reportDifference(rows.Run.RunID, "added since the export: the run folders have this run, but the release does not")
+		s.reportDifference(got.Run.RunID, "added since the export: the run folders have this run, but the release does not")
 		return nil
 	}
 	matched[r.position].Store(true)
 
-	derived := newFingerprint(rows.Run)
-	if rows.Handoff != nil {
-		derived.handoff.add(rows.Handoff)
+	derived := newFingerprint(got.Run)
+	if got.Handoff != nil {
+		derived.handoff.add(got.Handoff, stateOf[schema.Handoff](s.checker))
 	}
-	for _, checkpoint := range rows.Checkpoints {
-		derived.checkpoints.add(checkpoint)
+	for _, checkpoint := range got.Checkpoints {
+		derived.checkpoints.add(checkpoint, stateOf[schema.Checkpoint](s.checker))
 	}
 	if parts := s.differences(r, derived, records); len(parts) > 0 {
 		s.reportDifference(r.id, "changed since the export: its folder now gives other "+strings.Join(parts, "; other "))
@@ -142,7 +143,7 @@ func (s *studyChecker) differences(r *run, derived *fingerprint, records hashing
 	released := r.fingerprint
 	var columns, tables, parts []string
 	for i, column := range (schema.Run{}).Table().Columns {
-		if cell := released.columns[i]; cell != derived.columns[i] && (cell != nullHash || !isCRC(column.Name)) {
+		if released.columns[i] != derived.columns[i] && stateOf[schema.Run](s.checker).has(column.Name) {
 			columns = append(columns, column.Name)
 		}
 	}
@@ -176,14 +177,17 @@ func (s *studyChecker) reportDifference(runID, message string) {
 }
 
 // hashingSink hashes one run's derived rows of the event tables.
-type hashingSink struct{ events, trajectory rowHash }
+type hashingSink struct {
+	*checker
+	events, trajectory rowHash
+}
 
 func (h *hashingSink) Event(row *schema.Event) error {
-	h.events.add(row)
+	h.events.add(row, stateOf[schema.Event](h.checker))
 	return nil
 }
 
 func (h *hashingSink) Trajectory(row *schema.TrajectoryEvent) error {
-	h.trajectory.add(row)
+	h.trajectory.add(row, stateOf[schema.TrajectoryEvent](h.checker))
 	return nil
 }

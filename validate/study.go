@@ -9,7 +9,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
-	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -19,7 +19,7 @@ type studyChecker struct {
 	design  design
 	allowed *allowlist.List
 	// source is nil unless the release is compared with run folders.
-	source *source
+	source *origin
 
 	// runs holds each run once, in the table's order.
 	runs        []*run
@@ -112,7 +112,7 @@ func (s *studyChecker) chooseDesign() error {
 		return nil
 	}
 	var err error
-	s.design.tasks, err = study.ReadTaskList(s.config.Tasks)
+	s.design.tasks, err = source.ReadTaskList(s.config.Tasks)
 	return err
 }
 

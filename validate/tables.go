@@ -17,6 +17,8 @@ import (
 type tableState struct {
 	// shards are those that are intact and have the table's columns, in order.
 	shards []string
+	// stored is the table with the columns that the release has: an optional one counts if the shards hold it.
+	stored schema.Table
 	// partial is set if rows are out of reach. The table's totals then mean
 	// nothing, and neither does the absence of a key from it.
 	partial atomic.Bool
@@ -26,6 +28,11 @@ type tableState struct {
 
 // complete reports whether every row of the table has been seen.
 func (t *tableState) complete() bool { return t.read.Load() && !t.partial.Load() }
+
+// has reports whether the release has a column of the table.
+func (t *tableState) has(column string) bool {
+	return slices.ContainsFunc(t.stored.Columns, func(c schema.Column) bool { return c.Name == column })
+}
 
 func stateOf[R schema.Row](c *checker) *tableState { return c.tables[nameOf[R]()] }
 
@@ -49,10 +56,10 @@ func (c *checker) checkTables(ctx context.Context) {
 }
 
 func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableState {
-	name, state := declared.Name, &tableState{}
+	name, state := declared.Name, &tableState{stored: declared.Only(func(column schema.Column) bool { return !column.Optional })}
 	paths := c.release.Shards(name)
 	size, listed := c.manifest.Tables[name]
-	if !listed && len(paths) == 0 && name == nameOf[schema.Score]() {
+	if !listed && len(paths) == 0 && declared.Optional {
 		return state
 	}
 	if !listed {
@@ -63,16 +70,17 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 		state.partial.Store(true)
 	}
 
-	rows, usable := make([]int64, len(paths)), make([]bool, len(paths))
-	c.parallel(ctx, len(paths), func(i int) { rows[i], usable[i] = c.checkShard(paths[i], declared) })
+	footers := make([]release.Footer, len(paths))
+	c.parallel(ctx, len(paths), func(i int) { footers[i] = c.checkShard(paths[i], declared) })
 	var total int64
 	for i, path := range paths {
-		if usable[i] {
-			state.shards, total = append(state.shards, path), addCounts(total, rows[i])
+		if footers[i] != nil {
+			state.shards, total = append(state.shards, path), addCounts(total, footers[i].NumRows())
+			state.stored = storedIn(footers[i], declared)
 		} else {
 			state.partial.Store(true)
 		}
-		if _, away := c.elsewhere[path]; !usable[i] && !away {
+		if _, away := c.elsewhere[path]; footers[i] == nil && !away {
 			c.skipPartial(name)
 		}
 	}
@@ -93,29 +101,30 @@ func (c *checker) skipPartial(table string) {
 	c.skip("the totals and joins of " + table + ": not all of its rows could be read")
 }
 
-func (c *checker) checkShard(path string, declared schema.Table) (rows int64, usable bool) {
+// checkShard returns the footer of a shard that is intact and has the table's columns, and else nil.
+func (c *checker) checkShard(path string, declared schema.Table) release.Footer {
 	if !c.intact[path] {
-		return 0, false
+		return nil
 	}
-	shard, err := c.release.OpenShard(path)
+	footer, err := c.release.Footer(path)
 	if err != nil {
 		c.failToRead(path, err)
-		return 0, false
+		return nil
 	}
-	defer func() { _ = shard.Close() }()
-	// The CRCs only add evidence, so a release is whole without them.
-	declared.Columns = slices.DeleteFunc(slices.Clone(declared.Columns), func(column schema.Column) bool {
-		return isCRC(column.Name) && !shard.Has(column.Name)
-	})
-	if err := shard.Check(declared); err != nil {
+	if err := footer.Check(declared); err != nil {
 		c.fail(schema.Finding{Code: schema.SchemaMismatch, Table: declared.Name, Path: path, Message: err.Error(), Hint: hintEdited})
-		return 0, false
+		return nil
 	}
-	if len(shard.Columns()) > len(declared.Columns) {
+	if len(footer.Columns()) > len(storedIn(footer, declared).Columns) {
 		c.foreign.Store(true)
 		c.skip("the cells of columns that this version does not know")
 	}
-	return shard.NumRows(), true
+	return footer
+}
+
+// storedIn returns a table without the optional columns that a shard lacks.
+func storedIn(footer release.Footer, declared schema.Table) schema.Table {
+	return declared.Only(func(column schema.Column) bool { return footer.Has(column.Name) })
 }
 
 // addCounts adds counts from a release, which may be anything, without wrapping around.

@@ -15,7 +15,8 @@ import (
 	"sync/atomic"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
-	"github.com/handoff-dataset/handoff-dataset/internal/learn"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
@@ -40,7 +41,7 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	known, err := learn.Options(ctx, cfg, options.Source, options.Jobs)
+	known, err := knownSecrets(ctx, cfg, options)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +76,21 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	}
 	result.conclude(list.items())
 	return result, nil
+}
+
+// knownSecrets returns the config's rules, and what can be learnt from the source if there is one.
+func knownSecrets(ctx context.Context, cfg *config.Config, options Options) (redact.Options, error) {
+	rules, err := source.Rules(cfg)
+	if err != nil || options.Source == "" {
+		return rules, err
+	}
+	workers := jobs.Resolve(options.Jobs)
+	runs, err := detect.All(ctx, options.Source, workers)
+	if err != nil {
+		return rules, err
+	}
+	rules.Learnt, err = source.Learn(ctx, runs, workers, func() {})
+	return rules, err
 }
 
 // search scans every entry of the target, and notes in each what could not be read.

@@ -86,7 +86,7 @@ func TestRelease(t *testing.T) {
 		}
 		opened, err := release.Open(dir)
 		must(t, err)
-		for row, err := range release.Rows[schema.Run](opened, parquet.Query{}) {
+		for row, err := range release.Rows[schema.Run](t.Context(), opened, parquet.Query{}) {
 			must(t, err)
 			for _, sum := range []*string{row.SourceSummarySHA256, row.EventsCRC32C, row.TrajectoryCRC32C} {
 				if sum != nil {

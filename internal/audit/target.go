@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -61,7 +60,7 @@ func readManifest(dir string) (*schema.Manifest, error) {
 	defer func() { _ = file.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(file, release.MaxManifestBytes+1))
 	manifest, err := release.ParseManifest(data)
-	if err != nil && bytes.Contains(data, []byte(`"format_version"`)) && bytes.Contains(data, []byte(`"handoff-dataset"`)) {
+	if err != nil && release.IsOurs(data) {
 		return nil, err
 	}
 	return manifest, nil

@@ -140,12 +140,12 @@ var comparers = map[schema.Kind][]func(context.Context, pair, *Result) error{
 		compareCoverage,
 		compareRecords[schema.Event],
 		compareRecords[schema.TrajectoryEvent],
-		compareRows[schema.Handoff]("run_id"),
-		compareRows[schema.Checkpoint]("initial_run_id", "checkpoint_id"),
+		compareRows[schema.Handoff],
+		compareRows[schema.Checkpoint],
 	},
 	schema.KindContinuity: {
-		compareRows[schema.Case]("case_id", "condition"),
-		compareRows[schema.Score]("submission", "case_id", "condition"),
+		compareRows[schema.Case],
+		compareRows[schema.Score],
 	},
 }
 

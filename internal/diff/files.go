@@ -1,11 +1,7 @@
 package diff
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,26 +14,13 @@ func hashFiles(ctx context.Context, s *side) (map[string]string, error) {
 	hashes := map[string]string{}
 	for path, err := range s.Walk() {
 		if err == nil {
-			hashes[path], err = s.hashFile(ctx, path)
+			hashes[path], err = s.Hash(ctx, path)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return hashes, nil
-}
-
-func (s *side) hashFile(ctx context.Context, path string) (string, error) {
-	file, err := s.OpenFile(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	// Closing the file ends the copy, however large it is.
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), cmp.Or(ctx.Err(), err)
 }
 
 // warnings names the files that are not as the release's own manifest lists them.

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -40,31 +39,26 @@ func readTable[R schema.Row, V any](ctx context.Context, sides pair, keyColumns 
 	return onBoth(ctx, sides, func(ctx context.Context, s *side) (content[V], error) {
 		read := content[V]{byKey: map[string]V{}}
 		for _, path := range s.Shards(declared.Name) {
-			shard, err := s.OpenShard(path)
+			footer, err := s.Footer(path)
 			if err != nil {
 				return read, err
 			}
-			read.rows += shard.NumRows()
-			if err = shard.Check(keys); err == nil && !shared(path) {
-				err = eachRow[R](ctx, shard.File, func(row reflect.Value) { add(read.byKey, keyOf(row, keyFields), row) })
-			}
-			_ = shard.Close()
-			if err != nil {
+			if err := footer.Check(keys); err != nil {
 				return read, fmt.Errorf("%s: %w", path, err)
+			}
+			if read.rows += footer.NumRows(); shared(path) {
+				continue
+			}
+			for row, err := range release.ShardRows[R](ctx, s.Release, path, parquet.Query{}) {
+				if err != nil {
+					return read, err
+				}
+				cells := reflect.ValueOf(row).Elem()
+				add(read.byKey, keyOf(cells, keyFields), cells)
 			}
 		}
 		return read, nil
 	})
-}
-
-func eachRow[R schema.Row](ctx context.Context, file *parquet.File, use func(reflect.Value)) error {
-	for row, err := range parquet.Rows[R](file, parquet.Query{}) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return err
-		}
-		use(reflect.ValueOf(row).Elem())
-	}
-	return nil
 }
 
 func tableOf[R schema.Row]() schema.Table {
@@ -84,30 +78,28 @@ func keyOf(row reflect.Value, fields []int) string {
 	return strings.Join(parts, " ")
 }
 
-// compareRows compares a table whose rows are matched by the key columns, whatever their order and shards.
-func compareRows[R schema.Row](keyColumns ...string) func(context.Context, pair, *Result) error {
-	return func(ctx context.Context, sides pair, result *Result) error {
-		declared := tableOf[R]()
-		// A key has several rows only in a damaged release. They are then matched in order.
-		both, err := readTable[R](ctx, sides, keyColumns, func(byKey map[string][][]any, key string, row reflect.Value) {
-			cells := make([]any, len(declared.Columns))
-			for i, column := range declared.Columns {
-				cells[i] = comparableCell(column, row.Field(i))
-			}
-			byKey[key] = append(byKey[key], cells)
-		})
-		if err != nil {
-			return err
+// compareRows compares a table whose rows are matched by its key, whatever their order and shards.
+func compareRows[R schema.Row](ctx context.Context, sides pair, result *Result) error {
+	declared := tableOf[R]()
+	// A key has several rows only in a damaged release. They are then matched in order.
+	both, err := readTable[R](ctx, sides, declared.Key, func(byKey map[string][][]any, key string, row reflect.Value) {
+		cells := make([]any, len(declared.Columns))
+		for i, column := range declared.Columns {
+			cells[i] = comparableCell(column, row.Field(i))
 		}
-		changes := newTable(both)
-		for _, key := range allKeys(both[0].byKey, both[1].byKey) {
-			if keyColumns[0] != "run_id" || !result.runCameOrWent(key) {
-				changes.compareKey(declared.Columns, key, both[0].byKey[key], both[1].byKey[key])
-			}
-		}
-		result.Tables[declared.Name] = changes
-		return nil
+		byKey[key] = append(byKey[key], cells)
+	})
+	if err != nil {
+		return err
 	}
+	changes := newTable(both)
+	for _, key := range allKeys(both[0].byKey, both[1].byKey) {
+		if declared.Key[0] != "run_id" || !result.runCameOrWent(key) {
+			changes.compareKey(declared.Columns, key, both[0].byKey[key], both[1].byKey[key])
+		}
+	}
+	result.Tables[declared.Name] = changes
+	return nil
 }
 
 func newTable[V any](both [2]content[V]) *Table {
@@ -144,7 +136,7 @@ func (r *Result) runCameOrWent(runID string) bool {
 }
 
 func compareRuns(ctx context.Context, sides pair, result *Result) error {
-	if err := compareRows[schema.Run]("run_id")(ctx, sides, result); err != nil {
+	if err := compareRows[schema.Run](ctx, sides, result); err != nil {
 		return err
 	}
 	for _, change := range result.Tables[runsTable].Changed {
@@ -158,8 +150,8 @@ func compareRuns(ctx context.Context, sides pair, result *Result) error {
 func compareCoverage(ctx context.Context, sides pair, result *Result) error {
 	both, err := onBoth(ctx, sides, func(ctx context.Context, s *side) (map[schema.Subset]int64, error) {
 		counts := map[schema.Subset]int64{}
-		for run, err := range release.Rows[schema.Run](s.Release, parquet.Query{Columns: []string{"subset"}}) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+		for run, err := range release.Rows[schema.Run](ctx, s.Release, parquet.Query{Columns: []string{"subset"}}) {
+			if err != nil {
 				return nil, err
 			}
 			counts[run.Subset]++

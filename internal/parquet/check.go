@@ -10,14 +10,16 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// Check reports, in one line, each column of table that the file lacks or
-// stores as another type. Extra columns are fine, and so are the forms that
+// Check reports, in one line, each column of table that the file stores as another
+// type, or lacks although it is not optional. Extra columns are fine, and so are the forms that
 // other writers give to the same content.
 func (f *File) Check(table schema.Table) error {
 	var missing, problems []string
 	for _, column := range table.Columns {
 		if !f.Has(column.Name) {
-			missing = append(missing, column.Name)
+			if !column.Optional {
+				missing = append(missing, column.Name)
+			}
 		} else if _, err := f.leafFor(column); err != nil {
 			problems = append(problems, err.Error())
 		}

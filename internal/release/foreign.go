@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -73,10 +72,10 @@ func ownEntries(dir string) map[string]fs.FileMode {
 	}
 	defer func() { _ = file.Close() }()
 	var manifest struct {
-		Tool  schema.Tool   `json:"tool"`
 		Files []schema.File `json:"files"`
 	}
-	if json.NewDecoder(io.LimitReader(file, 64<<20)).Decode(&manifest) != nil || manifest.Tool.Name != version.Name {
+	data, err := io.ReadAll(io.LimitReader(file, 64<<20))
+	if err != nil || !IsOurs(data) || json.Unmarshal(data, &manifest) != nil {
 		return nil
 	}
 	const regular fs.FileMode = 0

@@ -1,6 +1,10 @@
 package release
 
 import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +33,8 @@ var (
 type Release struct {
 	Dir      string
 	Manifest *schema.Manifest
+	// Download marks another tool's tables. Manifest then only lists the paths of their files.
+	Download bool
 }
 
 // Open reads the manifest of the release in dir. If dir is a folder, any error
@@ -169,4 +175,18 @@ func (r *Release) readFile(path string, limit int64) ([]byte, error) {
 
 func tooLarge(limit int64) error {
 	return fmt.Errorf("the file is over the limit of %s", humanize.IBytes(uint64(limit)))
+}
+
+// Hash returns the SHA-256 of a file, in hex, under the rules of OpenFile.
+func (r *Release) Hash(ctx context.Context, path string) (string, error) {
+	file, err := r.OpenFile(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	// Closing the file ends the copy, however large it is.
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), cmp.Or(ctx.Err(), err)
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -55,7 +56,7 @@ func submissionsIn(dir string) (names string, err error) {
 	if err != nil {
 		return "", err
 	}
-	for row, err := range Rows[schema.Score](r, parquet.Query{}) {
+	for row, err := range Rows[schema.Score](context.Background(), r, parquet.Query{}) {
 		if err != nil {
 			return names, err
 		}
@@ -98,7 +99,7 @@ func TestRowsFollowsTheShardsInPathOrder(t *testing.T) {
 		t.Errorf("shards = %q", got)
 	}
 	noError(t, os.Remove(filepath.Join(dir, secondShard)))
-	for _, err := range Rows[schema.Score](r, parquet.Query{}) {
+	for _, err := range Rows[schema.Score](t.Context(), r, parquet.Query{}) {
 		noError(t, err)
 		break // The missing shard must not be reached.
 	}

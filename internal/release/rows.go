@@ -1,6 +1,8 @@
 package release
 
 import (
+	"cmp"
+	"context"
 	"io"
 	"io/fs"
 	"iter"
@@ -23,58 +25,76 @@ func (r *Release) Shards(tableName string) []string {
 	return paths
 }
 
-// Shard is one open Parquet file of a release.
-type Shard struct {
-	*parquet.File
-	io.Closer
-}
-
-// OpenShard opens a Parquet file under the rules of OpenFile. The error is an *fs.PathError.
-func (r *Release) OpenShard(path string) (*Shard, error) {
+func (r *Release) openShard(path string) (*parquet.File, io.Closer, error) {
 	file, err := r.OpenFile(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var parquet *parquet.File
+	var shard *parquet.File
 	info, err := file.Stat()
 	if err == nil {
-		parquet, err = parquet.Open(file, info.Size())
+		shard, err = parquet.Open(file, info.Size())
 	}
 	if err != nil {
 		_ = file.Close()
-		return nil, &fs.PathError{Op: "read", Path: path, Err: withoutPath(err)}
+		return nil, nil, &fs.PathError{Op: "read", Path: path, Err: withoutPath(err)}
 	}
-	return &Shard{parquet, file}, nil
+	return shard, file, nil
 }
 
-// Rows is table.Rows over all the shards of a table. An error is an *fs.PathError that names the shard.
-func Rows[R schema.Row](r *Release, q parquet.Query) iter.Seq2[*R, error] {
+// Footer is what a shard says about itself: its size, and which columns it has.
+type Footer interface {
+	NumRows() int64
+	Columns() []string
+	Has(column string) bool
+	// Check reports the columns of table that the shard stores as another type, or lacks although they are not optional.
+	Check(table schema.Table) error
+}
+
+// Footer reads a shard's footer under the rules of OpenFile. The error is an *fs.PathError.
+func (r *Release) Footer(path string) (Footer, error) {
+	shard, file, err := r.openShard(path)
+	if err != nil {
+		return nil, err
+	}
+	return shard, file.Close()
+}
+
+// Rows is [ShardRows] over all the shards of a table.
+func Rows[R schema.Row](ctx context.Context, r *Release, q parquet.Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		var row R
-		for _, path := range r.Shards(row.Table().Name) {
-			if !yieldShard(r, path, q, yield) {
-				return
+		var zero R
+		for _, path := range r.Shards(zero.Table().Name) {
+			for row, err := range ShardRows[R](ctx, r, path, q) {
+				if !yield(row, err) || err != nil {
+					return
+				}
 			}
 		}
 	}
 }
 
-// yieldShard reports whether the loop goes on.
-func yieldShard[R schema.Row](r *Release, path string, q parquet.Query, yield func(*R, error) bool) bool {
-	shard, err := r.OpenShard(path)
-	if err != nil {
-		yield(nil, err)
-		return false
-	}
-	defer func() { _ = shard.Close() }()
-	for row, err := range parquet.Rows[R](shard.File, q) {
+// ShardRows is [parquet.Rows] for one shard of a release. An error is the last
+// thing yielded: the context's, or an *fs.PathError that names the shard.
+func ShardRows[R schema.Row](ctx context.Context, r *Release, path string, q parquet.Query) iter.Seq2[*R, error] {
+	return func(yield func(*R, error) bool) {
+		shard, file, err := r.openShard(path)
 		if err != nil {
-			yield(nil, &fs.PathError{Op: "read", Path: path, Err: err})
-			return false
+			yield(nil, err)
+			return
 		}
-		if !yield(row, nil) {
-			return false
+		defer file.Close()
+		for row, err := range parquet.Rows[R](shard, q) {
+			if err != nil {
+				err = &fs.PathError{Op: "read", Path: path, Err: err}
+			}
+			if err = cmp.Or(ctx.Err(), err); err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(row, nil) {
+				return
+			}
 		}
 	}
-	return true
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
-	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -36,11 +35,6 @@ func NewTables(draft *Draft) *Tables {
 // Describe sets the manifest's tables, redactions and files, once all shards are closed.
 func (t *Tables) Describe(manifest *schema.Manifest) {
 	manifest.Tables, manifest.Redactions, manifest.Files = t.sizes, t.markers, t.draft.Files()
-}
-
-// DescribeReview sets what the manifest says about flagged values.
-func DescribeReview(manifest *schema.Manifest, tally redact.Tally) {
-	manifest.Flags, manifest.Reviewed, manifest.Kept = tally.Flags(), tally.Reviewed(), tally.Kept()
 }
 
 // Shards writes rows that are already redacted to one numbered file of a table,

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -26,7 +26,7 @@ func (floatCosts) Table() schema.Table {
 }
 
 // floatColumns names the costs that a file stores as floats.
-func floatColumns(f *parquet.File) (names []string) {
+func floatColumns(f release.Footer) (names []string) {
 	for _, column := range (floatCosts{}).Table().Columns[1:] {
 		if f.Check(schema.Table{Columns: []schema.Column{column}}) == nil {
 			names = append(names, column.Name)
@@ -36,13 +36,13 @@ func floatColumns(f *parquet.File) (names []string) {
 }
 
 // withoutFloats leaves those columns to readFloatCosts.
-func withoutFloats(f *parquet.File, columns []string) []string {
+func withoutFloats(f release.Footer, columns []string) []string {
 	floats := floatColumns(f)
 	return slices.DeleteFunc(columns, func(name string) bool { return slices.Contains(floats, name) })
 }
 
 func (l *loader) readFloatCosts(ctx context.Context) error {
-	columns := func(f *parquet.File) ([]string, error) { return append(floatColumns(f), "run_id"), nil }
+	columns := func(f release.Footer) ([]string, error) { return append(floatColumns(f), "run_id"), nil }
 	return eachRow(ctx, l.source, columns, func(_ string, row *floatCosts) error {
 		if r := l.byID[row.RunID]; r != nil {
 			r.events = costOr(row.Events, r.events)

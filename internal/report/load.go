@@ -12,6 +12,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -41,7 +42,7 @@ func load(ctx context.Context, dir string) (*dataset, error) {
 		return nil, err
 	}
 	l := &loader{source: s, byID: map[string]*run{}}
-	l.verdict, l.excludedByConfig, l.warnings = resolvedColumn, len(s.Manifest.ExcludedByConfig), s.changedShards()
+	l.verdict, l.excludedByConfig, l.warnings = resolvedColumn, len(s.Manifest.ExcludedByConfig), s.changedShards(ctx)
 	if err := l.readRuns(ctx); err != nil {
 		return nil, err
 	}
@@ -51,7 +52,7 @@ func load(ctx context.Context, dir string) (*dataset, error) {
 	for _, read := range []func(context.Context) error{l.readStates, l.readPrompts} {
 		// People often download the runs alone, and another tool's other tables may be anything.
 		err := read(ctx)
-		if bad, ok := errors.AsType[*DataError](err); ok && (s.download || bad.Code == schema.FileMissing) {
+		if bad, ok := errors.AsType[*DataError](err); ok && (s.Download || bad.Code == schema.FileMissing) {
 			bad.Severity, bad.Hint = schema.SeverityWarning, "the report does without this table"
 			l.warnings = append(l.warnings, bad.Finding)
 		} else if err != nil {
@@ -62,38 +63,31 @@ func load(ctx context.Context, dir string) (*dataset, error) {
 }
 
 // eachRow visits the rows of a table. For each shard, columns chooses what to read, or says what the shard lacks.
-func eachRow[R schema.Row](ctx context.Context, s *source, columns func(*parquet.File) ([]string, error), visit func(path string, row *R) error) error {
-	readShard := func(path string) error {
-		shard, err := s.OpenShard(path)
+func eachRow[R schema.Row](ctx context.Context, s *source, columns func(release.Footer) ([]string, error), visit func(path string, row *R) error) error {
+	var zero R
+	for _, path := range s.Shards(zero.Table().Name) {
+		footer, err := s.Footer(path)
 		if err != nil {
 			return unreadable(path, err)
 		}
-		defer func() { _ = shard.Close() }()
-		wanted, err := columns(shard.File)
+		wanted, err := columns(footer)
 		if err != nil {
 			return dataError(schema.SchemaMismatch, path, err.Error(), "the report reads releases, and downloads of kc-academy/handoff-debt")
 		}
-		for row, err := range parquet.Rows[R](shard.File, parquet.Query{Columns: wanted}) {
+		for row, err := range release.ShardRows[R](ctx, s.Release, path, parquet.Query{Columns: wanted}) {
 			if err != nil {
-				return unreadable(path, err)
+				return cmp.Or(ctx.Err(), error(unreadable(path, err)))
 			}
-			if err := cmp.Or(ctx.Err(), visit(path, row)); err != nil {
+			if err := visit(path, row); err != nil {
 				return err
 			}
-		}
-		return nil
-	}
-	var row R
-	for _, path := range s.Shards(row.Table().Name) {
-		if err := readShard(path); err != nil {
-			return err
 		}
 	}
 	return nil
 }
 
 // require returns the columns, and an error if the file lacks any.
-func require(f *parquet.File, columns ...string) ([]string, error) {
+func require(f release.Footer, columns ...string) ([]string, error) {
 	if lacking := slices.DeleteFunc(slices.Clone(columns), f.Has); len(lacking) > 0 {
 		return nil, fmt.Errorf("the file has no column %s", strings.Join(lacking, ", "))
 	}
@@ -101,7 +95,7 @@ func require(f *parquet.File, columns ...string) ([]string, error) {
 }
 
 func (l *loader) readRuns(ctx context.Context) error {
-	columns := func(f *parquet.File) ([]string, error) {
+	columns := func(f release.Footer) ([]string, error) {
 		verdict := resolvedColumn
 		if !f.Has(verdict) {
 			verdict, l.verdict = "summary_json", summaryVerdict
@@ -172,7 +166,7 @@ func costOr[N int64 | float64](cell *N, fallback float64) float64 {
 
 func (l *loader) readStates(ctx context.Context) error {
 	states := map[[2]string]string{}
-	columns := func(f *parquet.File) ([]string, error) {
+	columns := func(f release.Footer) ([]string, error) {
 		return require(f, "initial_run_id", "checkpoint_id", "handoff_state")
 	}
 	err := eachRow(ctx, l.source, columns, func(_ string, row *schema.Checkpoint) error {
@@ -191,7 +185,7 @@ func (l *loader) readStates(ctx context.Context) error {
 
 func (l *loader) readPrompts(ctx context.Context) error {
 	chars := map[Key][]float64{}
-	columns := func(f *parquet.File) ([]string, error) {
+	columns := func(f release.Footer) ([]string, error) {
 		if f.Has("prompt") {
 			return require(f, "run_id", "prompt")
 		}

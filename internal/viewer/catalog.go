@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -106,7 +107,9 @@ func compareInDesign(a, b *run) int {
 }
 
 func (c *catalog) readRows() error {
-	for row, err := range release.Rows[schema.Checkpoint](c.release, shortColumns(schema.Checkpoint{})) {
+	// The catalog serves all requests, so the end of one must not end its reading.
+	ctx := context.Background()
+	for row, err := range release.Rows[schema.Checkpoint](ctx, c.release, shortColumns(schema.Checkpoint{})) {
 		if err != nil {
 			return err
 		}
@@ -115,7 +118,7 @@ func (c *catalog) readRows() error {
 			InitialRunID: row.InitialRunID, CheckpointID: row.CheckpointID, Row: row,
 		})
 	}
-	for row, err := range release.Rows[schema.Run](c.release, shortColumns(schema.Run{})) {
+	for row, err := range release.Rows[schema.Run](ctx, c.release, shortColumns(schema.Run{})) {
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ type eventPage struct {
 func serveEvent(r *request, l runLog, name string) error {
 	number, asJSON := strings.CutSuffix(name, ".json")
 	if index, err := strconv.ParseInt(number, 10, 64); err == nil && index >= 0 && index < l.Len() {
-		builder := &timeline.Builder{Layout: timeline.Unfolded(), URL: l.URL() + "/"}
+		builder := l.timeline(timeline.Unfolded())
 		for row, err := range r.records(l) {
 			switch {
 			case err != nil:

@@ -119,7 +119,7 @@ func withOutputs(t testing.TB, outputs ...string) string {
 		for i, output := range outputs {
 			row := *rows[at]
 			row.EventIndex, row.EventType = int64(i), new("ObservationEvent")
-			row.EventJSON = fmt.Appendf(nil, `{"step":%d,"raw":{"tool_name":"terminal","observation":{"content":%s}}}`, i, jsonscan.AppendQuoted(nil, []byte(output)))
+			row.EventJSON = fmt.Appendf(nil, `{"step":%d,"raw":{"kind":"ObservationEvent","tool_name":"terminal","observation":{"content":%s}}}`, i, jsonscan.AppendQuoted(nil, []byte(output)))
 			added = append(added, &row)
 		}
 		return slices.Insert(slices.DeleteFunc(rows, func(row *schema.Event) bool { return row.RunID == predecessorID }), at, added...)

@@ -108,7 +108,7 @@ func serveHandoff(r *request) error {
 
 func (p *handoffPage) readCheckpoint(r *request) error {
 	p.Tests = testCounts(p.Row.FailToPassSuccess, p.Row.FailToPassTotal, p.Row.PassToPassSuccess, p.Row.PassToPassTotal)
-	for row, err := range release.Rows[schema.Checkpoint](r.release, parquet.Query{Columns: []string{"initial_run_id", "checkpoint_id", "reason", "diff"}}) {
+	for row, err := range release.Rows[schema.Checkpoint](r.Context(), r.release, parquet.Query{Columns: []string{"initial_run_id", "checkpoint_id", "reason", "diff"}}) {
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (p *handoffPage) readCheckpoint(r *request) error {
 
 func (p *handoffPage) readPredecessor(r *request) {
 	events := runLog{p.Initial, eventsTable}
-	builder := &timeline.Builder{Layout: timeline.Folding(), URL: events.URL() + "/"}
+	builder := events.timeline(timeline.Folding())
 	last := *p.Row.Step
 	for row, err := range r.records(events) {
 		if r.note(err); err != nil {
@@ -153,8 +153,8 @@ func (r *request) readColumn(of *run, peers []*run) viewColumn {
 	r.note(err)
 	column.Patch = passage(layout, timeline.Diff, orZero(ended.Patch), of.URL()+"/patch.diff")
 
-	var titles timeline.Builder
-	r.note(r.build(&titles, of.Log(), 0, eventsPerPage))
+	titles := of.Log().timeline(nil)
+	r.note(r.build(titles, of.Log(), 0, eventsPerPage))
 	column.Steps = slices.DeleteFunc(titles.Steps, func(s timeline.Step) bool {
 		return s.First().Kind == timeline.State || s.First().Label == "User"
 	})

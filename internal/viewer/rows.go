@@ -9,8 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -25,8 +28,8 @@ func rowsOf[R schema.Row](ctx context.Context, c *catalog, of *run, want int64, 
 			if want <= 0 {
 				return
 			}
-			for row, err := range shardRows[R](c.release, name, parquet.Query{RunID: of.Row.RunID, Columns: columns}) {
-				if err = cmp.Or(err, ctx.Err()); err != nil {
+			for row, err := range release.ShardRows[R](ctx, c.release, name, parquet.Query{RunID: of.Row.RunID, Columns: columns}) {
+				if err != nil {
 					failure = cmp.Or(failure, err)
 					break
 				}
@@ -54,25 +57,6 @@ func (c *catalog) likeliestFirst(tableName, task string) []string {
 		}
 	}
 	return append(likely, others...)
-}
-
-func shardRows[R schema.Row](from *release.Release, name string, query parquet.Query) iter.Seq2[*R, error] {
-	return func(yield func(*R, error) bool) {
-		shard, err := from.OpenShard(name)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer shard.Close()
-		for row, err := range parquet.Rows[R](shard.File, query) {
-			if err != nil {
-				err = fmt.Errorf("%s: %w", name, err)
-			}
-			if !yield(row, err) {
-				return
-			}
-		}
-	}
 }
 
 // rowOf returns a run's only row of a table, or an empty row if it has none.
@@ -107,6 +91,11 @@ func (l runLog) Len() int64 {
 		return orZero(l.Run.Row.TrajectoryEvents)
 	}
 	return orZero(l.Run.Row.AgentEvents)
+}
+
+// timeline starts on the log's timeline. Without a layout its entries have titles only.
+func (l runLog) timeline(layout *timeline.Layout) *timeline.Builder {
+	return &timeline.Builder{Decoder: formats.Of(l.Run.Row, agentlog.Table(l.Table)).NewDecoder(), Layout: layout, URL: l.URL() + "/"}
 }
 
 func (l runLog) URL() string { return l.Run.URL() + "/" + l.Table }

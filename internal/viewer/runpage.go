@@ -83,7 +83,8 @@ func serveRun(r *request, l runLog) error {
 	r.note(err)
 	page.setEnding(layout, ended)
 
-	builder := &timeline.Builder{Layout: layout, Prompt: told.Prompt}
+	builder := l.timeline(layout)
+	builder.Prompt = told.Prompt
 	r.note(r.build(builder, l, int64(page.Pager.Start), int64(page.Pager.End)))
 	checkpoints := run.Checkpoints
 	if l.Table == trajectoriesTable {
@@ -95,7 +96,6 @@ func serveRun(r *request, l runLog) error {
 
 // build adds a log's records from start to before end to a timeline.
 func (r *request) build(builder *timeline.Builder, l runLog, start, end int64) error {
-	builder.URL = l.URL() + "/"
 	for row, err := range r.records(l) {
 		if err != nil {
 			return err

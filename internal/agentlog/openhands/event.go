@@ -4,18 +4,8 @@
 package openhands
 
 import (
-	"strings"
-
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
-	"github.com/handoff-dataset/handoff-dataset/schema"
 )
-
-// Words returns the keys and values by which this package finds its way through a record.
-func Words() []string {
-	return strings.Fields(`raw event_type kind source tool_name timestamp key value code full_state execution_status
-		ActionEvent ConversationErrorEvent agent llm model
-		stats usage_to_metrics default accumulated_token_usage prompt_tokens completion_tokens`)
-}
 
 // Event is one parsed record of either event table.
 type Event struct {
@@ -23,26 +13,15 @@ type Event struct {
 	Record, Native jsonscan.Value
 }
 
-// FromEvents wraps a record of events.jsonl, which keeps the native event under "raw".
-func FromEvents(record jsonscan.Value) Event { return Event{record, record.Get("raw")} }
+// kind returns the event's kind, such as "ActionEvent".
+func (e Event) kind() jsonscan.Value { return e.field("event_type", "kind") }
 
-// FromTrajectory wraps a record of trajectory.json, which is the native event.
-func FromTrajectory(record jsonscan.Value) Event { return Event{record, record} }
-
-// Describe sets the columns that repeat fields of the record.
-func (e Event) Describe(row *schema.Event) {
-	row.EventType = firstText(e.Record.Get("event_type"), e.Native.Get("kind"))
-	row.Source = firstText(e.Record.Get("source"), e.Native.Get("source"))
-	row.ToolName = e.Native.Get("tool_name").Text()
-	row.Timestamp = e.Native.Get("timestamp").Text()
-}
-
-// Is reports whether the event is of a kind, such as "ActionEvent".
-func (e Event) Is(kind string) bool {
-	if eventType := e.Record.Get("event_type"); eventType.Kind() == jsonscan.String {
-		return eventType.Is(kind)
+// field returns a text that the harness's record repeats, or else the native event's.
+func (e Event) field(inRecord, inNative string) jsonscan.Value {
+	if value := e.Record.Get(inRecord); value.Kind() == jsonscan.String {
+		return value
 	}
-	return e.Native.Get("kind").Is(kind)
+	return e.Native.Get(inNative)
 }
 
 // FullState returns the state that the event embeds, if it is a full_state event.
@@ -51,11 +30,4 @@ func (e Event) FullState() (State, bool) {
 		return State{}, false
 	}
 	return State{e.Native.Get("value")}, true
-}
-
-func firstText(preferred, fallback jsonscan.Value) *string {
-	if text := preferred.Text(); text != nil {
-		return text
-	}
-	return fallback.Text()
 }

@@ -1,15 +1,12 @@
 package openhands
 
-import "github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+import (
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
 
 // State is a conversation's state: state.json, or the value of a full_state event.
 type State struct{ jsonscan.Value }
-
-// Usage is the tokens that one language model has used.
-type Usage struct{ Prompt, Completion *int64 }
-
-// Known reports whether anything was recorded.
-func (u Usage) Known() bool { return u.Prompt != nil || u.Completion != nil }
 
 // Agent returns the native agent configuration.
 func (s State) Agent() jsonscan.Value { return s.Get("agent") }
@@ -21,9 +18,9 @@ func (s State) Model() *string { return Model(s.Agent()) }
 func (s State) Status() *string { return s.Get("execution_status").Text() }
 
 // Usage returns the usage of "default", the agent's own model, or of "condenser".
-func (s State) Usage(usageID string) Usage {
+func (s State) Usage(usageID string) agentlog.Usage {
 	usage := s.Get("stats", "usage_to_metrics", usageID, "accumulated_token_usage")
-	return Usage{usage.Get("prompt_tokens").Int(), usage.Get("completion_tokens").Int()}
+	return agentlog.Usage{Prompt: usage.Get("prompt_tokens").Int(), Completion: usage.Get("completion_tokens").Int()}
 }
 
 // Model returns the id of the model in an agent configuration.

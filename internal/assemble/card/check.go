@@ -14,16 +14,16 @@ import (
 // maxFrontMatter is many times the real size, and bounds the work on a hostile card.
 const maxFrontMatter = 256 << 10
 
-// Check returns each way in which a card disagrees with a manifest and, unless
-// counts is nil, with the outcomes and the runs of each model.
-func Check(readme []byte, manifest *schema.Manifest, counts *Counts) []string {
+// Check returns each way in which a card disagrees with a manifest, with the columns that
+// the tables store and, unless counts is nil, with the outcomes and the runs of each model.
+func Check(readme []byte, manifest *schema.Manifest, stored []schema.Table, counts *Counts) []string {
 	text := strings.ReplaceAll(string(textfile.Decode(readme)), "\r\n", "\n")
 	rest, opened := strings.CutPrefix(text, "---\n")
 	matter, body, closed := strings.Cut(rest, "\n---\n")
 	if !opened || !closed || len(matter) > maxFrontMatter {
 		return []string{"the card has no usable YAML front matter, so datasets cannot load the tables"}
 	}
-	problems := checkLoading(matter, manifest)
+	problems := checkLoading(matter, manifest, stored)
 
 	// The authors' description comes before this heading, and may have tables of its own.
 	found := markdownTables(body[max(0, strings.LastIndex(body, "\n## Loading\n")):])
@@ -41,7 +41,7 @@ func Check(readme []byte, manifest *schema.Manifest, counts *Counts) []string {
 	return problems
 }
 
-func checkLoading(matter string, manifest *schema.Manifest) []string {
+func checkLoading(matter string, manifest *schema.Manifest, stored []schema.Table) []string {
 	var got loading
 	if err := yaml.Unmarshal([]byte(matter), &got); err != nil {
 		return []string{fmt.Sprintf("the card's front matter cannot be read: %.200v", err)}
@@ -52,7 +52,7 @@ func checkLoading(matter string, manifest *schema.Manifest) []string {
 			problems = append(problems, fmt.Sprintf("the card has a config %q, but the release has no such table", config.Name))
 		}
 	}
-	for i, table := range schema.Tables(manifest.Kind) {
+	for i, table := range stored {
 		if _, ok := manifest.Tables[table.Name]; ok {
 			if problem := got.checkTable(table, i == 0); problem != "" {
 				problems = append(problems, fmt.Sprintf("the card's config for the table %s %s", table.Name, problem))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -109,7 +109,7 @@ func modelFigures(manifest *schema.Manifest, counts *Counts) figures {
 func excludedFigures(manifest *schema.Manifest) figures {
 	f := figures{headings: []string{"Left out as", "Paths", "Meaning"}, prose: "Meaning"}
 	for _, reason := range slices.Sorted(maps.Keys(manifest.Excluded)) {
-		f.add(display.Code(reason), display.Number(manifest.Excluded[reason]), study.Reason(reason).Explain())
+		f.add(display.Code(reason), display.Number(manifest.Excluded[reason]), source.Reason(reason).Explain())
 	}
 	return f
 }

@@ -2,6 +2,7 @@
 package starter
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -9,8 +10,9 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
-	"github.com/handoff-dataset/handoff-dataset/internal/study"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -42,14 +44,14 @@ type survey struct {
 
 // Write prints a config with what the runs in dir show filled in.
 func Write(ctx context.Context, w io.Writer, dir string) error {
-	found, err := study.Find(ctx, dir, study.Selection{}, jobs.Default())
+	found, err := detect.Find(ctx, dir, source.Selection{}, jobs.Default())
 	if err != nil {
 		return err
 	}
 	runs := found.Runs()
 	s := survey{
-		Tasks: len(found.Tasks), Unreadable: len(found.Problems), MainPredecessor: study.DefaultMainPredecessor(found.Folders),
-		Models: models(runs), Subsets: schema.Subsets(), Coverage: map[schema.Subset]int{}, UnknownRepos: map[string]bool{},
+		Tasks: len(found.Tasks), Unreadable: len(found.Problems), MainPredecessor: source.DefaultMainPredecessor(found.All),
+		Subsets: schema.Subsets(), Coverage: map[schema.Subset]int{}, UnknownRepos: map[string]bool{},
 	}
 	for _, run := range runs {
 		s.Coverage[run.ID.Subset(s.MainPredecessor)]++
@@ -57,25 +59,42 @@ func Write(ctx context.Context, w io.Writer, dir string) error {
 			s.UnknownRepos[repo] = true
 		}
 	}
+	if s.Models, err = models(ctx, runs); err != nil {
+		return err
+	}
 	return configTemplate.Execute(w, s)
 }
 
 // models returns, for each label, the id that most of its first runs record.
-func models(runs []study.Run) map[string]string {
+func models(ctx context.Context, runs []source.Run) (map[string]string, error) {
 	type vote struct{ label, model string }
-	var reader study.Reader
+	var readers source.Readers
+	defer readers.Close()
+	allowed := allowlist.New(nil)
 	chosen, votes, sampled := map[string]string{}, map[vote]int{}, map[string]int{}
 	for _, run := range runs {
 		label := run.ID.Agent()
 		if sampled[label] == modelSample {
 			continue
 		}
-		if model := openhands.Model(reader.Open(run).Configuration().Agent()); model != nil {
+		rows, err := readers.For(run).Read(ctx, run, allowed, readToEnd)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if model := rows.Run.Model; model != nil {
 			sampled[label]++
 			if votes[vote{label, *model}]++; votes[vote{label, *model}] > votes[vote{label, chosen[label]}] {
 				chosen[label] = *model
 			}
 		}
 	}
-	return chosen
+	return chosen, nil
+}
+
+// readToEnd keeps no record, but lets the source see them all: a killed run names its model only there.
+func readToEnd(log source.Log) error {
+	for range log.Records {
+		continue
+	}
+	return nil
 }

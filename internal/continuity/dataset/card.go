@@ -11,10 +11,11 @@ import (
 	"time"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/schemadoc"
 	"github.com/handoff-dataset/handoff-dataset/internal/continuity"
-	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
-	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -38,7 +39,7 @@ var cardTemplate = template.Must(template.New("card").Funcs(template.FuncMap{
 	"text": display.Markdown, "code": display.Code, "fenced": display.Fenced, "tables": card.TableSizes, "redaction": card.Redaction,
 }).Parse(cardText))
 
-// page is what the card says. All its text is redacted.
+// page is what the card says.
 type page struct {
 	about
 	Conditions []continuity.Condition
@@ -57,31 +58,19 @@ type result struct {
 	Strict, Repaired continuity.Scores
 }
 
-func newPage(b *continuity.Benchmark, submissions []*continuity.Submission, redactor *redact.Redactor) (*page, error) {
+func newPage(b *continuity.Benchmark, submissions []*continuity.Submission) *page {
 	p := &page{
 		about:      about{b.Name, b.Version, b.Description, b.License, b.Authors, b.URL, b.Citation, b.Seed},
-		Conditions: slices.Clone(b.Conditions), Fields: slices.Clone(b.Fields), Cases: len(b.Cases),
+		Conditions: b.Conditions, Fields: b.Fields, Cases: len(b.Cases), Manifest: &schema.Manifest{Kind: schema.KindContinuity},
 	}
 	if b.Name == publishedName {
 		p.Authors, p.URL = cmp.Or(p.Authors, publishedAuthors), cmp.Or(p.URL, publishedURL)
-	}
-	texts := []any{&p.about}
-	for i := range p.Conditions {
-		texts = append(texts, &p.Conditions[i])
-	}
-	for i := range p.Fields {
-		texts = append(texts, &p.Fields[i])
-	}
-	for _, text := range texts {
-		if err := cells.Redact(redactor, text); err != nil {
-			return nil, err
-		}
 	}
 	for _, submission := range submissions {
 		scored := b.Score(submission, time.Time{})
 		p.Results = append(p.Results, result{submission.Name, scored.Scores, scored.Repaired.Scores})
 	}
-	return p, nil
+	return p
 }
 
 // credit is one line of attribution.
@@ -96,7 +85,14 @@ func (a about) credit() string {
 	return display.Line(line)
 }
 
-func (p *page) render(manifest *schema.Manifest) ([]byte, error) {
+func (p *page) documents() (_ map[string][]byte, err error) {
+	files := notices.Files(schema.KindContinuity, p.License, p.credit(), nil)
+	files[schemadoc.Name] = schemadoc.Render(schema.KindContinuity)
+	files[release.CardName], err = p.render()
+	return files, err
+}
+
+func (p *page) render() ([]byte, error) {
 	meta := card.Meta{
 		PrettyName: strings.Join(strings.Fields(p.Name), " "), License: strings.ToLower(cmp.Or(p.License, "unknown")),
 		Tags: []string{"agents", "benchmark", "handoff"}, TaskCategories: []string{"multiple-choice"},
@@ -104,11 +100,10 @@ func (p *page) render(manifest *schema.Manifest) ([]byte, error) {
 	if p.License != "" && !slices.Contains(hubLicenses, meta.License) {
 		meta.License, meta.LicenseName, meta.LicenseLink = "other", "benchmark-terms", "LICENSE"
 	}
-	header, err := card.Header(meta, manifest)
+	header, err := card.Header(meta, p.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	p.Manifest = manifest
 	text := bytes.NewBufferString(header + "\n")
 	if err := cardTemplate.Execute(text, p); err != nil {
 		return nil, fmt.Errorf("writing the card: %w", err)

@@ -1,7 +1,4 @@
 // Package dataset exports a continuity benchmark, and submissions to it, as a release.
-//
-// It takes the path of a trajectory release: rows are redacted cell by cell,
-// written beside the output folder, sealed and validated, and only then put in its place.
 package dataset
 
 import (
@@ -10,17 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
-	"github.com/handoff-dataset/handoff-dataset/internal/assemble/schemadoc"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/continuity"
-	"github.com/handoff-dataset/handoff-dataset/internal/learn"
-	"github.com/handoff-dataset/handoff-dataset/internal/release"
-	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
-	"github.com/handoff-dataset/handoff-dataset/validate"
 )
 
 // Options says what to export. Benchmark and Out are required.
@@ -49,11 +42,11 @@ func Export(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	redaction, err := learn.FromConfig(cfg)
+	redaction, err := source.Rules(cfg)
 	if err != nil {
 		return nil, err
 	}
-	e := &exporter{Options: options, config: cfg, redactor: redact.New(redaction)}
+	e := &exporter{Options: options, config: cfg, rules: redaction, redactor: redact.New(redaction)}
 	if err := e.read(); err != nil {
 		return nil, err
 	}
@@ -72,7 +65,9 @@ func Export(ctx context.Context, options Options) (*Result, error) {
 
 type exporter struct {
 	Options
-	config   *config.Config
+	config *config.Config
+	rules  redact.Options
+	// redactor is for messages and for the names of submissions, which must differ once redacted.
 	redactor *redact.Redactor
 	list     findings.List
 
@@ -123,70 +118,23 @@ func (e *exporter) unusedName(wanted string) string {
 // build returns the manifest of the release that it put in place, or nil if that did not validate.
 func (e *exporter) build(ctx context.Context) (*schema.Manifest, error) {
 	sources := append([]string{e.Benchmark, e.Config, e.config.Redact.LiteralsFile, e.config.Redact.ReviewFile}, e.Submissions...)
-	draft, err := release.Begin(e.Out, slices.DeleteFunc(sources, func(path string) bool { return path == "" })...)
-	if err != nil {
-		return nil, err
-	}
-	defer draft.Discard()
-
-	manifest, err := e.write(draft)
-	if err != nil {
-		return nil, err
-	}
-	validation, err := validate.Release(ctx, draft.Dir(), validate.Options{})
-	if err != nil {
-		return nil, err
-	}
-	if e.list.Add(validation.Findings...); e.list.Failed() {
-		return nil, nil
-	}
-	return manifest, draft.Commit()
+	return assemble.Build(ctx, assemble.Options{
+		Out: e.Out, Inputs: slices.DeleteFunc(sources, func(path string) bool { return path == "" }), Report: &e.list,
+		Rules: func(context.Context) (redact.Options, error) { return e.rules, nil },
+	}, e.content)
 }
 
-func (e *exporter) write(draft *release.Draft) (*schema.Manifest, error) {
+func (e *exporter) content(_ context.Context, w *assemble.Writer) (*assemble.Description, error) {
 	var scores []schema.Score
 	for _, submission := range e.submissions {
 		scores = append(scores, e.benchmark.ScoreRows(submission)...)
 	}
-	tables := release.NewTables(draft)
-	if err := writeTable(tables, e.redactor, e.benchmark.CaseRows()); err != nil {
+	if err := assemble.Table(w, e.benchmark.CaseRows()); err != nil {
 		return nil, err
 	}
-	if err := writeTable(tables, e.redactor, scores); err != nil {
+	if err := assemble.Table(w, scores); err != nil {
 		return nil, err
 	}
-	page, err := newPage(e.benchmark, e.submissions, e.redactor)
-	if err != nil {
-		return nil, err
-	}
-
-	manifest := &schema.Manifest{Kind: schema.KindContinuity}
-	tables.Describe(manifest)
-	release.DescribeReview(manifest, e.redactor.Tally())
-
-	files := notices.Files(schema.KindContinuity, page.License, page.credit(), nil)
-	files[schemadoc.Name] = schemadoc.Render(schema.KindContinuity)
-	if files[release.CardName], err = page.render(manifest); err != nil {
-		return nil, err
-	}
-	for name, content := range files {
-		if err := draft.WriteFile(name, content); err != nil {
-			return nil, err
-		}
-	}
-	return manifest, draft.Seal(manifest)
-}
-
-// writeTable redacts and writes rows. Without rows there is no table.
-func writeTable[R schema.Row](tables *release.Tables, redactor *redact.Redactor, rows []R) error {
-	shards := release.NewShards[R](tables, 0)
-	for i := range rows {
-		if err := cells.Redact(redactor, &rows[i]); err != nil {
-			return err
-		}
-		if err := shards.Write(&rows[i]); err != nil {
-			return err
-		}
-	}
-	return shards.Close()
+	p := newPage(e.benchmark, e.submissions)
+	return &assemble.Description{Manifest: p.Manifest, Texts: []any{&p.about, &p.Conditions, &p.Fields}, Documents: p.documents}, nil
 }

@@ -3,6 +3,8 @@ package cells
 import (
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
@@ -11,9 +13,7 @@ import (
 func Redact(redactor *redact.Redactor, row any) error {
 	for cell := range texts(row) {
 		if cell.Kind() == reflect.String {
-			if redacted := redactor.Text(cell.String()); redacted != cell.String() {
-				cell.SetString(redacted)
-			}
+			redactString(redactor, cell)
 		} else if !cell.IsNil() {
 			redacted, err := redactor.JSON(make([]byte, 0, cell.Len()), cell.Bytes())
 			if err != nil {
@@ -23,4 +23,63 @@ func Redact(redactor *redact.Redactor, row any) error {
 		}
 	}
 	return nil
+}
+
+func redactString(redactor *redact.Redactor, text reflect.Value) {
+	if redacted := redactor.Text(text.String()); redacted != text.String() {
+		text.SetString(redacted)
+	}
+}
+
+var (
+	stringType    = reflect.TypeFor[string]()
+	stringMapType = reflect.TypeFor[map[string]string]()
+)
+
+// RedactDeep redacts every string below the value that pointer points to, however deep,
+// so that a new field of a manifest or a card cannot be forgotten. Lists and maps are
+// replaced, not changed, since their owner may still need them.
+//
+// Strings of a named type are the format's own words and stay. So do the keys of a
+// map, unless it maps strings to strings.
+func RedactDeep(redactor *redact.Redactor, pointer any) {
+	redactDeep(redactor, reflect.ValueOf(pointer).Elem())
+}
+
+func redactDeep(redactor *redact.Redactor, value reflect.Value) {
+	redacted := func(original reflect.Value) reflect.Value {
+		clone := reflect.New(original.Type()).Elem()
+		clone.Set(original)
+		redactDeep(redactor, clone)
+		return clone
+	}
+	switch kind := value.Kind(); {
+	case value.IsZero():
+	case value.Type() == stringType:
+		redactString(redactor, value)
+	case kind == reflect.Struct:
+		for _, field := range value.Fields() {
+			redactDeep(redactor, field)
+		}
+	case kind == reflect.Pointer:
+		value.Set(redacted(value.Elem()).Addr())
+	case kind == reflect.Slice:
+		list := reflect.MakeSlice(value.Type(), value.Len(), value.Len())
+		for i := range value.Len() {
+			list.Index(i).Set(redacted(value.Index(i)))
+		}
+		value.Set(list)
+	case kind == reflect.Map:
+		keys, entries := value.MapKeys(), reflect.MakeMap(value.Type())
+		// Two keys may become one. The order decides which value stays, so it must be fixed.
+		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+		for _, key := range keys {
+			entry := redacted(value.MapIndex(key))
+			if value.Type() == stringMapType {
+				key = redacted(key)
+			}
+			entries.SetMapIndex(key, entry)
+		}
+		value.Set(entries)
+	}
 }

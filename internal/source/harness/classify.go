@@ -1,26 +1,27 @@
-package study
+package harness
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 )
 
 // sort decides what becomes of each canonical folder of the tree.
 func (t *tree) sort(ctx context.Context, selected bool, exclude map[string]string) error {
 	if !selected {
-		if t.leftOut = []LeftOut{{t.name, UnselectedTask}}; len(t.folders) == 0 {
-			t.leftOut[0].Reason = NotCanonical
+		if t.leftOut = []source.LeftOut{{Path: t.name, Reason: source.UnselectedTask}}; len(t.folders) == 0 {
+			t.leftOut[0].Reason = source.NotCanonical
 		}
 		return nil
 	}
 	excluded := func(path string) bool {
-		_, ok := ReasonFor(exclude, path)
+		_, ok := source.ReasonFor(exclude, path)
 		if ok {
-			t.leftOut = append(t.leftOut, LeftOut{path, ExcludedByConfig})
+			t.leftOut = append(t.leftOut, source.LeftOut{Path: path, Reason: source.ExcludedByConfig})
 		}
 		return ok
 	}
@@ -30,25 +31,25 @@ func (t *tree) sort(ctx context.Context, selected bool, exclude map[string]strin
 		}
 	}
 
-	var reader Reader
+	var reader reader
 	baseCommits := map[string]string{}
 	for _, run := range t.folders {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		files := reader.Open(run)
-		metadata := files.Object(MetadataFile)
+		folder := reader.open(run)
+		metadata := folder.Object(MetadataFile)
 		if !run.ID.IsTakeover() {
 			baseCommits[run.ID.Predecessor] = metadata.Get("base_commit").String()
 		}
 		if excluded(run.ID.String()) {
 			continue
 		}
-		switch reason := files.classify(metadata); {
-		case len(files.Problems()) > 0:
-			t.problems = append(t.problems, files.Problems()...)
+		switch reason := folder.classify(metadata); {
+		case len(folder.Problems()) > 0:
+			t.problems = append(t.problems, folder.Problems()...)
 		case reason != "":
-			t.leftOut = append(t.leftOut, LeftOut{run.ID.String(), reason})
+			t.leftOut = append(t.leftOut, source.LeftOut{Path: run.ID.String(), Reason: reason})
 		default:
 			t.runs = append(t.runs, run)
 		}
@@ -56,32 +57,31 @@ func (t *tree) sort(ctx context.Context, selected bool, exclude map[string]strin
 	for i := range t.runs {
 		t.runs[i].BaseCommit = baseCommits[t.runs[i].ID.Predecessor]
 	}
-	slices.SortFunc(t.runs, func(a, b Run) int { return cmp.Compare(a.ID.String(), b.ID.String()) })
 	return nil
 }
 
-// Metadata returns the metadata of a run that [Find] selected, and checks that it still
+// metadata returns the metadata of a run that [Source.Find] selected, and checks that it still
 // is that run: the harness moves a folder away when it starts the run again.
-func (f *Files) Metadata() jsonscan.Value {
+func (f runFolder) metadata() jsonscan.Value {
 	metadata := f.Object(MetadataFile)
 	if f.classify(metadata) != "" {
-		f.Fail(MetadataFile, stillWritten)
+		f.Fail(MetadataFile, files.StillWritten)
 	}
 	return metadata
 }
 
 // classify returns the reason to leave a canonical folder out, or "" for a run.
-func (f *Files) classify(metadata jsonscan.Value) Reason {
+func (f runFolder) classify(metadata jsonscan.Value) source.Reason {
 	switch {
-	case len(f.problems) > 0:
+	case len(f.Problems()) > 0:
 	case metadata.Known() && isSet(metadata.Get("skipped")):
-		return SkippedPlaceholder
+		return source.SkippedPlaceholder
 	case metadata.Known():
 		f.checkIdentity(metadata)
-	case !f.hasAny(EventsFile, TrajectoryFile) && f.hasAny(SummaryFile):
-		return SummaryOnly
-	case !f.hasAny(EventsFile, TrajectoryFile, StateFile, PromptFile, ValidationFile, PatchFile, TimingsFile, ScoreFile, RunErrorFile, CheckpointsFile):
-		return EmptyDirectory
+	case !f.Has(EventsFile, TrajectoryFile) && f.Has(SummaryFile):
+		return source.SummaryOnly
+	case !f.Has(EventsFile, TrajectoryFile, StateFile, PromptFile, ValidationFile, PatchFile, TimingsFile, ScoreFile, RunErrorFile, CheckpointsFile):
+		return source.EmptyDirectory
 	default:
 		f.Fail(MetadataFile, "is missing, although the folder holds other files of a run")
 	}
@@ -94,7 +94,7 @@ func isSet(value jsonscan.Value) bool {
 }
 
 // checkIdentity catches a run that was copied or moved into another's place.
-func (f *Files) checkIdentity(metadata jsonscan.Value) {
+func (f runFolder) checkIdentity(metadata jsonscan.Value) {
 	for _, field := range []struct{ name, want string }{{"task_id", f.run.ID.Task}, {"handoff_view", f.run.ID.View}} {
 		if got := metadata.Get(field.name); got.Known() && !got.Is(field.want) {
 			f.Fail(MetadataFile, fmt.Sprintf("has %s %.200s, but the folder's path says %q", field.name, got.Raw(), field.want))

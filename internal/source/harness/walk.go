@@ -1,4 +1,4 @@
-package study
+package harness
 
 import (
 	"context"
@@ -12,25 +12,29 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // tree is one entry of the root, usually a task, and what lies below it.
 type tree struct {
+	source     Source
 	root, name string
 
-	folders    []Run
-	leftOut    []LeftOut
-	unreadable []*FileError
+	folders    []source.Run
+	leftOut    []source.LeftOut
+	unreadable []*files.Error
 	links      []string
 
-	runs     []Run
+	runs     []source.Run
 	problems []schema.Finding
 }
 
 // walkRoot finds the canonical folders by their names alone.
-func walkRoot(ctx context.Context, dir string, jobs int) (root string, trees []*tree, err error) {
+func (s Source) walkRoot(ctx context.Context, jobs int) (root string, trees []*tree, err error) {
+	dir := s.Dir
 	for _, root := range candidateRoots(dir) {
 		entries, err := readDir(root)
 		if err != nil && root == dir {
@@ -40,7 +44,7 @@ func walkRoot(ctx context.Context, dir string, jobs int) (root string, trees []*
 		var group errgroup.Group
 		group.SetLimit(jobs)
 		for i, entry := range entries {
-			trees[i] = &tree{root: root, name: entry.Name()}
+			trees[i] = &tree{source: s, root: root, name: entry.Name()}
 			group.Go(func() error {
 				if ctx.Err() == nil {
 					trees[i].visit("", entry)
@@ -55,7 +59,7 @@ func walkRoot(ctx context.Context, dir string, jobs int) (root string, trees []*
 			return root, trees, nil
 		}
 	}
-	return "", nil, fmt.Errorf("%s: %w", dir, ErrNoRuns)
+	return "", nil, fmt.Errorf("%s: %w", dir, source.ErrNoRuns)
 }
 
 // candidateRoots returns the folders that may hold the tasks, the likelier first.
@@ -91,18 +95,18 @@ func (t *tree) visit(parent string, entry fs.DirEntry) {
 	switch {
 	case !isRun && !mayHoldRuns, !t.isFolder(rel, entry):
 	case isRun:
-		t.folders = append(t.folders, Run{ID: id, Dir: t.abs(rel)})
+		t.folders = append(t.folders, source.Run{ID: id, Source: t.source, Dir: t.abs(rel)})
 	default:
 		children, err := readDir(t.abs(rel))
 		if err != nil {
-			t.unreadable = append(t.unreadable, fileError(rel, err))
+			t.unreadable = append(t.unreadable, files.Unreadable(rel, err))
 		}
 		for _, child := range children {
 			t.visit(rel, child)
 		}
 	}
 	if len(t.folders) == folders && len(t.unreadable) == unreadable {
-		t.leftOut, t.links = append(t.leftOut[:leftOut], LeftOut{rel, NotCanonical}), t.links[:links]
+		t.leftOut, t.links = append(t.leftOut[:leftOut], source.LeftOut{Path: rel, Reason: source.NotCanonical}), t.links[:links]
 	}
 }
 
@@ -114,7 +118,7 @@ func (t *tree) isFolder(rel string, entry fs.DirEntry) bool {
 	}
 	info, err := os.Stat(t.abs(rel))
 	if err != nil {
-		t.unreadable = append(t.unreadable, &FileError{rel, "is a link that leads nowhere"})
+		t.unreadable = append(t.unreadable, &files.Error{Path: rel, Problem: "is a link that leads nowhere"})
 		return false
 	}
 	if info.IsDir() {

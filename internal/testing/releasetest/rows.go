@@ -20,7 +20,7 @@ import (
 func Rows[R schema.Row](t testing.TB, dir string) []*R {
 	t.Helper()
 	var rows []*R
-	for row, err := range release.Rows[R](&release.Release{Dir: dir, Manifest: Manifest(t, dir)}, parquet.Query{}) {
+	for row, err := range release.Rows[R](t.Context(), &release.Release{Dir: dir, Manifest: Manifest(t, dir)}, parquet.Query{}) {
 		must(t, err)
 		switch row := any(row).(type) {
 		case *schema.Event:

@@ -67,6 +67,16 @@ func WriteFile(t testing.TB, path, content string) {
 	must(t, os.WriteFile(path, []byte(content), 0o644))
 }
 
+// Tree writes files, by their paths, into a new folder and returns it.
+func Tree(t testing.TB, files map[string]string) string {
+	t.Helper()
+	root := t.TempDir()
+	for name, content := range files {
+		WriteFile(t, filepath.Join(root, name), content)
+	}
+	return root
+}
+
 // ReadFile returns a file's content.
 func ReadFile(t testing.TB, path string) string {
 	t.Helper()

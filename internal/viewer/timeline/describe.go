@@ -6,52 +6,45 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
-// describer fills an entry from its native OpenHands event.
+// describer fills an entry from its step.
 type describer struct {
 	*Entry
 	layout *Layout
-	event  jsonscan.Value
+	// parser is for the input of calls, so that the record stays valid.
+	parser *jsonscan.Parser
+	step   agentlog.Step
 }
 
 // setup matches how agents begin nearly every command, which would fill a title.
 var setup = regexp.MustCompile(`^(?:(?:cd|source|conda activate) \S+ *&& *)+`)
 
-func (d describer) describe(eventType string, record jsonscan.Value, prompt string) {
-	switch eventType {
-	case "ActionEvent":
-		d.action()
-	case "ObservationEvent":
-		d.observation()
-	case "MessageEvent":
+func (d describer) describe(record jsonscan.Value, prompt string) {
+	switch step := d.step; step.Kind {
+	case agentlog.Agent, agentlog.User:
 		d.message(prompt)
-	case "AgentErrorEvent":
-		d.problem("Tool error", "", d.event.Get("error").String())
-		d.answers = d.id
-	case "ConversationErrorEvent":
-		d.problem("Run error", d.event.Get("code").String(), d.event.Get("detail").String())
-	case "SystemPromptEvent":
-		d.name(State, "System prompt", "")
-		d.folded("Text", Prose, content(d.event.Get("system_prompt")))
-	case "ConversationStateUpdateEvent":
-		value := d.event.Get("value")
-		d.name(State, cmp.Or(d.event.Get("key").String(), "State"), cmp.Or(value.String(), value.Get("execution_status").String()))
-	case "CondensationRequest":
-		d.name(State, "Condensation requested", "")
-	case "Condensation":
-		forgotten := 0
-		for range d.event.Get("forgotten_event_ids").Elements() {
-			forgotten++
+	case agentlog.Output:
+		for _, result := range step.Results {
+			d.result(result)
 		}
-		d.name(Other, "Condensation", display.Count(forgotten, "event")+" replaced by a summary")
-		d.show(Prose, d.event.Get("summary").String())
+	case agentlog.Failure:
+		d.problem("Run error", step.Name, step.Text)
+	case agentlog.System:
+		d.name(State, "System prompt", "")
+		d.folded("Text", Prose, step.Text)
+	case agentlog.State:
+		d.name(State, cmp.Or(step.Name, "State"), step.Text)
+	case agentlog.Condensation:
+		d.name(Other, "Condensation", display.Count(step.Forgotten, "event")+" replaced by a summary")
+		d.show(Prose, step.Text)
 	default:
-		d.name(Other, cmp.Or(eventType, "Record"), "")
-		d.show(Prose, record.Get("text").String())
-		d.json(d.event)
+		d.name(Other, cmp.Or(step.Name, "Record"), "")
+		d.show(Prose, step.Text)
+		d.json(step.Native)
 	}
 	// A record of a known kind whose content is not where it is expected.
 	if len(d.Parts) == 0 && len(d.Title) == 0 && d.Kind != State {
@@ -72,11 +65,10 @@ func (d describer) problem(label, code, detail string) {
 }
 
 func (d describer) message(prompt string) {
-	text := content(d.event.Get("llm_message", "content"))
-	switch {
-	case !d.event.Get("source").Is("user"):
+	switch text := d.step.Text; {
+	case d.step.Kind == agentlog.Agent:
 		d.name(Message, "Agent", text)
-		d.folded("Reasoning", Prose, d.event.Get("llm_message", "reasoning_content").String())
+		d.folded("Reasoning", Prose, d.step.Reasoning)
 		d.show(Prose, text)
 	case prompt != "" && strings.TrimSpace(text) == strings.TrimSpace(prompt):
 		d.name(State, "Prompt", "as above")
@@ -84,21 +76,19 @@ func (d describer) message(prompt string) {
 		d.name(Message, "User", text)
 		d.show(Prose, text)
 	}
-	d.folded("Added by skills", Prose, content(d.event.Get("extended_content")))
+	d.folded("Added by skills", Prose, d.step.Added)
+	for _, call := range d.step.Calls {
+		d.call(call)
+	}
 }
 
-func (d describer) action() {
-	reasoning := d.event.Get("reasoning_content").String()
-	d.folded("Reasoning", Prose, cmp.Or(reasoning, content(d.event.Get("thinking_blocks"))))
-	d.show(Prose, content(d.event.Get("thought")))
-
-	action, tool := d.event.Get("action"), d.event.Get("tool_name").String()
-	command := action.Get("command").String()
-	switch {
-	case !action.Known():
-		// The SDK leaves the action out when the model's arguments did not validate.
+func (d describer) call(call agentlog.Call) {
+	action, _ := d.parser.Parse(call.Input)
+	d.id = call.ID
+	switch tool, command := call.Tool, action.Get("command").String(); {
+	case call.Input == nil:
 		d.name(Tool, "Invalid call", tool)
-		d.show(Code, d.event.Get("tool_call", "arguments").String())
+		d.show(Code, call.Arguments)
 	case (tool == "terminal" || tool == "execute_bash") && command != "":
 		d.name(Shell, "Shell", setup.ReplaceAllString(command, ""))
 		d.show(Command, command)
@@ -145,28 +135,29 @@ func (d describer) fileAction(command string, action jsonscan.Value) {
 	}
 }
 
-func (d describer) observation() {
-	observation, tool := d.event.Get("observation"), d.event.Get("tool_name").String()
+func (d describer) result(result agentlog.Result) {
+	if d.answers = result.CallID; result.Refused {
+		d.problem("Tool error", "", result.Text)
+		return
+	}
+	tool, text := result.Tool, result.Text
 	d.name(Output, "Output", tool)
-	d.answers = d.id
-	switch exit := cmp.Or(observation.Get("exit_code").Int(), observation.Get("metadata", "exit_code").Int(), new(int64)); {
-	case isTrue(observation.Get("timeout")):
+	switch exit := *cmp.Or(result.ExitCode, new(int64)); {
+	case result.TimedOut:
 		d.Failure = "timed out"
-	case *exit > 0:
-		d.Failure = fmt.Sprintf("exit %d", *exit)
-	case isTrue(observation.Get("is_error")):
+	case exit > 0:
+		d.Failure = fmt.Sprintf("exit %d", exit)
+	case result.IsError:
 		d.Failure = "error"
 	}
 
-	text := content(observation.Get("content"))
 	lines := display.Count(strings.Count(strings.TrimRight(text, "\n"), "\n")+1, "line")
 	switch {
-	case !observation.Get("content").Known() || text == "" && len(observation.Get("content").Raw()) > 200:
-		// Content that is not text, such as an image, or a shape that is not known.
-		d.json(d.event)
+	case result.Opaque:
+		d.json(d.step.Native)
 	case d.Failure != "":
 		d.show(Code, text)
-	case tool == "file_editor" && observation.Get("command").Is("view"):
+	case tool == "file_editor" && result.Operation == "view":
 		d.folded(lines, Code, text)
 	case tool == "file_editor" || tool == "think" || tool == "finish" || tool == "task_tracker":
 		// These only confirm or repeat the action.
@@ -176,25 +167,6 @@ func (d describer) observation() {
 	default:
 		d.show(Code, text)
 	}
-}
-
-func isTrue(value jsonscan.Value) bool { return string(value.Raw()) == "true" }
-
-// content returns the text of a string, of a content block, or of a list of either.
-func content(value jsonscan.Value) string {
-	switch value.Kind() {
-	case jsonscan.Object:
-		return cmp.Or(value.Get("text").String(), value.Get("thinking").String())
-	case jsonscan.Array:
-		var texts []string
-		for _, block := range value.Elements() {
-			if text := content(block); text != "" {
-				texts = append(texts, text)
-			}
-		}
-		return strings.Join(texts, "\n")
-	}
-	return value.String()
 }
 
 var taskBoxes = map[string]string{"done": "☑", "in_progress": "◐"}

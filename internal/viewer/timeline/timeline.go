@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -70,6 +70,8 @@ func (s Step) Failure() string {
 
 // Builder collects the steps of one run from its rows, in their order.
 type Builder struct {
+	// Decoder reads the run's records.
+	Decoder agentlog.Decoder
 	// Layout sets the passages. Without one, entries have titles only.
 	Layout *Layout
 	// URL, with an event's index after it, is that event's page.
@@ -78,31 +80,30 @@ type Builder struct {
 	Prompt string
 	Steps  []Step
 
-	parser   jsonscan.Parser
-	began    time.Time
-	repoDiff []byte
+	parser, inputParser jsonscan.Parser
+	began               time.Time
+	repoDiff            []byte
 }
 
 // Add appends a row to the timeline.
 func (b *Builder) Add(row *schema.Event) *Entry {
-	event, parsed := b.parse(row)
+	record, err := b.parser.Parse(row.EventJSON)
 	entry := &Entry{
-		Index: row.EventIndex, Step: *cmp.Or(event.Record.Get("step").Int(), &row.EventIndex),
+		Index: row.EventIndex, Step: *cmp.Or(record.Get("step").Int(), &row.EventIndex),
 		URL: b.URL + strconv.FormatInt(row.EventIndex, 10),
-		id:  event.Native.Get("tool_call_id").String(),
 	}
 	entry.Timestamp, entry.Elapsed = b.clock(row)
-	d := describer{entry, b.Layout, event.Native}
+	d := describer{entry, b.Layout, &b.inputParser, b.Decoder.Decode(record)}
 	switch {
-	case !parsed:
+	case err != nil:
 		d.unparsed(string(row.EventJSON))
 	case !row.SourceJSONValid:
-		d.unparsed(event.Record.Get("unparsed").String())
+		d.unparsed(record.Get("unparsed").String())
 	default:
-		d.describe(*cmp.Or(row.EventType, new("")), event.Record, b.Prompt)
+		d.describe(record, b.Prompt)
 	}
 	// Commands change files too, and only the harness's own diff shows that.
-	if diff := event.Record.Get("git", "diff"); b.noteDiff(diff) && entry.Kind != Edit {
+	if diff := record.Get("git", "diff"); b.noteDiff(diff) && entry.Kind != Edit {
 		d.folded("Repository diff at this step", Diff, cmp.Or(diff.String(), "No changes."))
 	}
 
@@ -116,9 +117,10 @@ func (b *Builder) Add(row *schema.Event) *Entry {
 
 // Skip passes over a row that comes before those shown.
 func (b *Builder) Skip(row *schema.Event) {
-	event, _ := b.parse(row)
+	record, _ := b.parser.Parse(row.EventJSON)
+	b.Decoder.Decode(record) // A decoder may need the record for those that follow.
 	b.clock(row)
-	b.noteDiff(event.Record.Get("git", "diff"))
+	b.noteDiff(record.Get("git", "diff"))
 }
 
 func (s Step) takes(entry *Entry) bool {
@@ -126,17 +128,6 @@ func (s Step) takes(entry *Entry) bool {
 		return entry.Kind == State
 	}
 	return len(s) == 1 && entry.answers != "" && entry.answers == s.First().id
-}
-
-func (b *Builder) parse(row *schema.Event) (event openhands.Event, ok bool) {
-	record, err := b.parser.Parse(row.EventJSON)
-	if err != nil {
-		return event, false
-	}
-	if event = openhands.FromEvents(record); event.Native.Kind() != jsonscan.Object {
-		event = openhands.FromTrajectory(record)
-	}
-	return event, true
 }
 
 // noteDiff reports whether the repository differs from what the last record saw.
@@ -153,7 +144,7 @@ func (b *Builder) clock(row *schema.Event) (timestamp, elapsed string) {
 	if row.Timestamp == nil {
 		return "", ""
 	}
-	at := openhands.ParseTime(*row.Timestamp)
+	at := agentlog.ParseTime(*row.Timestamp)
 	if at == nil {
 		const longest = 40
 		return display.Line(prefix(*row.Timestamp, 1, longest)), ""

@@ -7,10 +7,17 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 func row(eventType, record string) *schema.Event {
+	if !strings.Contains(record, `"raw":`) && eventType != "" {
+		record = `{"raw":` + record + `}`
+	}
+	if rest, ok := strings.CutPrefix(record, "{"); ok && eventType != "" {
+		record = fmt.Sprintf(`{"event_type":%q,%s`, eventType, rest)
+	}
 	return &schema.Event{EventType: &eventType, SourceJSONValid: eventType != "", EventJSON: []byte(record)}
 }
 
@@ -51,20 +58,18 @@ var records = []struct{ eventType, native, want string }{
 	{"FutureEvent", `{"x":1}`, "other|FutureEvent|||{\n  \"x\": 1\n}"},
 }
 
-func TestEntriesOfBothTables(t *testing.T) {
+func TestEntries(t *testing.T) {
 	for _, c := range records {
-		for _, record := range []string{c.native, `{"raw":` + c.native + `}`} {
-			builder := Builder{Layout: Folding(), Prompt: "the prompt"}
-			if got := summary(builder.Add(row(c.eventType, record))); got != c.want {
-				t.Errorf("%s\n got %q\nwant %q", record, got, c.want)
-			}
+		builder := Builder{Decoder: openhands.Wrapped, Layout: Folding(), Prompt: "the prompt"}
+		if got := summary(builder.Add(row(c.eventType, c.native))); got != c.want {
+			t.Errorf("%s\n got %q\nwant %q", c.native, got, c.want)
 		}
 	}
 }
 
 func TestDamagedRecordsShowTheirText(t *testing.T) {
 	for _, record := range []string{`{"unparsed":"{\"cut"}`, `{"cut`} {
-		builder := Builder{Layout: Folding()}
+		builder := Builder{Decoder: openhands.Wrapped, Layout: Folding()}
 		if got := summary(builder.Add(row("", record))); !strings.HasSuffix(got, `|unparsed|{"cut`) {
 			t.Errorf("%s is shown as %q", record, got)
 		}
@@ -72,7 +77,7 @@ func TestDamagedRecordsShowTheirText(t *testing.T) {
 }
 
 func TestStepsJoinResultsToTheirOwnActions(t *testing.T) {
-	var builder Builder
+	builder := Builder{Decoder: openhands.Wrapped}
 	for i, record := range []string{
 		"SystemPromptEvent ", "ConversationStateUpdateEvent ", "ActionEvent a", "ObservationEvent a",
 		"ActionEvent b", "ActionEvent c", "ObservationEvent b", "ObservationEvent c", "ActionEvent d", "AgentErrorEvent d",
@@ -97,7 +102,7 @@ func TestStepsJoinResultsToTheirOwnActions(t *testing.T) {
 
 func TestACommandThatChangesFilesShowsTheDiff(t *testing.T) {
 	const record = `{"git":{"diff":%q},"raw":{"tool_name":"terminal","action":{"command":"sed"}}}`
-	builder := Builder{Layout: Folding()}
+	builder := Builder{Decoder: openhands.Wrapped, Layout: Folding()}
 	builder.Skip(row("ActionEvent", fmt.Sprintf(record, "+a")))
 	for _, c := range [][2]string{{"+a", "|sed"}, {"+b", "|[Repository diff at this step]+b"}, {"+b", "|sed"}} {
 		if got := summary(builder.Add(row("ActionEvent", fmt.Sprintf(record, c[0])))); !strings.HasSuffix(got, c[1]) {
@@ -112,7 +117,7 @@ func FuzzAdd(f *testing.F) {
 	}
 	f.Add("ObservationEvent", `{"observation":{"content":"\u001b[38;2m\u001b[;1m\u001b"}}`)
 	f.Fuzz(func(t *testing.T, eventType, record string) {
-		builder := Builder{Layout: Folding()}
+		builder := Builder{Decoder: openhands.Wrapped, Layout: Folding()}
 		if got := summary(builder.Add(row(eventType, record))); strings.ContainsAny(got, "\x1b\x00\r") {
 			t.Errorf("a control character is left in %q", got)
 		}
@@ -120,7 +125,7 @@ func FuzzAdd(f *testing.F) {
 }
 
 func TestTimestampsWithAndWithoutAZone(t *testing.T) {
-	var b Builder
+	b := Builder{Decoder: openhands.Wrapped}
 	for _, test := range [][2]string{
 		{"2026-05-18T10:00:00.25", "0:00"}, {"2026-05-18T10:01:05.5Z", "1:05"}, {"2026-05-18T12:02:01+02:00", "2:00"}, {"noon", ""},
 	} {

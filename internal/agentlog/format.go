@@ -1,0 +1,42 @@
+// Package agentlog is the step model: what an agent's log says, whichever agent wrote it.
+//
+// A [Format] reads the records of one kind of log. Each has a folder below this
+// one, and package formats lists them. The exporter, the validator and the
+// viewer know a log only through this package.
+package agentlog
+
+import (
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Table names one of the two tables that hold records.
+type Table string
+
+// The tables. Events holds the harness's view of each step, and Trajectories the agent's own records.
+const (
+	Events       Table = "events"
+	Trajectories Table = "trajectories"
+)
+
+// Format reads one kind of record. Every method accepts any value, the absent one too.
+//
+// All but NewDecoder run on each record of an export, so they leave long texts alone.
+type Format interface {
+	// Describe sets the columns of a row that repeat fields of its record.
+	Describe(record jsonscan.Value, row *schema.Event)
+	// Digest adds what a record says about its run to digest.
+	Digest(record jsonscan.Value, digest *Digest)
+	// Model returns the model id in a record that repeats the run's configuration, and else nil.
+	Model(record jsonscan.Value) *string
+	// NewDecoder starts on one run's records.
+	NewDecoder() Decoder
+	// Words returns the keys and values by which the format finds its way through a record.
+	// Redacting one of them would make the records unreadable.
+	Words() []string
+}
+
+// Decoder turns a run's redacted records, in their order, into steps.
+type Decoder interface {
+	Decode(record jsonscan.Value) Step
+}

@@ -1,0 +1,140 @@
+// Package assemble makes a release: rows and a description go in, and a sealed,
+// validated folder comes out. It is the only path into a release, and all that
+// takes it passes through the redactor.
+package assemble
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/validate"
+)
+
+// Options says where a release goes, and how it is made.
+type Options struct {
+	// Out is the release's folder, which must stay clear of Inputs.
+	Out    string
+	Inputs []string
+	// Rules returns what the redactor must know. It is called once Out is known to be usable, since learning takes time.
+	Rules func(context.Context) (redact.Options, error)
+	Jobs  int
+	// Report receives the findings. If it holds an error in the end, Out stays as it was.
+	Report *findings.List
+	// Stage, if set, announces a stage, and returns the function that reports one of its steps as done.
+	Stage func(name string, steps int) (done func())
+}
+
+// Content writes a release's rows, and describes the release.
+type Content func(context.Context, *Writer) (*Description, error)
+
+// Description is all that a release holds besides its rows. Its text is not redacted yet.
+type Description struct {
+	// Manifest has its kind, and what it says about the study. The assembler adds the rest.
+	Manifest *schema.Manifest
+	// Texts point to the values that Documents reads besides the manifest.
+	Texts []any
+	// Documents returns the card and the other files by path. When it is called,
+	// Manifest is complete and redacted, and so are Texts.
+	Documents func() (map[string][]byte, error)
+}
+
+// Writer takes the rows of one release.
+type Writer struct {
+	Options
+	tables   *release.Tables
+	redactor *redact.Redactor
+	// tally is what the clones of the redactor have flagged.
+	tally redact.Tally
+}
+
+// Build writes and validates a release aside. If there is no error among the
+// findings it puts it in place and returns its manifest, and else nil.
+func Build(ctx context.Context, options Options, content Content) (*schema.Manifest, error) {
+	if options.Stage == nil {
+		options.Stage = func(string, int) func() { return func() {} }
+	}
+	draft, err := release.Begin(options.Out, options.Inputs...)
+	if err != nil {
+		return nil, err
+	}
+	defer draft.Discard()
+
+	rules, err := options.Rules(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{Options: options, tables: release.NewTables(draft), redactor: redact.New(rules)}
+	description, err := content(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.seal(draft, description); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(w.validate(ctx, draft), ctx.Err()); err != nil || options.Report.Failed() {
+		return nil, err
+	}
+	return description.Manifest, draft.Commit()
+}
+
+// Table redacts and writes a table that fits in memory. Without rows there is no table.
+func Table[R schema.Row](w *Writer, rows []R) error {
+	shards := release.NewShards[R](w.tables, 0)
+	for i := range rows {
+		if err := cells.Redact(w.redactor, &rows[i]); err != nil {
+			return err
+		}
+		if err := shards.Write(&rows[i]); err != nil {
+			return err
+		}
+	}
+	return shards.Close()
+}
+
+// seal adds the documents, the manifest and the checksums to the tables.
+func (w *Writer) seal(draft *release.Draft, description *Description) error {
+	manifest := description.Manifest
+	for _, text := range append([]any{manifest}, description.Texts...) {
+		cells.RedactDeep(w.redactor, text)
+	}
+	manifest.Tool = schema.Tool{Name: version.Name, Version: version.String()}
+	w.tables.Describe(manifest)
+	w.tally.Merge(w.redactor.Tally())
+	manifest.Flags, manifest.Reviewed, manifest.Kept = w.tally.Flags(), w.tally.Reviewed(), w.tally.Kept()
+
+	documents, err := description.Documents()
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Sorted(maps.Keys(documents)) {
+		if err := draft.WriteFile(path, documents[path]); err != nil {
+			return err
+		}
+	}
+	return draft.Seal(manifest)
+}
+
+func (w *Writer) validate(ctx context.Context, draft *release.Draft) error {
+	done := w.Stage("validating", 1)
+	// The rows of the event tables were checked as they were written.
+	result, err := validate.Release(ctx, draft.Dir(), validate.Options{Quick: true, Jobs: w.Jobs})
+	if err != nil {
+		return err
+	}
+	done()
+	for _, finding := range result.Findings {
+		// Gathering knows why a licence text is missing, so its warnings replace the validator's.
+		if finding.Code != schema.LicenseMissing {
+			w.Report.Add(finding)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package assemble
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+func (s *Study) gatherLicenses(ctx context.Context, redactor *redact.Redactor) (*sourcelicenses.Collection, error) {
+	var tasks []sourcelicenses.Task
+	for _, task := range s.Tasks {
+		if len(task.Runs) == 0 {
+			continue
+		}
+		quoted := sourcelicenses.Task{ID: redactor.Text(task.ID)}
+		for _, run := range task.Runs {
+			if quoted.BaseCommit == "" {
+				quoted.BaseCommit = redactor.Text(run.BaseCommit)
+			}
+			if !run.ID.IsTakeover() && run.Dir != "" {
+				quoted.RunDirs = append(quoted.RunDirs, run.Dir)
+			}
+		}
+		tasks = append(tasks, quoted)
+	}
+	options := s.Licenses
+	options.Screen = func(text []byte) error { return firstLeftover(redactor.Clone(), text) }
+	return sourcelicenses.Gather(ctx, tasks, options)
+}
+
+var leftoverNames = map[schema.Code]string{
+	schema.LeftoverCredential: "a credential",
+	schema.LeftoverUser:       "a home path",
+	schema.LeftoverEndpoint:   "a private endpoint",
+	schema.LeftoverLiteral:    "one of the config's literals",
+}
+
+// firstLeftover says why a text cannot be published as it is. A licence must stay
+// whole, so one that needs redaction is left out instead.
+func firstLeftover(redactor *redact.Redactor, text []byte) (err error) {
+	redactor.Scan(text, func(match redact.Match) {
+		if name, ok := leftoverNames[match.Code]; ok && err == nil {
+			err = fmt.Errorf("holds %s", name)
+		}
+	})
+	return err
+}

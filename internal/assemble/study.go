@@ -1,0 +1,54 @@
+package assemble
+
+import (
+	"context"
+	"maps"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/schemadoc"
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// Study is what a trajectory release is made from.
+type Study struct {
+	*source.Study
+	Config          *config.Config
+	MainPredecessor string
+	Licenses        sourcelicenses.Options
+}
+
+// Content is the study's [Content].
+func (s *Study) Content(ctx context.Context, w *Writer) (*Description, error) {
+	licenses, err := s.gatherLicenses(ctx, w.redactor)
+	if err != nil {
+		return nil, err
+	}
+	w.Report.Add(licenses.Findings...)
+	written, err := s.writeTables(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	about := &card.Study{Manifest: s.manifest(written.models), Dataset: s.Config.Dataset, Counts: &written.counts}
+	return &Description{
+		Manifest: about.Manifest, Texts: []any{&about.Dataset},
+		Documents: func() (map[string][]byte, error) { return documents(about, licenses) },
+	}, nil
+}
+
+func documents(about *card.Study, licenses *sourcelicenses.Collection) (_ map[string][]byte, err error) {
+	about.Licenses = map[string]string{}
+	for _, entry := range licenses.Entries {
+		about.Licenses[entry.Repo] = entry.SPDX
+		about.LicenseTextsMissing = about.LicenseTextsMissing || entry.Path == ""
+	}
+	files := notices.Files(schema.KindTrajectories, about.Dataset.License, about.Dataset.Copyright, licenses.Entries)
+	maps.Copy(files, licenses.Files)
+	files[schemadoc.Name] = schemadoc.Render(schema.KindTrajectories)
+	files[release.CardName], err = card.Trajectories(*about)
+	return files, err
+}

@@ -1,0 +1,174 @@
+package assemble
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// maxShards keeps a table's folder under the Hub's limit of 10,000 files.
+const maxShards = 9000
+
+// batch is the unit of work and of sharding: one task, unless there are more than maxShards.
+// So any number of workers write the same bytes, and a rerun changes only its own task's shards.
+type batch struct {
+	number int
+	runs   []source.Run
+}
+
+func batches(tasks []source.Task) []batch {
+	var all []batch
+	// A task without runs keeps its number, which it will need when they arrive.
+	for group := range slices.Chunk(tasks, (len(tasks)+maxShards-1)/maxShards) {
+		next := batch{number: len(all)}
+		for _, task := range group {
+			next.runs = append(next.runs, task.Runs...)
+		}
+		all = append(all, next)
+	}
+	return all
+}
+
+// finishedRun is a run's rows in the small tables, and its agent's label as the config spells it.
+type finishedRun struct {
+	*source.Rows
+	label string
+}
+
+// tableWriter writes the five tables, and gathers what the manifest and the card say about them.
+type tableWriter struct {
+	tables  *release.Tables
+	runDone func()
+
+	// mu guards the rest. The two small tables are one file each, so finished
+	// batches wait until those before them are written.
+	mu          sync.Mutex
+	waiting     map[int][]finishedRun
+	next        int
+	runs        *release.Shards[schema.Run]
+	checkpoints *release.Shards[schema.Checkpoint]
+	counts      card.Counts
+	models      recordedModels
+	dropped     droppedFields
+}
+
+func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, error) {
+	tables, report := out.tables, out.Report
+	w := &tableWriter{
+		tables: tables, runDone: out.Stage("exporting", len(s.Runs())),
+		runs: release.NewShards[schema.Run](tables, 0), checkpoints: release.NewShards[schema.Checkpoint](tables, 0),
+		waiting: map[int][]finishedRun{}, models: recordedModels{}, dropped: droppedFields{},
+	}
+	work := batches(s.Tasks)
+	queue := make(chan batch, len(work))
+	for _, b := range work {
+		queue <- b
+	}
+	close(queue)
+
+	settings := rows.Settings{MainPredecessor: s.MainPredecessor, Licenses: s.Config.Licenses, Allowlist: allowlist.New(s.Config.Allow)}
+	group, ctx := errgroup.WithContext(ctx)
+	workers := min(out.Jobs, len(work))
+	tables.Spare.Add(out.Jobs - workers)
+	for range workers {
+		own := out.redactor.Clone()
+		group.Go(func() error {
+			worker := rows.NewWorker(settings, own, report)
+			defer worker.Close()
+			for b := range queue {
+				if err := w.writeBatch(ctx, worker, b); err != nil {
+					return err
+				}
+			}
+			tables.Spare.Add(1)
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			out.tally.Merge(own.Tally())
+			return nil
+		})
+	}
+	if err := cmp.Or(group.Wait(), w.runs.Close(), w.checkpoints.Close()); err != nil {
+		return nil, err
+	}
+	report.Add(w.dropped.findings()...)
+	return w, cmp.Or(
+		release.EnsureTable[schema.Event](tables), release.EnsureTable[schema.TrajectoryEvent](tables),
+		release.EnsureTable[schema.Handoff](tables), release.EnsureTable[schema.Checkpoint](tables),
+	)
+}
+
+// eventShards is the [rows.Sink] that writes a batch's events.
+type eventShards struct {
+	events       *release.Shards[schema.Event]
+	trajectories *release.Shards[schema.TrajectoryEvent]
+}
+
+func (s eventShards) Event(row *schema.Event) error                { return s.events.Write(row) }
+func (s eventShards) Trajectory(row *schema.TrajectoryEvent) error { return s.trajectories.Write(row) }
+
+func (w *tableWriter) writeBatch(ctx context.Context, worker *rows.Worker, b batch) (err error) {
+	sink := eventShards{release.NewShards[schema.Event](w.tables, b.number), release.NewShards[schema.TrajectoryEvent](w.tables, b.number)}
+	handoffs := release.NewShards[schema.Handoff](w.tables, b.number)
+	defer func() { err = cmp.Or(err, sink.events.Close(), sink.trajectories.Close(), handoffs.Close()) }()
+
+	var prefetching sync.WaitGroup
+	defer prefetching.Wait()
+
+	var finished []finishedRun
+	for i, run := range b.runs {
+		if i+1 < len(b.runs) {
+			if from, ok := b.runs[i+1].Source.(source.Prefetcher); ok {
+				prefetching.Go(func() { from.Prefetch(b.runs[i+1]) })
+			}
+		}
+		rows, err := worker.Derive(ctx, run, sink)
+		if err == nil && rows.Handoff != nil {
+			err, rows.Handoff = handoffs.Write(rows.Handoff), nil
+		}
+		if err != nil {
+			return err
+		}
+		finished = append(finished, finishedRun{rows, run.ID.Agent()})
+		w.runDone()
+	}
+	return w.writeInOrder(b.number, finished)
+}
+
+func (w *tableWriter) writeInOrder(number int, finished []finishedRun) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for w.waiting[number] = finished; ; w.next++ {
+		ready, ok := w.waiting[w.next]
+		if !ok {
+			return nil
+		}
+		delete(w.waiting, w.next)
+		for _, rows := range ready {
+			if err := w.writeRun(rows); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (w *tableWriter) writeRun(rows finishedRun) error {
+	w.counts.Add(rows.Run)
+	w.models.add(rows.label, rows.Run.Model)
+	w.dropped.add(rows.Run.RunID, rows.Dropped)
+	for _, checkpoint := range rows.Checkpoints {
+		if err := w.checkpoints.Write(checkpoint); err != nil {
+			return err
+		}
+	}
+	return w.runs.Write(rows.Run)
+}

@@ -1,0 +1,107 @@
+package rows
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// keptRecordBuffer is the most memory that one run's largest record leaves to the next run.
+const keptRecordBuffer = 8 << 20
+
+// logs streams one run's records to a sink.
+type logs struct {
+	*Worker
+	id   runid.ID
+	sink Sink
+	// events and trajectory are nil for a log that the run does not have.
+	events, trajectory *tally
+}
+
+// tally is what a log's records add up to.
+type tally struct {
+	records int64
+	chain   cells.Chain
+	digest  agentlog.Digest
+}
+
+func (t *tally) count() *int64 {
+	if t == nil {
+		return nil
+	}
+	return &t.records
+}
+
+func (t *tally) checksum() *string {
+	if t == nil {
+		return nil
+	}
+	return new(t.chain.String())
+}
+
+func (l *logs) read(ctx context.Context, log source.Log) error {
+	t, emit := new(tally), l.sink.Event
+	if log.Table == agentlog.Events {
+		l.events = t
+	} else {
+		l.trajectory, emit = t, func(row *schema.Event) error { return l.sink.Trajectory((*schema.TrajectoryEvent)(row)) }
+	}
+	var row schema.Event
+	runID := l.id.String()
+	for record := range log.Records {
+		row = schema.Event{RunID: runID, InstanceID: l.id.Task, EventIndex: record.Index, SourceJSONValid: record.Unparsed == nil}
+		if err := l.fill(&row, log.Format, record); err != nil {
+			return err
+		}
+		// Escapes make a record up to six times as long, such as the NUL bytes that a crash leaves.
+		if len(row.EventJSON) > parquet.MaxCellBytes {
+			problem := fmt.Sprintf("record %d is, once escaped, larger than the limit of %d MiB", record.Index, parquet.MaxCellBytes>>20)
+			l.report.Add((&files.Error{Path: log.Path, Problem: problem}).Finding(runID))
+			break
+		}
+		if err := cmp.Or(ctx.Err(), emit(&row)); err != nil {
+			return err
+		}
+		log.Format.Digest(record.Value, &t.digest)
+		t.chain.Add(row.EventJSON)
+		t.records++
+	}
+	return nil
+}
+
+// fill is the one way out of a source for rows of the event tables.
+func (l *logs) fill(row *schema.Event, format agentlog.Format, record files.Record) error {
+	format.Describe(record.Value, row)
+	if err := cells.Redact(l.redactor, row); err != nil {
+		return err
+	}
+	// The record is already parsed, so it is redacted here and not a second time as a cell.
+	if row.SourceJSONValid {
+		l.record = l.redactor.AppendValue(l.record[:0], record.Value)
+	} else {
+		text := l.redactor.Text(string(record.Unparsed))
+		l.record = append(jsonscan.AppendQuoted(append(l.record[:0], `{"unparsed":`...), []byte(text)), '}')
+	}
+	row.EventJSON = l.record
+	return nil
+}
+
+// summarise completes the run's row with what its records know.
+func (l *logs) summarise(run *schema.Run) {
+	run.AgentEvents, run.TrajectoryEvents = l.events.count(), l.trajectory.count()
+	var digest agentlog.Digest
+	if l.events != nil {
+		digest = l.events.digest
+		run.ToolCalls = &digest.ToolCalls
+	}
+	digest.Fill(run)
+}

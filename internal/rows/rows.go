@@ -1,0 +1,110 @@
+// Package rows turns what a source reads into the rows of a release: it redacts
+// them, and fills the columns that follow from other cells or from the records.
+// The assembler writes these rows, and the validator compares them with a release's.
+package rows
+
+import (
+	"context"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// Settings is what rows depend on beside the source and the redactor.
+type Settings struct {
+	MainPredecessor string
+	// Licenses maps owner/name to an SPDX id, for repositories outside the index.
+	Licenses  map[string]string
+	Allowlist *allowlist.List
+}
+
+// Sink receives the rows of the two event tables as they are read. A row is valid only during the call.
+type Sink interface {
+	Event(*schema.Event) error
+	Trajectory(*schema.TrajectoryEvent) error
+}
+
+// Worker derives one run after another. It is not safe for concurrent use.
+type Worker struct {
+	settings Settings
+	redactor *redact.Redactor
+	report   *findings.List
+	readers  source.Readers
+	record   []byte
+}
+
+// NewWorker returns a worker that takes the redactor for itself, and adds faults of the source to report.
+func NewWorker(settings Settings, redactor *redact.Redactor, report *findings.List) *Worker {
+	return &Worker{settings: settings, redactor: redactor, report: report}
+}
+
+// Close releases what the worker's readers hold open.
+func (w *Worker) Close() { w.readers.Close() }
+
+// Derive returns the redacted rows of a run. A file that cannot be read is reported
+// and counts as absent. The error is the context's or the sink's.
+func (w *Worker) Derive(ctx context.Context, run source.Run, sink Sink) (*source.Rows, error) {
+	logs := logs{Worker: w, id: run.ID, sink: sink}
+	rows, err := w.readers.For(run).Read(ctx, run, w.settings.Allowlist, func(log source.Log) error { return logs.read(ctx, log) })
+	if cap(w.record) > keptRecordBuffer {
+		w.record = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	w.report.Add(rows.Findings...)
+
+	row := rows.Run
+	logs.summarise(row)
+	repo, _ := sourcelicenses.Repo(run.ID.Task)
+	row.Repo, row.SourceLicense = source.Optional(repo), new(sourcelicenses.SPDX(repo, w.settings.Licenses))
+	if err := w.redact(rows); err != nil {
+		return nil, err
+	}
+	row.EventsCRC32C, row.TrajectoryCRC32C = logs.events.checksum(), logs.trajectory.checksum()
+	// A release knows its main predecessor only by the redacted label.
+	row.Subset = runid.Of(row).Subset(w.redactor.Text(w.settings.MainPredecessor))
+	return rows, nil
+}
+
+// redact is the one way out of a source for rows other than events.
+func (w *Worker) redact(rows *source.Rows) error {
+	run := rows.Run
+	// A checksum holds no text of the run, and a marker for a short literal that occurs in it by chance would break it.
+	checksum := run.SourceSummarySHA256
+	run.SourceSummarySHA256 = nil
+	patch := detach(&run.Patch)
+
+	all := []any{run}
+	if rows.Handoff != nil {
+		all = append(all, rows.Handoff)
+	}
+	for _, checkpoint := range rows.Checkpoints {
+		all = append(all, checkpoint)
+	}
+	for _, row := range all {
+		if err := cells.Redact(w.redactor, row); err != nil {
+			return err
+		}
+	}
+	run.SourceSummarySHA256 = checksum
+	if patch != nil {
+		run.PatchRedacted = new(*run.Patch != *patch)
+	}
+	return nil
+}
+
+// detach gives a cell a copy of its text, and returns the original, which redaction then leaves alone.
+func detach(cell **string) *string {
+	original := *cell
+	if original != nil {
+		*cell = new(*original)
+	}
+	return original
+}

@@ -1,0 +1,89 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// MaxRecordSize is the size of the largest record, and of the largest file that is read whole.
+const MaxRecordSize = 256 << 20
+
+var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxRecordSize>>20)
+
+// Bytes returns a file as it is, or nil. The bytes are valid until the next read.
+func (f *Folder) Bytes(name string) []byte {
+	file, size := f.open(name)
+	if file == nil {
+		return nil
+	}
+	defer file.Close()
+	if size > MaxRecordSize {
+		f.Fail(name, "is "+errTooLarge.Error())
+		return nil
+	}
+	f.buffer = slices.Grow(f.buffer[:0], int(size)+1)
+	if _, err := io.ReadFull(file, f.buffer[:size]); err != nil {
+		f.failWith(name, err)
+		return nil
+	}
+	return f.buffer[:size]
+}
+
+// Text returns a text file, or nil.
+func (f *Folder) Text(name string) *string {
+	data := f.Bytes(name)
+	if data == nil {
+		return nil
+	}
+	data = textfile.Decode(data)
+	// Task texts and patches hold CRLF of their own, which stays. But the harness and
+	// git end their own lines with LF, so a file without any was converted as a whole.
+	if n := bytes.Count(data, []byte("\r\n")); n > 0 && n == bytes.Count(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+		f.warn(schema.ValueReplaced, name, nil, "every line ended in CRLF, which became LF")
+	}
+	if !utf8.Valid(data) {
+		f.warnOfRepairs(name, nil, jsonscan.InvalidUTF8)
+	}
+	return new(string(data))
+}
+
+// Object returns a file that holds a JSON object, or the absent value.
+func (f *Folder) Object(name string) jsonscan.Value { return f.ParseObject(name, f.Bytes(name)) }
+
+// ParseObject is [Folder.Object] for the result of [Folder.Bytes].
+func (f *Folder) ParseObject(name string, data []byte) jsonscan.Value {
+	return f.parse(name, data, jsonscan.Object, "an object")
+}
+
+// Array returns a file that holds a JSON array, or the absent value.
+func (f *Folder) Array(name string) jsonscan.Value {
+	return f.parse(name, f.Bytes(name), jsonscan.Array, "an array")
+}
+
+func (f *Folder) parse(name string, data []byte, want jsonscan.Kind, wanted string) jsonscan.Value {
+	if data == nil {
+		return jsonscan.Value{}
+	}
+	data = textfile.Decode(data)
+	value, err := f.parser.Parse(data)
+	if syntax, ok := errors.AsType[*jsonscan.SyntaxError](err); ok {
+		line, column := syntax.Position(data)
+		f.Fail(name, fmt.Sprintf("line %d, column %d: %v", line, column, syntax.Cause))
+		return jsonscan.Value{}
+	}
+	if value.Kind() != want {
+		f.Fail(name, "line 1, column 1: the JSON is not "+wanted)
+		return jsonscan.Value{}
+	}
+	f.warnOfRepairs(name, nil, f.parser.Repairs())
+	return value
+}

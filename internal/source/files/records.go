@@ -1,0 +1,173 @@
+package files
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Record is one record of a log, valid until the next.
+type Record struct {
+	Index int64
+	// Value is absent if the record does not parse. Unparsed is then its text.
+	Value    jsonscan.Value
+	Unparsed []byte
+}
+
+// Lines yields the records of a JSON Lines file. Only a limit or a failed read
+// ends it early; text that is not JSON becomes an unparsed record.
+func (f *Folder) Lines(name string) iter.Seq[Record] {
+	return f.records(name, (*recordStream).readLines)
+}
+
+// Elements is [Folder.Lines] for a file that holds one JSON array.
+func (f *Folder) Elements(name string) iter.Seq[Record] {
+	return f.records(name, (*recordStream).readArray)
+}
+
+func (f *Folder) records(name string, read func(*recordStream)) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		file, size := f.open(name)
+		if file == nil {
+			return
+		}
+		defer file.Close()
+		s := &recordStream{files: f, name: name, window: f.newWindow(file, size), yield: yield}
+		read(s)
+		switch syntax, pastLimit := errors.AsType[*jsonscan.SyntaxError](s.err); {
+		case errors.Is(s.err, errTooLarge):
+			f.Fail(name, fmt.Sprintf("record %d is %v", s.index, s.err))
+		case pastLimit:
+			f.Fail(name, fmt.Sprintf("record %d is %v", s.index, syntax.Cause))
+		case s.err != nil:
+			f.failWith(name, s.err)
+		}
+	}
+}
+
+type recordStream struct {
+	*window
+	files *Folder
+	name  string
+	index int64
+	yield func(Record) bool
+}
+
+// emit yields the outcome of parsing text, and reports whether to go on.
+func (s *recordStream) emit(text []byte, value jsonscan.Value, parseErr error) bool {
+	if errors.Is(parseErr, jsonscan.ErrLimit) {
+		s.err = parseErr
+	} else if len(text) > MaxRecordSize {
+		s.err = errTooLarge
+	}
+	if s.err != nil {
+		return false
+	}
+	record := Record{Index: s.index, Value: value}
+	if parseErr != nil {
+		record.Unparsed = text
+		s.files.warn(schema.RecordUnparsed, s.name, new(s.index), "not JSON, so it is kept as text with source_json_valid false")
+	} else if repairs := s.files.parser.Repairs(); repairs != 0 {
+		s.files.warnOfRepairs(s.name, new(s.index), repairs)
+	}
+	s.index++
+	return s.yield(record)
+}
+
+func (s *recordStream) readLines() {
+	for searched := 0; ; {
+		end := bytes.IndexByte(s.unread[searched:], '\n')
+		if end < 0 {
+			if searched = len(s.unread); s.more() {
+				continue
+			}
+			if len(s.unread) == 0 {
+				return
+			}
+			end = -1
+		}
+		if !s.emitLine(s.take(searched + end + 1)) {
+			return
+		}
+		searched = 0
+	}
+}
+
+func (s *recordStream) emitLine(line []byte) bool {
+	// Joining files leaves their byte order marks at the start of lines.
+	line = bytes.TrimPrefix(bytes.TrimRight(line, "\r\n"), []byte("\ufeff"))
+	if jsonscan.SkipSpace(line, 0) == len(line) {
+		return true
+	}
+	value, err := s.files.parser.Parse(line)
+	if err == nil || !s.endsRecordsWithCR(line) {
+		return s.emit(line, value, err)
+	}
+	for piece := range bytes.SplitSeq(line, []byte("\r")) {
+		if !s.emitLine(piece) {
+			return false
+		}
+	}
+	return true
+}
+
+// endsRecordsWithCR tells CR line endings from a stray CR in one damaged record.
+func (s *recordStream) endsRecordsWithCR(line []byte) bool {
+	first, _, found := bytes.Cut(bytes.TrimLeft(line, " \t\r"), []byte("\r"))
+	if !found {
+		return false
+	}
+	_, err := s.files.parser.Parse(first)
+	return err == nil
+}
+
+func (s *recordStream) readArray() {
+	closed := false
+	if s.skip('[') {
+		for closed = s.skip(']'); !closed; {
+			value, end, err := s.parseElement()
+			if err != nil {
+				s.emitRest(err)
+				return
+			}
+			if !s.emit(s.take(end), value, nil) {
+				return
+			}
+			if !s.skip(',') {
+				closed = s.skip(']')
+				break
+			}
+		}
+	}
+	if _, more := s.next(); more || !closed {
+		s.emitRest(jsonscan.ErrCutOff)
+	}
+}
+
+func (s *recordStream) parseElement() (jsonscan.Value, int, error) {
+	s.next()
+	for {
+		value, end, err := s.files.parser.ParsePrefix(s.unread)
+		// A number that reaches the window's edge may go on.
+		if incomplete := errors.Is(err, jsonscan.ErrCutOff) || err == nil && end == len(s.unread); !incomplete || s.ended || s.err != nil {
+			return value, end, err
+		}
+		s.more()
+	}
+}
+
+// emitRest keeps what follows the last whole element as one unparsed record.
+func (s *recordStream) emitRest(cause error) {
+	for !errors.Is(cause, jsonscan.ErrLimit) && s.more() {
+		continue
+	}
+	if rest := bytes.TrimRight(s.unread, " \t\r\n"); len(rest) > 0 {
+		s.emit(rest, jsonscan.Value{}, cause)
+	} else if s.err == nil {
+		s.files.warn(schema.RecordUnparsed, s.name, nil, "the array is not closed, so records may be missing from its end")
+	}
+}

@@ -1,6 +1,0 @@
-//go:build !unix
-
-package study
-
-// noFollowNoBlock has no equivalent here. Comparing the opened file with the one looked at still applies.
-const noFollowNoBlock = 0

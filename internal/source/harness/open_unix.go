@@ -1,8 +1,0 @@
-//go:build unix
-
-package study
-
-import "syscall"
-
-// noFollowNoBlock covers a link or pipe that takes a file's place just before it is opened.
-const noFollowNoBlock = syscall.O_NOFOLLOW | syscall.O_NONBLOCK

@@ -1,0 +1,60 @@
+package source
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+)
+
+// Rules returns the redactor's options that a config and its review file give.
+func Rules(cfg *config.Config) (redact.Options, error) {
+	literals, err := cfg.Redact.Literals()
+	if err != nil {
+		return redact.Options{}, err
+	}
+	options := redact.Options{Literals: literals, Keep: cfg.Redact.Keep}
+	if cfg.Redact.ReviewFile != "" {
+		decisions, err := review.Load(cfg.Redact.ReviewFile)
+		if err != nil {
+			return redact.Options{}, err
+		}
+		options.Kept, options.Remove = decisions.Digests()
+	}
+	return options, nil
+}
+
+// Learn gathers the accounts, hosts and keys that the runs' own configuration names, and calls done
+// after each run. Pass the runs that are not exported too: their key may well be printed in one that is.
+func Learn(ctx context.Context, runs []Run, workers int, done func()) (redact.Learnt, error) {
+	var (
+		all   redact.Learnt
+		mu    sync.Mutex
+		next  atomic.Int64
+		group errgroup.Group
+	)
+	for range min(workers, len(runs)) {
+		group.Go(func() error {
+			var (
+				learnt  redact.Learnt
+				readers Readers
+			)
+			defer readers.Close()
+			for i := next.Add(1) - 1; i < int64(len(runs)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				readers.For(runs[i]).Learn(ctx, runs[i], &learnt)
+				done()
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			all.Merge(learnt)
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	return all, err
+}

@@ -1,0 +1,140 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Reason says why something in a source is left out.
+type Reason string
+
+// The reasons.
+const (
+	NotCanonical       Reason = "not_canonical"
+	UnselectedTask     Reason = "unselected_task"
+	SummaryOnly        Reason = "summary_only"
+	EmptyDirectory     Reason = "empty_directory"
+	SkippedPlaceholder Reason = "skipped_placeholder"
+	ExcludedByConfig   Reason = "excluded_by_config"
+)
+
+// Explain describes the reason to a reader of the dataset.
+func (r Reason) Explain() string {
+	return map[Reason]string{
+		NotCanonical:       "Not where a run belongs: archives, backups, logs and other experiments",
+		UnselectedTask:     "A task that the task list does not name",
+		SummaryOnly:        "An attempt that left a summary, but neither metadata nor events",
+		EmptyDirectory:     "A run's folder with none of a run's files",
+		SkippedPlaceholder: "A placeholder for a checkpoint that never occurred",
+		ExcludedByConfig:   "Removed by the authors",
+	}[r]
+}
+
+// Task is a selected task and its runs, in order of id.
+type Task struct {
+	ID   string
+	Runs []Run
+}
+
+// LeftOut is a file or folder that is not exported. Path is relative to the root and uses slashes.
+type LeftOut struct {
+	Path   string
+	Reason Reason
+}
+
+// Study accounts for everything in a source.
+type Study struct {
+	// Tasks holds the selected tasks in order of id, also those without runs.
+	Tasks   []Task
+	LeftOut []LeftOut
+	// Problems holds an error for each run that could be neither read nor left out.
+	Problems []schema.Finding
+	// All holds every run that was seen, exported or not. Any of them may name a secret.
+	All []Run
+	// Inputs holds the paths that the study is read from, which an output must stay clear of.
+	Inputs []string
+}
+
+// Selection narrows a study.
+type Selection struct {
+	// Tasks is nil for every task that is found. If it is empty, runs are only listed, in [Study.All].
+	Tasks []string
+	// Exclude maps a run id, or a leading part of one, to a reason.
+	Exclude map[string]string
+}
+
+// ReasonFor returns the reason under the longest key of an [exclude] or [accept] table that covers a run.
+func ReasonFor(reasons map[string]string, runID string) (reason string, ok bool) {
+	longest := -1
+	for key, text := range reasons {
+		if runid.Covers(key, runID) && len(key) > longest {
+			longest, reason = len(key), text
+		}
+	}
+	return reason, longest >= 0
+}
+
+// Selects reports whether the selection takes a task.
+func (s Selection) Selects(task string) bool { return s.Tasks == nil || slices.Contains(s.Tasks, task) }
+
+// Arrange sets the study's tasks to those of the runs and of the selection, and puts everything in order.
+func (s *Study) Arrange(runs []Run, selection Selection) {
+	tasks := map[string][]Run{}
+	for _, id := range selection.Tasks {
+		tasks[id] = nil
+	}
+	for _, run := range runs {
+		tasks[run.ID.Task] = append(tasks[run.ID.Task], run)
+	}
+	s.Tasks = nil
+	for _, id := range slices.Sorted(maps.Keys(tasks)) {
+		slices.SortStableFunc(tasks[id], func(a, b Run) int { return cmp.Compare(a.ID.String(), b.ID.String()) })
+		s.Tasks = append(s.Tasks, Task{id, tasks[id]})
+	}
+	slices.SortFunc(s.LeftOut, func(a, b LeftOut) int { return cmp.Compare(a.Path, b.Path) })
+}
+
+// Coverage counts the runs to export by subset.
+func (s *Study) Coverage(mainPredecessor string) map[schema.Subset]int64 {
+	coverage := map[schema.Subset]int64{}
+	for _, subset := range schema.Subsets() {
+		coverage[subset] = 0
+	}
+	for _, run := range s.Runs() {
+		coverage[run.ID.Subset(mainPredecessor)]++
+	}
+	return coverage
+}
+
+// Runs returns the runs to export, in order of task and id.
+func (s *Study) Runs() []Run {
+	var runs []Run
+	for _, task := range s.Tasks {
+		runs = append(runs, task.Runs...)
+	}
+	return runs
+}
+
+// ErrNoRuns is wrapped by the error for a folder that holds no run at all.
+var ErrNoRuns = errors.New(`no runs were found; the layout should be
+  RUNS/<task>/<predecessor>/initial/metadata.json
+  RUNS/<task>/<predecessor>_to_<successor>/<checkpoint kind>/<view>/r01/metadata.json`)
+
+// DefaultMainPredecessor returns qwen, the main predecessor of the first study,
+// if a run has it, and else the first predecessor by name.
+func DefaultMainPredecessor(runs []Run) string {
+	first := ""
+	for _, run := range runs {
+		if label := run.ID.Predecessor; label == "qwen" {
+			return label
+		} else if first == "" || label < first {
+			first = label
+		}
+	}
+	return first
+}
