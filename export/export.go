@@ -23,6 +23,15 @@ type Options struct {
 	Out string
 	// Config is the path of a TOML config.
 	Config string
+	// ConfigText is a config in TOML, which is read in place of that file. Relative
+	// paths in it start at the folder of Config, or without one at the working folder.
+	ConfigText string
+	// Report is the path of a SWE-bench report, which gives the verdicts of other agents' logs.
+	Report string
+	// Links is the path of a CSV file that says which of those runs took over from which.
+	Links string
+	// Omit names the optional tables to leave out: "messages" and "actions".
+	Omit []string
 	// Tasks is the path of a task list. It wins over the config's.
 	Tasks string
 	// Licenses is a folder of licence texts, with a folder owner__name for each repository.

@@ -41,8 +41,8 @@ func formatWords() []string {
 	allowed := allowlist.New(nil)
 	for _, table := range schema.Tables(schema.KindTrajectories) {
 		for _, column := range table.Columns {
-			if allowed.Covers(column.Name) {
-				for _, field := range allowed.Fields(column.Name) {
+			if name := allowlist.Name(table, column); allowed.Covers(name) {
+				for _, field := range allowed.Fields(name) {
 					words = append(words, strings.Split(field, ".")...)
 				}
 			}

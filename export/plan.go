@@ -31,7 +31,7 @@ type plan struct {
 func newPlan(ctx context.Context, options Options, report *findings.List) (*plan, error) {
 	p := &plan{Options: options}
 	var err error
-	if p.config, err = config.Load(options.Config); err != nil {
+	if p.config, err = config.Parse(options.Config, options.ConfigText); err != nil {
 		return nil, err
 	}
 	if p.redaction, err = source.Rules(p.config); err != nil {
@@ -49,7 +49,8 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 			return nil, err
 		}
 	}
-	if p.study, err = detect.Find(ctx, options.Runs, selection, options.Jobs); err != nil {
+	reading := detect.Options{Report: options.Report, Links: options.Links, Models: p.config.Models, Benchmark: &p.config.Benchmark.Benchmark}
+	if p.study, err = detect.Find(ctx, options.Runs, reading, selection, options.Jobs); err != nil {
 		return nil, err
 	}
 	if p.runs = p.study.Runs(); len(p.runs) == 0 && len(p.study.Problems) == 0 {
@@ -120,7 +121,10 @@ func (p *plan) learn(ctx context.Context) (_ redact.Options, err error) {
 
 // build returns the manifest of the release that it put in place, or nil if that had an error.
 func (p *plan) build(ctx context.Context, report *findings.List) (*schema.Manifest, error) {
-	study := assemble.Study{Study: p.study, Config: p.config, MainPredecessor: p.mainPredecessor, Licenses: p.licenseOptions()}
+	study := assemble.Study{
+		Study: p.study, Config: p.config, MainPredecessor: p.mainPredecessor, Licenses: p.licenseOptions(), Omit: p.Omit,
+		Dataset: p.config.Dataset.Dataset, Benchmark: p.config.Benchmark.Benchmark, BaselineView: p.config.BaselineView,
+	}
 	options := assemble.Options{Out: p.Out, Inputs: p.study.Inputs, Rules: p.learn, Jobs: p.Jobs, Report: report, Stage: p.stage}
 	return assemble.Build(ctx, options, study.Content)
 }

@@ -23,6 +23,19 @@ type Role string
 const (
 	Initial  Role = "initial"
 	Takeover Role = "takeover"
+	// PublishedInitial is how the published Handoff Debt dataset, and a release with its names, spells [Initial].
+	PublishedInitial Role = "predecessor"
+)
+
+// LogFormat says which program wrote a run's records.
+type LogFormat string
+
+// The log formats.
+const (
+	LogHandoff      LogFormat = "handoff"
+	LogOpenHands    LogFormat = "openhands"
+	LogMiniSWEAgent LogFormat = "mini-swe-agent"
+	LogATIF         LogFormat = "atif"
 )
 
 // Outcome is what the official grader made of a patch.

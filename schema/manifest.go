@@ -45,7 +45,75 @@ type Manifest struct {
 	Accepted         []Exception    `json:"accepted,omitzero"`
 	// Allow holds the fields that the config added to the allowlist, by column.
 	Allow map[string][]string `json:"allow,omitzero"`
+
+	// A release may lack the remaining fields.
+	Sources []Source `json:"sources,omitzero"`
+	// Dataset holds the card's settings, so that a release made from this one keeps the credit.
+	Dataset *Dataset `json:"dataset,omitzero"`
+	// Benchmark says whose tasks the runs worked on. Without it they are SWE-bench's.
+	Benchmark *Benchmark `json:"benchmark,omitzero"`
+	// BaselineView is the view that the others are compared with. Without it that is repo_only.
+	BaselineView string `json:"baseline_view,omitzero"`
+	// Derivation is the version of the rules behind the messages and actions tables.
+	Derivation int `json:"derivation,omitzero"`
 }
+
+// Source is one of the places that a release's runs came from.
+type Source struct {
+	Kind SourceKind `json:"kind"`
+	Runs int64      `json:"runs"`
+	// SHA256 is that of SHA256SUMS, for a release.
+	SHA256 string `json:"sha256,omitzero"`
+	// Credit holds the card's settings of a release or a published dataset, after those of its own sources.
+	Credit []Dataset `json:"credit,omitzero"`
+}
+
+// SourceKind says what a source was.
+type SourceKind string
+
+// The kinds of source.
+const (
+	SourceRuns      SourceKind = "runs"
+	SourceLogs      SourceKind = "logs"
+	SourceRelease   SourceKind = "release"
+	SourcePublished SourceKind = "published"
+)
+
+// Dataset is what the card and the licence say about a dataset.
+type Dataset struct {
+	RepoID      string   `json:"repo_id,omitzero"`
+	PrettyName  string   `json:"pretty_name,omitzero"`
+	Version     string   `json:"version,omitzero"`
+	Description string   `json:"description,omitzero"`
+	Authors     []string `json:"authors,omitzero"`
+	Citation    string   `json:"citation,omitzero"`
+	// License and Copyright are those of the authors' own material.
+	License   string   `json:"license,omitzero"`
+	Copyright string   `json:"copyright,omitzero"`
+	Tags      []string `json:"tags,omitzero"`
+	// Links maps a title to its address.
+	Links map[string]string `json:"links,omitzero"`
+	// Sections is the authors' own part of the card, in Markdown.
+	Sections string `json:"sections,omitzero"`
+	// Files holds the paths, in the release, of the authors' own files.
+	Files []string `json:"files,omitzero"`
+	// PublishedNames is set if the tables also answer to the names of the published Handoff Debt dataset.
+	PublishedNames bool `json:"published_names,omitzero"`
+}
+
+// SWEBench is the name of the benchmark that the tool knows by itself.
+const SWEBench = "SWE-bench"
+
+// Benchmark says where a study's tasks come from, and how they were graded.
+type Benchmark struct {
+	// Name is "" if the benchmark is not known.
+	Name string `json:"name"`
+	// Verdict is "passed" if that flag of a validation file is to be trusted.
+	Verdict string `json:"verdict,omitzero"`
+}
+
+// TrustsPassed reports whether a validation file's "passed" is a verdict. It accepts a nil Benchmark.
+func (b *Benchmark) TrustsPassed() bool { return b != nil && b.Verdict == "passed" }
 
 // Tool names the program that wrote a release.
 type Tool struct {

@@ -23,7 +23,7 @@ type Run struct {
 	BaseCommit    *string `column:"base_commit" doc:"The commit that the predecessor started from."`
 
 	Subset      Subset  `column:"subset" doc:"predecessors; main_takeovers (r01 of the main predecessor); robustness_takeovers (r01 of the others); repeated_takeovers (r02 and later)."`
-	Role        Role    `column:"role" doc:"initial or takeover."`
+	Role        Role    `column:"role" doc:"initial or takeover. With published_names, predecessor stands for initial."`
 	Predecessor string  `column:"predecessor" doc:"The label of the agent that began the task."`
 	Successor   *string `column:"successor" doc:"The label of the agent that took over. Null for predecessors, like the five columns after model."`
 	Model       *string `column:"model" doc:"The model id in the run's native agent configuration."`
@@ -71,6 +71,11 @@ type Run struct {
 	SourceSummarySHA256 *string `column:"source_summary_sha256" doc:"The SHA-256 of the original summary.json."`
 	EventsCRC32C        *string `column:"events_crc32c,optional" doc:"The CRC-32C, in hex, of the run's event_json cells in events, in order and each followed by a line feed. It shows a changed or moved record."`
 	TrajectoryCRC32C    *string `column:"trajectory_crc32c,optional" doc:"The same for the run's rows in trajectories."`
+
+	LogFormat         *LogFormat `column:"log_format,optional" doc:"Whose log the records are: handoff (the handoff harness), openhands, mini-swe-agent or atif. Null or absent means handoff."`
+	Reward            *float64   `column:"reward,optional" doc:"The verifier's reward, for a Harbor trial. 1 or more is resolved."`
+	RepeatedActions   *int64     `column:"repeated_actions,optional" doc:"A takeover's actions with repeats_predecessor."`
+	ActionsBeforeEdit *int64     `column:"actions_before_edit,optional" doc:"The actions before the run's first edit. Null if it made none."`
 }
 
 // Event is a row of the events table.
@@ -84,6 +89,7 @@ type Event struct {
 	Timestamp       *string         `column:"timestamp" doc:"The time as written, without a zone."`
 	SourceJSONValid bool            `column:"source_json_valid" doc:"False if the record did not parse. Its text is then the unparsed field of event_json."`
 	EventJSON       json.RawMessage `column:"event_json,required" doc:"The whole record, redacted. Keys, their order and numbers are as written."`
+	Step            *int64          `column:"step,optional" doc:"The record's own step number, where it has one."`
 }
 
 // TrajectoryEvent is a row of the trajectories table.
@@ -101,6 +107,7 @@ type Handoff struct {
 	GeneratorModel *string         `column:"generator_model" doc:"The model that wrote the notes."`
 	PromptVersion  *string         `column:"prompt_version" doc:"The version of the takeover prompt."`
 	HandoffJSON    json.RawMessage `column:"handoff_json" doc:"The allowlisted fields of the handoff package. Null for predecessors."`
+	RenderedPrompt *string         `column:"rendered_prompt,long,optional" doc:"A copy of prompt under the name that the published Handoff Debt dataset uses. Present only with published_names."`
 }
 
 // Checkpoint is a row of the checkpoints table.
@@ -123,6 +130,16 @@ type Checkpoint struct {
 	PassToPassTotal     *int64          `column:"pass_to_pass_total" doc:"Tests that must stay green."`
 	HandoffState        *HandoffState   `column:"handoff_state" doc:"already_solved if resolved, else behavior_broken if a pass-to-pass test fails, else needs_completion. Null without a verdict."`
 	ValidationJSON      json.RawMessage `column:"validation_json" doc:"The allowlisted fields of the checkpoint's validation.json."`
+	DiffRedacted        *bool           `column:"diff_redacted,optional" doc:"Whether redaction changed the diff, so that it may no longer apply."`
+	SummaryJSON         json.RawMessage `column:"summary_json,optional" doc:"The allowlisted fields of the checkpoint's entry in checkpoint_validations.json."`
+}
+
+// Format returns the format of the run's log.
+func (r *Run) Format() LogFormat {
+	if r.LogFormat == nil {
+		return LogHandoff
+	}
+	return *r.LogFormat
 }
 
 // Table describes the runs table.

@@ -21,7 +21,12 @@ const (
 	Bool       Type = "bool"
 	Timestamp  Type = "timestamp"
 	StringList Type = "list<string>"
+	// JSONList is a list of strings that are marked as JSON, which `datasets` loads as objects.
+	JSONList Type = "list<json>"
 )
+
+// IsList reports whether the type is one of the lists.
+func (t Type) IsList() bool { return t == StringList || t == JSONList }
 
 // Column describes one column of a table.
 type Column struct {
@@ -75,12 +80,13 @@ func Tables(kind Kind) []Table {
 }
 
 var columnTypes = map[reflect.Type]Type{
-	reflect.TypeFor[json.RawMessage](): JSON,
-	reflect.TypeFor[int64]():           Int64,
-	reflect.TypeFor[float64]():         Float64,
-	reflect.TypeFor[bool]():            Bool,
-	reflect.TypeFor[time.Time]():       Timestamp,
-	reflect.TypeFor[[]string]():        StringList,
+	reflect.TypeFor[json.RawMessage]():   JSON,
+	reflect.TypeFor[int64]():             Int64,
+	reflect.TypeFor[float64]():           Float64,
+	reflect.TypeFor[bool]():              Bool,
+	reflect.TypeFor[time.Time]():         Timestamp,
+	reflect.TypeFor[[]json.RawMessage](): JSONList,
+	reflect.TypeFor[[]string]():          StringList,
 }
 
 // declare derives a table from the tags of its row type. Pointers and slices
@@ -106,7 +112,7 @@ func declare[R any](name, description string) Table {
 			Name:        columnName,
 			Type:        columnType,
 			Nullable:    nullable && !slices.Contains(options, "required"),
-			Long:        columnType == JSON || slices.Contains(options, "long"),
+			Long:        columnType == JSON || columnType == JSONList || slices.Contains(options, "long"),
 			Description: field.Tag.Get("doc"),
 			Optional:    slices.Contains(options, "optional"),
 		})

@@ -11,7 +11,7 @@ import (
 
 // checkVerdict checks the outcome and resolved columns of a run or a checkpoint.
 func checkVerdict(scan *scanner, validation jsonscan.Value, task string, outcome schema.Outcome, resolved *bool) {
-	switch want := grading.Outcome(validation, task); {
+	switch want := grading.Outcome(validation, task, scan.manifest.Benchmark); {
 	case outcome != want:
 		scan.reject(schema.OutcomeInconsistent, "outcome", hintEdited, "the row says %s, but its validation_json gives %s", show(outcome), show(want))
 	case !same(resolved, want.Verdict()):

@@ -41,7 +41,7 @@ func (s *studyChecker) openSource(ctx context.Context) (*origin, error) {
 		}
 		s.skip("the run folders of tasks that are not on the task list")
 	}
-	found, err := detect.Find(ctx, s.opts.Source, selection, s.opts.Jobs)
+	found, err := detect.Find(ctx, s.opts.Source, detect.Options{Report: s.opts.Report, Links: s.opts.Links, Models: s.design.models, Benchmark: s.manifest.Benchmark}, selection, s.opts.Jobs)
 	if err != nil {
 		return nil, err
 	}

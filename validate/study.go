@@ -83,7 +83,7 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 func (s *studyChecker) chooseDesign() error {
 	m := s.manifest
 	s.design = design{models: maps.Clone(m.Models), pinned: map[string]bool{}, expect: m.Expect, tasks: m.Tasks}
-	if s.opts.Config == "" {
+	if !s.config.Given {
 		for label := range m.Models {
 			s.design.pinned[label] = true
 		}

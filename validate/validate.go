@@ -27,9 +27,13 @@ type Options struct {
 	// Config is the path of a config file. Its models, main predecessor, task
 	// list and expected counts take the place of the manifest's.
 	Config string
+	// ConfigText is a config in TOML, which is read in place of that file.
+	ConfigText string
 	// Source is the folder of runs that the release was exported from. Its rows
 	// are derived again and compared with those of the release.
 	Source string
+	// Report and Links are the files that the export was given with Source, if any.
+	Report, Links string
 	// Jobs is the number of workers. With 0, the machine's limits decide.
 	Jobs int
 	// Log, if set, receives a line before each long wait that the Hub asks for.
@@ -41,7 +45,7 @@ type Options struct {
 // do its work: there is no such folder or repository, the config is wrong, or
 // ctx has ended.
 func Release(ctx context.Context, target string, opts Options) (*Result, error) {
-	cfg, err := config.Load(opts.Config)
+	cfg, err := config.Parse(opts.Config, opts.ConfigText)
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,10 @@ func (s *Study) manifest(recorded recordedModels) *schema.Manifest {
 		ExcludedByConfig: []schema.Exception{},
 		Accepted:         []schema.Exception{},
 		Allow:            s.Config.Allow,
+		Sources:          s.Sources,
+		Dataset:          &s.Dataset,
+		Benchmark:        &s.Benchmark,
+		BaselineView:     s.BaselineView,
 	}
 	for _, task := range s.Tasks {
 		m.Tasks = append(m.Tasks, task.ID)

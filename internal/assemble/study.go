@@ -20,10 +20,17 @@ type Study struct {
 	Config          *config.Config
 	MainPredecessor string
 	Licenses        sourcelicenses.Options
+	// Dataset, Benchmark and BaselineView are the config's settings, completed by those of the sources.
+	Dataset      schema.Dataset
+	Benchmark    schema.Benchmark
+	BaselineView string
+	// Omit names the optional tables to leave out.
+	Omit []string
 }
 
 // Content is the study's [Content].
 func (s *Study) Content(ctx context.Context, w *Writer) (*Description, error) {
+	w.tables.Without = release.Unwritten(&s.Dataset)
 	licenses, err := s.gatherLicenses(ctx, w.redactor)
 	if err != nil {
 		return nil, err
@@ -33,7 +40,7 @@ func (s *Study) Content(ctx context.Context, w *Writer) (*Description, error) {
 	if err != nil {
 		return nil, err
 	}
-	about := &card.Study{Manifest: s.manifest(written.models), Dataset: s.Config.Dataset, Counts: &written.counts}
+	about := &card.Study{Manifest: s.manifest(written.models), Dataset: s.Dataset, Counts: &written.counts}
 	return &Description{
 		Manifest: about.Manifest, Texts: []any{&about.Dataset},
 		Documents: func() (map[string][]byte, error) { return documents(about, licenses) },

@@ -47,8 +47,9 @@ type finishedRun struct {
 
 // tableWriter writes the five tables, and gathers what the manifest and the card say about them.
 type tableWriter struct {
-	tables  *release.Tables
-	runDone func()
+	tables         *release.Tables
+	runDone        func()
+	publishedNames bool
 
 	// mu guards the rest. The two small tables are one file each, so finished
 	// batches wait until those before them are written.
@@ -65,7 +66,7 @@ type tableWriter struct {
 func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, error) {
 	tables, report := out.tables, out.Report
 	w := &tableWriter{
-		tables: tables, runDone: out.Stage("exporting", len(s.Runs())),
+		tables: tables, publishedNames: s.Dataset.PublishedNames, runDone: out.Stage("exporting", len(s.Runs())),
 		runs: release.NewShards[schema.Run](tables, 0), checkpoints: release.NewShards[schema.Checkpoint](tables, 0),
 		waiting: map[int][]finishedRun{}, models: recordedModels{}, dropped: droppedFields{},
 	}
@@ -133,6 +134,9 @@ func (w *tableWriter) writeBatch(ctx context.Context, worker *rows.Worker, b bat
 		}
 		rows, err := worker.Derive(ctx, run, sink)
 		if err == nil && rows.Handoff != nil {
+			if w.publishedNames {
+				rows.Handoff.RenderedPrompt = &rows.Handoff.Prompt
+			}
 			err, rows.Handoff = handoffs.Write(rows.Handoff), nil
 		}
 		if err != nil {
@@ -169,6 +173,9 @@ func (w *tableWriter) writeRun(rows finishedRun) error {
 		if err := w.checkpoints.Write(checkpoint); err != nil {
 			return err
 		}
+	}
+	if w.publishedNames && rows.Run.Role == schema.Initial {
+		rows.Run.Role = schema.PublishedInitial
 	}
 	return w.runs.Write(rows.Run)
 }

@@ -3,9 +3,11 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -21,14 +23,20 @@ import (
 type Config struct {
 	// Path is the file that was read, or "" for the defaults.
 	Path string `json:"-"`
+	// Given is false for the defaults.
+	Given bool `json:"-"`
 
 	Tasks           string            `json:"tasks"`
 	MainPredecessor string            `json:"main_predecessor"`
+	BaselineView    string            `json:"baseline_view"`
+	Benchmark       Benchmark         `json:"benchmark"`
 	Dataset         Dataset           `json:"dataset"`
 	Licenses        map[string]string `json:"licenses"`
 	// Models maps an agent's label to the id that its runs must record.
-	Models map[string]string       `json:"models"`
-	Expect map[schema.Subset]int64 `json:"expect"`
+	Models map[string]string `json:"models"`
+	// BuiltInModels is set if Models holds the defaults.
+	BuiltInModels bool                    `json:"-"`
+	Expect        map[schema.Subset]int64 `json:"expect"`
 	// Exclude and Accept map a run id, or a leading part of one, to a reason.
 	Exclude map[string]string   `json:"exclude"`
 	Accept  map[string]string   `json:"accept"`
@@ -38,13 +46,18 @@ type Config struct {
 
 // Dataset is what the card and the licence say about the dataset.
 type Dataset struct {
-	RepoID      string `json:"repo_id"`
-	PrettyName  string `json:"pretty_name"`
-	Description string `json:"description"`
-	Authors     Names  `json:"authors"`
-	Citation    string `json:"citation"`
-	License     string `json:"license"`
-	Copyright   string `json:"copyright"`
+	// Dataset lacks Sections and Files, which only an export reads.
+	schema.Dataset
+	AuthorNames  Names    `json:"authors"`
+	SectionsFile string   `json:"sections_file"`
+	FilePaths    []string `json:"files"`
+}
+
+// Benchmark names the benchmark of the study's tasks.
+type Benchmark struct {
+	schema.Benchmark
+	// LicenseFile is one licence text for the tasks that name no repository.
+	LicenseFile string `json:"license_file"`
 }
 
 // Names is a list that may also be written as one string.
@@ -63,37 +76,46 @@ type Redact struct {
 	LiteralsFile string   `json:"literals_file"`
 	LiteralsEnv  []string `json:"literals_env"`
 	Keep         []string `json:"keep"`
+	// RulesFile holds more patterns, in gitleaks' format.
+	RulesFile string `json:"rules_file"`
 	// ReviewFile is review.toml beside the config unless the config names another.
 	ReviewFile string `json:"review_file"`
 }
 
 var configSchema = sync.OnceValue(func() *jsoncheck.Schema { return jsoncheck.Compile("config") })
 
+// builtInModels are the ids of the published study's labels. They hold unless a config has [models].
+var builtInModels = map[string]string{
+	"qwen":     "openai/Qwen/Qwen3.6-27B",
+	"gemma":    "openai/google/gemma-4-31B-it",
+	"devstral": "openai/mistralai/Devstral-Small-2-24B-Instruct-2512",
+}
+
+// IsBuiltInModel reports whether id is what a label stands for by default.
+func IsBuiltInModel(label, id string) bool { return id != "" && builtInModels[label] == id }
+
 // Load reads a config file. An empty path gives the defaults.
-func Load(path string) (*Config, error) {
-	config := &Config{Path: path}
-	if path != "" {
-		if err := config.read(); err != nil {
-			return nil, fmt.Errorf("config %s: %w", path, err)
+func Load(path string) (*Config, error) { return Parse(path, "") }
+
+// Parse reads a config from text, or if that is empty as [Load] does. Relative paths in it start at the folder of path.
+func Parse(path, text string) (*Config, error) {
+	config := &Config{Path: path, Given: path != "" || text != ""}
+	if config.Given {
+		if err := config.read([]byte(text)); err != nil {
+			return nil, fmt.Errorf("config %s: %w", cmp.Or(path, "text"), err)
 		}
 	}
 	if config.Models == nil {
-		config.Models = map[string]string{
-			"qwen":     "openai/Qwen/Qwen3.6-27B",
-			"gemma":    "openai/google/gemma-4-31B-it",
-			"devstral": "openai/mistralai/Devstral-Small-2-24B-Instruct-2512",
-		}
-	}
-	if config.Dataset.License == "" {
-		config.Dataset.License = "MIT"
+		config.Models, config.BuiltInModels = maps.Clone(builtInModels), true
 	}
 	return config, nil
 }
 
-func (c *Config) read() error {
-	text, err := textfile.Read(c.Path)
-	if err != nil {
-		return fmt.Errorf("%w; `handoff-dataset init RUNS` prints a config to start from", err)
+func (c *Config) read(text []byte) (err error) {
+	if len(text) == 0 {
+		if text, err = textfile.Read(c.Path); err != nil {
+			return fmt.Errorf("%w; `handoff-dataset init RUNS` prints a config to start from", err)
+		}
 	}
 	document, err := tomlToJSON(text)
 	if err != nil {
@@ -109,11 +131,16 @@ func (c *Config) read() error {
 	if err := json.Unmarshal(document, c); err != nil {
 		return err
 	}
-	for _, path := range []*string{&c.Tasks, &c.Redact.LiteralsFile, &c.Redact.ReviewFile} {
+	paths := []*string{&c.Tasks, &c.Redact.LiteralsFile, &c.Redact.ReviewFile, &c.Redact.RulesFile, &c.Benchmark.LicenseFile, &c.Dataset.SectionsFile}
+	for i := range c.Dataset.FilePaths {
+		paths = append(paths, &c.Dataset.FilePaths[i])
+	}
+	for _, path := range paths {
 		if *path != "" && !filepath.IsAbs(*path) {
 			*path = filepath.Join(filepath.Dir(c.Path), *path)
 		}
 	}
+	c.Dataset.Authors = c.Dataset.AuthorNames
 	return nil
 }
 

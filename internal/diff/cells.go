@@ -22,7 +22,7 @@ func quoted(column schema.Column) bool {
 	switch column.Type {
 	case schema.String:
 		return slices.Contains([]string{"outcome", "subset", "role", "handoff_state", "execution_status"}, column.Name)
-	case schema.JSON, schema.StringList:
+	case schema.JSON, schema.StringList, schema.JSONList:
 		return false
 	}
 	return true
@@ -41,7 +41,7 @@ func comparableCell(column schema.Column, field reflect.Value) any {
 		return digest(maphash.String(seed, cell.String()))
 	case schema.JSON:
 		return digest(maphash.Bytes(seed, cell.Bytes()))
-	case schema.StringList:
+	case schema.StringList, schema.JSONList:
 		return digest(maphash.String(seed, fmt.Sprintf("%q", cell.Interface())))
 	case schema.Timestamp:
 		return cell.Interface().(time.Time).Format(time.RFC3339Nano)

@@ -54,7 +54,7 @@ func (f *File) leafFor(column schema.Column) (int, error) {
 // know their type: pyarrow then writes its null type, and DuckDB int32.
 func (f *File) untyped(index int, column schema.Column) bool {
 	l := &f.leaves[index]
-	if !column.Nullable || !l.isFlat() && (!l.isList() || column.Type != schema.StringList) {
+	if !column.Nullable || !l.isFlat() && (!l.isList() || !column.Type.IsList()) {
 		return false
 	}
 	if l.meaning == meansNull {
@@ -69,8 +69,11 @@ func (f *File) untyped(index int, column schema.Column) bool {
 }
 
 func storedType(column schema.Column) schema.Type {
-	if column.Type == schema.JSON {
+	switch column.Type {
+	case schema.JSON:
 		return schema.String
+	case schema.JSONList:
+		return schema.StringList
 	}
 	return column.Type
 }

@@ -3,6 +3,7 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -113,7 +114,7 @@ func (c *columnReader) readList(field reflect.Value) error {
 		case def+1 < c.leaf.listDef && len(list) == 0:
 			return c.null()
 		case def < c.leaf.listDef && len(list) == 0:
-			field.Set(reflect.ValueOf(list))
+			c.setList(field, list)
 			return nil
 		case def < c.leaf.maxDef:
 			return errors.New("the list holds a null")
@@ -130,8 +131,20 @@ func (c *columnReader) readList(field reflect.Value) error {
 			return err
 		}
 	}
-	field.Set(reflect.ValueOf(list))
+	c.setList(field, list)
 	return nil
+}
+
+func (c *columnReader) setList(field reflect.Value, list []string) {
+	if c.Type != schema.JSONList {
+		field.Set(reflect.ValueOf(list))
+		return
+	}
+	documents := make([]json.RawMessage, len(list))
+	for i, text := range list {
+		documents[i] = json.RawMessage(text)
+	}
+	field.Set(reflect.ValueOf(documents))
 }
 
 func (l *leaf) time(value []byte) time.Time {

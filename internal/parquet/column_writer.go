@@ -33,6 +33,7 @@ const (
 // overflows makes Arrow's footer differ from run to run.
 type columnWriter struct {
 	schema.Column
+	field     int // in the row type
 	maxDef    byte
 	pageLimit int
 
@@ -87,13 +88,24 @@ func text(cell reflect.Value) []byte {
 	return nil
 }
 
+// textSize returns the bytes of text in a cell of a long column.
+func (c *columnWriter) textSize(cell reflect.Value) (size int) {
+	if !c.Type.IsList() {
+		return len(text(cell))
+	}
+	for i := range cell.Len() {
+		size += len(text(cell.Index(i)))
+	}
+	return size
+}
+
 func (c *columnWriter) add(field reflect.Value) error {
 	// A page ends between rows, never within a list.
 	if !c.fits(0) {
 		c.endPage(nil, c.spare)
 	}
 	if kind := field.Kind(); (kind == reflect.Pointer || kind == reflect.Slice) && field.IsNil() {
-		if !c.Nullable && c.Type != schema.StringList {
+		if !c.Nullable && !c.Type.IsList() {
 			return errors.New("the value is required")
 		}
 		// The lowest level is a null, or for a required list an empty one.
@@ -103,7 +115,7 @@ func (c *columnWriter) add(field reflect.Value) error {
 	switch cell := reflect.Indirect(field); c.Type {
 	case schema.String, schema.JSON:
 		return c.addText(text(cell))
-	case schema.StringList:
+	case schema.StringList, schema.JSONList:
 		return c.addList(cell)
 	case schema.Int64:
 		c.addInt(cell.Int())
@@ -121,7 +133,7 @@ func (c *columnWriter) add(field reflect.Value) error {
 
 func (c *columnWriter) addLevels(rep, def byte) {
 	c.count++
-	if c.Type == schema.StringList {
+	if c.Type.IsList() {
 		c.reps.add(rep)
 	}
 	if c.maxDef > 0 {

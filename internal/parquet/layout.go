@@ -12,15 +12,19 @@ import (
 
 const noFieldID = -1
 
-// parquetSchemas holds the *pqschema.Schema of each row type, by its zero pointer.
+// parquetSchemas holds the *pqschema.Schema of each table, by its name and those of its columns.
 var parquetSchemas sync.Map
 
-func parquetSchema[R schema.Row]() (*pqschema.Schema, error) {
-	if cached, ok := parquetSchemas.Load((*R)(nil)); ok {
+func parquetSchema(table schema.Table) (*pqschema.Schema, error) {
+	key := table.Name
+	for _, column := range table.Columns {
+		key += " " + column.Name
+	}
+	if cached, ok := parquetSchemas.Load(key); ok {
 		return cached.(*pqschema.Schema), nil
 	}
 	var fields pqschema.FieldList
-	for _, column := range tableOf[R]().Columns {
+	for _, column := range table.Columns {
 		node, err := parquetNode(column)
 		if err != nil {
 			return nil, fmt.Errorf("column %s: %w", column.Name, err)
@@ -36,7 +40,7 @@ func parquetSchema[R schema.Row]() (*pqschema.Schema, error) {
 	for i := range built.NumColumns() {
 		built.Column(i).Path()
 	}
-	parquetSchemas.Store((*R)(nil), built)
+	parquetSchemas.Store(key, built)
 	return built, nil
 }
 
@@ -65,14 +69,16 @@ func parquetNode(column schema.Column) (pqschema.Node, error) {
 	case schema.Timestamp:
 		return primitive(pqschema.NewTimestampLogicalType(true, pqschema.TimeUnitMicros), parquet.Types.Int64)
 	case schema.StringList:
-		return stringListNode(column.Name, repetition)
+		return listNode(column.Name, repetition, pqschema.StringLogicalType{})
+	case schema.JSONList:
+		return listNode(column.Name, repetition, pqschema.JSONLogicalType{})
 	}
 	return nil, fmt.Errorf("unknown type %s", column.Type)
 }
 
-// stringListNode is the standard three-level list. Its elements are optional, as in the card's features.
-func stringListNode(name string, repetition parquet.Repetition) (pqschema.Node, error) {
-	element, err := parquetNode(schema.Column{Name: "element", Type: schema.String, Nullable: true})
+// listNode is the standard three-level list. Its elements are optional, as in the card's features.
+func listNode(name string, repetition parquet.Repetition, elements pqschema.LogicalType) (pqschema.Node, error) {
+	element, err := pqschema.NewPrimitiveNodeLogical("element", parquet.Repetitions.Optional, elements, parquet.Types.ByteArray, -1, noFieldID)
 	if err != nil {
 		return nil, err
 	}

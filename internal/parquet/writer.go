@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
@@ -33,9 +34,12 @@ type Writer[R schema.Row] struct {
 	err     error
 }
 
-// NewWriter starts a file on w. Nothing is complete before Close, which does not close w.
-func NewWriter[R schema.Row](w io.Writer) (*Writer[R], error) {
-	layout, err := parquetSchema[R]()
+// NewWriter starts a file on w, without the named columns.
+// Nothing is complete before Close, which does not close w.
+func NewWriter[R schema.Row](w io.Writer, without ...string) (*Writer[R], error) {
+	declared := tableOf[R]()
+	stored := declared.Only(func(column schema.Column) bool { return !slices.Contains(without, column.Name) })
+	layout, err := parquetSchema(stored)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +47,10 @@ func NewWriter[R schema.Row](w io.Writer) (*Writer[R], error) {
 	writer := &Writer[R]{
 		sink:    sink{out: bufio.NewWriterSize(w, 32<<10)},
 		footer:  metadata.NewFileMetadataBuilder(layout, properties, nil),
-		columns: newColumnWriters(tableOf[R](), layout),
+		columns: newColumnWriters(stored, layout),
+	}
+	for _, column := range writer.columns {
+		column.field = slices.Index(declared.Columns, column.Column)
 	}
 	_, err = io.WriteString(&writer.sink, magic)
 	return writer, err
@@ -65,8 +72,8 @@ func (w *Writer[R]) write(row reflect.Value) error {
 			return err
 		}
 	}
-	for i, column := range w.columns {
-		if err := column.add(row.Field(i)); err != nil {
+	for _, column := range w.columns {
+		if err := column.add(row.Field(column.field)); err != nil {
 			return fmt.Errorf("column %s: %w", column.Name, err)
 		}
 	}
@@ -78,10 +85,10 @@ func (w *Writer[R]) write(row reflect.Value) error {
 // would overfill this one, or start a last page too small to compress well.
 func (w *Writer[R]) groupIsFull(row reflect.Value) bool {
 	groupBytes, startsPage := 0, false
-	for i, column := range w.columns {
+	for _, column := range w.columns {
 		groupBytes += column.rawBytes()
 		if column.Long {
-			size := len(text(reflect.Indirect(row.Field(i))))
+			size := column.textSize(reflect.Indirect(row.Field(column.field)))
 			groupBytes += size
 			startsPage = startsPage || !column.fits(size)
 		}

@@ -92,9 +92,17 @@ func ShardRows[R schema.Row](ctx context.Context, r *Release, path string, q par
 				yield(nil, err)
 				return
 			}
+			underOurNames(row)
 			if !yield(row, nil) {
 				return
 			}
 		}
+	}
+}
+
+// underOurNames lets every reader take a row that has the published dataset's names.
+func underOurNames(row any) {
+	if run, ok := row.(*schema.Run); ok && run.Role == schema.PublishedInitial {
+		run.Role = schema.Initial
 	}
 }

@@ -18,6 +18,8 @@ const maxShardBytes = 400_000_000
 type Tables struct {
 	// Spare takes the processors that the caller has no work for.
 	Spare parquet.Spare
+	// Without names the columns that no shard gets. It is set before the first row.
+	Without []string
 
 	draft      *Draft
 	shardBytes int64
@@ -25,6 +27,14 @@ type Tables struct {
 	mu      sync.Mutex
 	sizes   map[string]schema.TableSize
 	markers map[string]int64
+}
+
+// Unwritten returns the declared columns that a release with these settings, which may be nil, leaves out.
+func Unwritten(dataset *schema.Dataset) []string {
+	if dataset != nil && dataset.PublishedNames {
+		return nil
+	}
+	return []string{"rendered_prompt"}
 }
 
 // NewTables starts on the tables of a draft.
@@ -80,7 +90,7 @@ func (s *Shards[R]) create() (err error) {
 	if s.file, err = s.tables.draft.Create(fmt.Sprintf("data/%s/data-%05d%s.parquet", tableName[R](), s.number, suffix)); err != nil {
 		return err
 	}
-	if s.writer, err = parquet.NewWriter[R](s.file); err != nil {
+	if s.writer, err = parquet.NewWriter[R](s.file, s.tables.Without...); err != nil {
 		return errors.Join(err, s.file.Close())
 	}
 	s.writer.Borrow(&s.tables.Spare)

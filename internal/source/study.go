@@ -56,6 +56,8 @@ type Study struct {
 	Problems []schema.Finding
 	// All holds every run that was seen, exported or not. Any of them may name a secret.
 	All []Run
+	// Sources says what the study came from.
+	Sources []schema.Source
 	// Inputs holds the paths that the study is read from, which an output must stay clear of.
 	Inputs []string
 }

@@ -40,6 +40,7 @@ func (f Format) Describe(record jsonscan.Value, row *schema.Event) {
 	event := f.Event(record)
 	row.EventType = event.kind().Text()
 	row.Source = event.field("source", "source").Text()
+	row.Step = record.Get("step").Int()
 	row.ToolName = event.Native.Get("tool_name").Text()
 	row.Timestamp = event.Native.Get("timestamp").Text()
 }

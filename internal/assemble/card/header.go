@@ -6,10 +6,12 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -67,6 +69,9 @@ type feature struct {
 func Header(meta Meta, manifest *schema.Manifest) (string, error) {
 	tables := schema.Tables(manifest.Kind)
 	matter := frontMatter{Meta: meta, SizeCategories: []string{sizeCategory(manifest.Tables[tables[0].Name].Rows)}}
+	written := func(column schema.Column) bool {
+		return !slices.Contains(release.Unwritten(manifest.Dataset), column.Name)
+	}
 	for i, table := range tables {
 		if _, ok := manifest.Tables[table.Name]; !ok {
 			continue
@@ -75,7 +80,7 @@ func Header(meta Meta, manifest *schema.Manifest) (string, error) {
 		// Without the digest it would return the old rows after a new export.
 		description := fmt.Sprintf("%s Content digest %s.", table.Description, digest(table.Name, manifest.Files))
 		matter.Configs = append(matter.Configs, tableConfig{table.Name, i == 0, description, filesOf(table.Name)})
-		matter.Info = append(matter.Info, tableInfo{table.Name, features(table)})
+		matter.Info = append(matter.Info, tableInfo{table.Name, features(table.Only(written))})
 	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)

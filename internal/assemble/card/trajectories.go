@@ -8,7 +8,6 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -25,7 +24,7 @@ var page = template.Must(template.New("card").Funcs(template.FuncMap{
 // Study is what the card of a trajectory release is made from. All its text must be redacted.
 type Study struct {
 	Manifest *schema.Manifest
-	Dataset  config.Dataset
+	Dataset  schema.Dataset
 	Counts   *Counts
 	// Licenses maps each quoted repository to its SPDX id.
 	Licenses map[string]string
@@ -36,6 +35,7 @@ type Study struct {
 // Trajectories returns the card of a trajectory release.
 func Trajectories(study Study) ([]byte, error) {
 	study.Dataset.PrettyName = cmp.Or(strings.Join(strings.Fields(study.Dataset.PrettyName), " "), "Coding-agent handoff trajectories")
+	study.Dataset.License = cmp.Or(study.Dataset.License, "MIT")
 	study.Dataset.Description = strings.TrimSpace(study.Dataset.Description)
 	header, err := Header(Meta{
 		PrettyName: study.Dataset.PrettyName,

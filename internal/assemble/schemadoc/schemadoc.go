@@ -66,9 +66,9 @@ func writeAllowlists(page *strings.Builder) {
 	list, written := allowlist.New(nil), map[string]bool{}
 	for _, table := range schema.Tables(schema.KindTrajectories) {
 		for _, column := range table.Columns {
-			if list.Covers(column.Name) && !written[column.Name] {
-				written[column.Name] = true
-				fmt.Fprintf(page, "| `%s` | %s |\n", column.Name, describeFields(list.Fields(column.Name)))
+			if name := allowlist.Name(table, column); list.Covers(name) && !written[name] {
+				written[name] = true
+				fmt.Fprintf(page, "| `%s` | %s |\n", name, describeFields(list.Fields(name)))
 			}
 		}
 	}

@@ -44,7 +44,7 @@ type survey struct {
 
 // Write prints a config with what the runs in dir show filled in.
 func Write(ctx context.Context, w io.Writer, dir string) error {
-	found, err := detect.Find(ctx, dir, source.Selection{}, jobs.Default())
+	found, err := detect.Find(ctx, dir, detect.Options{}, source.Selection{}, jobs.Default())
 	if err != nil {
 		return err
 	}

@@ -37,13 +37,25 @@ func New(added map[string][]string) *List {
 	return list
 }
 
+// CheckpointSummary names the allowlist of summary_json in the checkpoints table, which is not that of the runs table.
+const CheckpointSummary = "checkpoint_summary_json"
+
+// Name returns the name of a column's allowlist, if it has one. That is the column's own name, with one exception.
+func Name(table schema.Table, column schema.Column) string {
+	if table.Name == (schema.Checkpoint{}).Table().Name && column.Name == "summary_json" {
+		return CheckpointSummary
+	}
+	return column.Name
+}
+
 // standardColumns is shared by all lists, since compiling a schema is slow.
 var standardColumns = sync.OnceValue(func() map[string]column {
 	columns := map[string]column{}
 	for _, table := range schema.Tables(schema.KindTrajectories) {
 		for _, c := range table.Columns {
-			if document, ok := schema.JSONSchema(c.Name); ok {
-				columns[c.Name] = newColumn(c.Name, document, nil)
+			name := Name(table, c)
+			if document, ok := schema.JSONSchema(name); ok {
+				columns[name] = newColumn(name, document, nil)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ func (b *builder) readCheckpoints() {
 	for _, checkpoint := range b.Checkpoints {
 		name, _ := CheckpointValidationFile(checkpoint.CheckpointID)
 		validation := b.files.Object(name)
-		checkpoint.Outcome = grading.Outcome(validation, b.run.ID.Task)
+		checkpoint.Outcome = grading.Outcome(validation, b.run.ID.Task, b.benchmark)
 		checkpoint.Resolved = checkpoint.Outcome.Verdict()
 		checkpoint.ValidationJSON = b.allowed("validation_json", validation)
 	}

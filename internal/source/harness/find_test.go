@@ -14,7 +14,7 @@ import (
 // account returns what became of each path.
 func account(t *testing.T, root string, selection source.Selection) map[string]string {
 	t.Helper()
-	study, err := Source{root}.Find(t.Context(), selection, 2)
+	study, err := Source{Dir: root}.Find(t.Context(), selection, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -94,7 +94,7 @@ func TestExperimentFolderIsAccepted(t *testing.T) {
 }
 
 func TestFolderWithoutRunsShowsTheLayout(t *testing.T) {
-	_, err := Source{testenv.Tree(t, map[string]string{"a/b/c": ""})}.Find(t.Context(), source.Selection{}, 1)
+	_, err := Source{Dir: testenv.Tree(t, map[string]string{"a/b/c": ""})}.Find(t.Context(), source.Selection{}, 1)
 	if !errors.Is(err, source.ErrNoRuns) || !strings.Contains(err.Error(), "<task>/<predecessor>/initial") {
 		t.Errorf("got %v", err)
 	}

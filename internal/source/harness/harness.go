@@ -13,10 +13,15 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
+	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // Source is a folder of tasks, or an experiment's folder with runs/ inside it.
-type Source struct{ Dir string }
+type Source struct {
+	Dir string
+	// Benchmark, if set, says how the runs were graded.
+	Benchmark *schema.Benchmark
+}
 
 // Find implements [source.Source].
 func (s Source) Find(ctx context.Context, selection source.Selection, jobs int) (*source.Study, error) {
@@ -43,12 +48,13 @@ func (s Source) Find(ctx context.Context, selection source.Selection, jobs int) 
 		study.Inputs = append(study.Inputs, tree.links...)
 		runs = append(runs, tree.runs...)
 	}
+	study.Sources = []schema.Source{{Kind: schema.SourceRuns, Runs: int64(len(runs))}}
 	study.Arrange(runs, selection)
 	return study, nil
 }
 
 // NewReader implements [source.Source].
-func (Source) NewReader() source.Reader { return new(reader) }
+func (s Source) NewReader() source.Reader { return &reader{benchmark: s.Benchmark} }
 
 // Prefetch implements [source.Prefetcher].
 func (Source) Prefetch(run source.Run) {

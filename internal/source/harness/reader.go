@@ -9,10 +9,14 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
+	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // reader reads one run's folder after another.
-type reader struct{ files.Reader }
+type reader struct {
+	files.Reader
+	benchmark *schema.Benchmark
+}
 
 // runFolder is the folder of one run.
 type runFolder struct {
@@ -27,7 +31,8 @@ func (*reader) Close() {}
 
 // Read implements [source.Reader].
 func (r *reader) Read(_ context.Context, run source.Run, allowed *allowlist.List, sink source.Sink) (*source.Rows, error) {
-	b := &builder{Rows: source.NewRows(run.ID), run: run, files: r.open(run), allowlist: allowed}
+	b := &builder{Rows: source.NewRows(run.ID), run: run, files: r.open(run), allowlist: allowed, benchmark: r.benchmark}
+	b.Run.LogFormat = new(schema.LogHandoff)
 	b.readMetadata()
 	b.readState()
 	b.readValidation()
@@ -50,6 +55,7 @@ type builder struct {
 	run       source.Run
 	files     runFolder
 	allowlist *allowlist.List
+	benchmark *schema.Benchmark
 	// These are from the metadata, for the handoff row.
 	generatorModel, promptVersion *string
 }

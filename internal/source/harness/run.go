@@ -44,7 +44,7 @@ func (b *builder) readValidation() {
 	validation, run := b.files.Object(ValidationFile), b.Run
 	run.HasValidation = validation.Known()
 	run.ValidationPassed = validation.Get("passed").Bool()
-	run.Outcome = grading.Outcome(validation, b.run.ID.Task)
+	run.Outcome = grading.Outcome(validation, b.run.ID.Task, b.benchmark)
 	run.Resolved = run.Outcome.Verdict()
 	run.ValidationJSON = b.allowed("validation_json", validation)
 }

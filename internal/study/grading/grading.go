@@ -10,8 +10,8 @@ import (
 // Outcome returns what a validation file, or the absent Value, says about a task.
 //
 // Only the report's id lists give a verdict: "passed" is false for a grader
-// that crashed too.
-func Outcome(validation jsonscan.Value, task string) schema.Outcome {
+// that crashed too. A benchmark, which may be nil, can say that its grader's flag is to be trusted.
+func Outcome(validation jsonscan.Value, task string, benchmark *schema.Benchmark) schema.Outcome {
 	if validation.Kind() == jsonscan.Absent {
 		return schema.Missing
 	}
@@ -21,6 +21,12 @@ func Outcome(validation jsonscan.Value, task string) schema.Outcome {
 				return outcome
 			}
 		}
+	}
+	if passed := validation.Get("passed").Bool(); passed != nil && benchmark.TrustsPassed() && !validation.Get("report").Known() {
+		if *passed {
+			return schema.Resolved
+		}
+		return schema.Unresolved
 	}
 	return schema.EvaluationError
 }

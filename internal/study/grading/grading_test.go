@@ -20,7 +20,7 @@ func TestOnlyTheReportsListsGiveAVerdict(t *testing.T) {
 		`{"passed": false, "report": null}`:                                 schema.EvaluationError,
 	} {
 		value, _ := new(jsonscan.Parser).Parse([]byte(validation))
-		if got := Outcome(value, "t-1"); got != want {
+		if got := Outcome(value, "t-1", nil); got != want {
 			t.Errorf("%s: got %s, want %s", validation, got, want)
 		}
 	}

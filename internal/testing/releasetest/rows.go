@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
-	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
@@ -48,7 +47,7 @@ func WriteShards[R schema.Row](t testing.TB, dir string, shards ...[]*R) {
 	must(t, os.RemoveAll(folder))
 	for i, rows := range shards {
 		var file bytes.Buffer
-		writer, err := parquet.NewWriter[R](&file)
+		writer, err := parquet.NewWriter[R](&file, release.Unwritten(Manifest(t, dir).Dataset)...)
 		must(t, err)
 		for _, row := range rows {
 			must(t, writer.Write(row))
@@ -108,7 +107,7 @@ func RewriteCard(t testing.TB, dir string) {
 	for _, run := range Rows[schema.Run](t, dir) {
 		counts.Add(run)
 	}
-	readme, err := card.Trajectories(card.Study{Manifest: manifest, Counts: &counts, Dataset: config.Dataset{License: "MIT"}})
+	readme, err := card.Trajectories(card.Study{Manifest: manifest, Counts: &counts})
 	must(t, err)
 	testenv.WriteFile(t, filepath.Join(dir, release.CardName), string(readme))
 	Reseal(t, dir)
