@@ -46,6 +46,20 @@ func (l *Learnt) Merge(other Learnt) {
 	}
 }
 
+// Contains reports whether l has learnt everything that other has, so that merging other would change nothing.
+func (l *Learnt) Contains(other Learnt) bool {
+	return isSubset(other.accounts, l.accounts) && isSubset(other.hosts, l.hosts) && isSubset(other.secrets, l.secrets)
+}
+
+func isSubset(part, whole map[string]struct{}) bool {
+	for member := range part {
+		if _, ok := whole[member]; !ok {
+			return false
+		}
+	}
+	return true
+}
+
 // learner reads one document.
 type learner struct {
 	*Learnt

@@ -57,3 +57,14 @@ func TestLearningIgnoresOrder(t *testing.T) {
 		t.Errorf("got %v and %v", forward.list(), backward.list())
 	}
 }
+
+func TestLearntContains(t *testing.T) {
+	docs := []string{`{"a": "/home/ada"}`, `{"base_url": "http://node1:1"}`, `{"api_key": "` + learntKey + `"}`}
+	all := learn(t, docs...)
+	for i, doc := range docs {
+		others := learn(t, slices.Delete(slices.Clone(docs), i, i+1)...)
+		if one := learn(t, doc); !all.Contains(one) || others.Contains(one) || !one.Contains(Learnt{}) {
+			t.Errorf("wrong answer for %s", doc)
+		}
+	}
+}
