@@ -18,23 +18,38 @@ const MaxRecordSize = 256 << 20
 
 var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxRecordSize>>20)
 
-// Bytes returns a file as it is, or nil. The bytes are valid until the next read.
+// Bytes returns a file's content, or nil. The bytes are valid until the next read.
 func (f *Folder) Bytes(name string) []byte {
-	file, size := f.open(name)
-	if file == nil {
+	c := f.openContent(name)
+	if c == nil {
 		return nil
 	}
-	defer file.Close()
-	if size > MaxRecordSize {
-		f.Fail(name, "is "+errTooLarge.Error())
-		return nil
-	}
-	f.buffer = slices.Grow(f.buffer[:0], int(size)+1)
-	if _, err := io.ReadFull(file, f.buffer[:size]); err != nil {
+	defer c.Close()
+	data, err := f.readAll(c)
+	if errors.Is(err, errTooLarge) {
+		f.Fail(name, "is "+err.Error())
+	} else if err != nil {
 		f.failWith(name, err)
-		return nil
 	}
-	return f.buffer[:size]
+	return data
+}
+
+func (r *Reader) readAll(c *content) ([]byte, error) {
+	if c.size > MaxRecordSize {
+		return nil, errTooLarge
+	}
+	buffer := bytes.NewBuffer(slices.Grow(r.buffer[:0], int(c.size)+1+bytes.MinRead))
+	n, err := buffer.ReadFrom(io.LimitReader(c, MaxRecordSize+1))
+	r.buffer = buffer.Bytes()
+	switch {
+	case err != nil:
+		return nil, err
+	case n > MaxRecordSize:
+		return nil, errTooLarge
+	case n < c.size:
+		return nil, io.ErrUnexpectedEOF
+	}
+	return r.buffer, nil
 }
 
 // Text returns a text file, or nil.

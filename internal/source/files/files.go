@@ -1,6 +1,9 @@
 // Package files reads a source's files as people and programs really leave
 // them, and turns what cannot be read into findings. It never follows a link
 // below the folder that it was given.
+//
+// Any file may be compressed with gzip or zstd, and events.jsonl.gz or
+// events.jsonl.zst stands in for events.jsonl.
 package files
 
 import (
@@ -12,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -78,7 +82,14 @@ func (f *Folder) Problems() []schema.Finding { return f.problems }
 
 // Fail adds a problem with one of the run's files.
 func (f *Folder) Fail(name, problem string) {
-	f.problems = append(f.problems, (&Error{f.rel(name), problem}).Finding(f.place.RunID))
+	f.failAt(f.Stored(name), problem)
+}
+
+// failAt is [Folder.Fail] for exactly this name. It adds a problem once, however often the file is tried.
+func (f *Folder) failAt(name, problem string) {
+	if finding := (&Error{f.rel(name), problem}).Finding(f.place.RunID); !slices.Contains(f.problems, finding) {
+		f.problems = append(f.problems, finding)
+	}
 }
 
 func (f *Folder) failWith(name string, err error) { f.Fail(name, Unreadable(name, err).Problem) }
@@ -95,23 +106,24 @@ func (f *Folder) look(name string) fs.FileInfo {
 	if dir := path.Dir(name); dir != "." {
 		parent := f.look(dir)
 		if parent != nil && !parent.IsDir() {
-			f.Fail(dir, fmt.Sprintf("is %s, not a folder, so nothing is read through it", describe(parent)))
+			f.failAt(dir, fmt.Sprintf("is %s, not a folder, so nothing is read through it", describe(parent)))
 		}
 		if parent == nil || !parent.IsDir() {
 			return nil
 		}
 	}
 	info, err := os.Lstat(f.abs(name))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		f.failWith(name, err)
+	// A name near the limit of its length has no room for a compressed file's ending.
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && (PlainName(name) == name || !errors.Is(err, syscall.ENAMETOOLONG)) {
+		f.failAt(PlainName(name), Unreadable(name, err).Problem)
 	}
 	f.seen[name] = info
 	return info
 }
 
-// Has reports whether the folder has any of the files.
+// Has reports whether the folder has any of the files, plain or compressed.
 func (f *Folder) Has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return f.look(name) != nil })
+	return slices.ContainsFunc(names, func(name string) bool { return len(f.forms(name)) > 0 })
 }
 
 // open opens a regular file, or returns nil.
@@ -152,7 +164,7 @@ func (f *Folder) CheckUnchanged() {
 				(!before.Mode().IsRegular() || before.Size() == after.Size() && before.ModTime().Equal(after.ModTime()))
 		}
 		if !same {
-			f.Fail(name, StillWritten)
+			f.failAt(name, StillWritten)
 			return
 		}
 	}

@@ -9,6 +9,7 @@ func Prefetch(place Place, names ...string) {
 	const worthwhile = 128 << 10
 	files := new(Reader).Open(place)
 	for _, name := range names {
+		name = files.Stored(name)
 		if info := files.look(name); info == nil || info.Size() < worthwhile {
 			continue
 		}

@@ -31,12 +31,12 @@ func (f *Folder) Elements(name string) iter.Seq[Record] {
 
 func (f *Folder) records(name string, read func(*recordStream)) iter.Seq[Record] {
 	return func(yield func(Record) bool) {
-		file, size := f.open(name)
-		if file == nil {
+		c := f.openContent(name)
+		if c == nil {
 			return
 		}
-		defer file.Close()
-		s := &recordStream{files: f, name: name, window: f.newWindow(file, size), yield: yield}
+		defer c.Close()
+		s := &recordStream{files: f, name: name, window: f.newWindow(c), yield: yield}
 		read(s)
 		switch syntax, pastLimit := errors.AsType[*jsonscan.SyntaxError](s.err); {
 		case errors.Is(s.err, errTooLarge):

@@ -27,7 +27,7 @@ func (f *Folder) warn(code schema.Code, name string, record *int64, message stri
 	key := warningKey{name, message}
 	if f.warnings[key] == nil {
 		f.warnings[key] = &schema.Finding{
-			Code: code, Severity: schema.SeverityWarning, RunID: f.place.RunID, Path: f.rel(name), EventIndex: record,
+			Code: code, Severity: schema.SeverityWarning, RunID: f.place.RunID, Path: f.rel(f.Stored(name)), EventIndex: record,
 			Message: message, Hint: "if the file was damaged after the run, restore it and export again",
 		}
 	}

@@ -14,7 +14,7 @@ const windowSize = 2 << 20
 type window struct {
 	owner  *Reader
 	source io.Reader
-	// size is the file's, which UTF-16 aside bounds what a record can need.
+	// size is the content's, if known, which UTF-16 aside bounds what a record can need.
 	size int64
 	// unread is the loaded part that has not been consumed.
 	unread []byte
@@ -22,13 +22,12 @@ type window struct {
 	err    error
 }
 
-func (r *Reader) newWindow(file io.Reader, size int64) *window {
+func (r *Reader) newWindow(c *content) *window {
 	if cap(r.buffer) < windowSize {
 		r.buffer = make([]byte, windowSize)
 	}
-	// What a running harness appends from now on is not read.
-	source, err := textfile.NewReader(io.LimitReader(file, size))
-	return &window{owner: r, source: source, size: size, err: err}
+	source, err := textfile.NewReader(c)
+	return &window{owner: r, source: source, size: c.size, err: err}
 }
 
 // more loads more of the file behind the unread part, and reports whether there was any.
