@@ -87,12 +87,17 @@ func (f *fixture) mustExport() *export.Result {
 	if !result.OK || !result.Written {
 		f.t.Fatalf("not exported: %+v", result.Findings)
 	}
+	f.wantValid()
+	return result
+}
+
+func (f *fixture) wantValid() {
+	f.t.Helper()
 	for _, options := range []validate.Options{{}, {Config: f.Config, Source: f.Runs}} {
 		if validation, err := validate.Release(f.t.Context(), f.Out, options); err != nil || !validation.OK {
 			f.t.Fatalf("not valid with %+v: %v, %+v", options, err, validation)
 		}
 	}
-	return result
 }
 
 // wantFinding demands a finding with that code and run whose message holds a text.

@@ -368,3 +368,22 @@ func TestOverlapOfOutAndRunsIsRefused(t *testing.T) {
 	r.runs = filepath.Dir(r.runs) // RUNS may be the folder above the tasks' own.
 	r.export(filepath.Join(r.runs, "release")).exits(exitCannotWork, "is inside the source")
 }
+
+func TestReadOnlyFoldersOfTheOldReleaseAreReplaced(t *testing.T) {
+	r := newFaultRig(t)
+	var withoutPrivilege []string
+	if os.Geteuid() == 0 {
+		// Root may write anywhere, unless it gives that power up.
+		if exec.Command("setpriv", "--bounding-set=-dac_override", "true").Run() != nil {
+			t.Skip("root cannot meet a read-only folder without setpriv")
+		}
+		withoutPrivilege = []string{`exec setpriv --bounding-set=-dac_override handoff-dataset "$@"`}
+	}
+	for _, folder := range []string{"data/runs", "data"} {
+		r.must(os.Chmod(filepath.Join(r.out, folder), 0o555))
+	}
+	for range 2 {
+		r.export(r.out, withoutPrivilege...).exits(0)
+		r.holds(r.new)
+	}
+}

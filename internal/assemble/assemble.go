@@ -82,7 +82,13 @@ func Build(ctx context.Context, options Options, content Content) (*schema.Manif
 	if err := cmp.Or(w.validate(ctx, draft), ctx.Err()); err != nil || options.Report.Failed() {
 		return nil, err
 	}
-	return description.Manifest, draft.Commit()
+	old := draft.Replaces()
+	if err := draft.Commit(); err != nil {
+		return nil, err
+	}
+	options.Report.Add(draft.Edits()...)
+	options.Report.Add(lostRedaction(old, description.Manifest, rules)...)
+	return description.Manifest, nil
 }
 
 // Table redacts and writes a table that fits in memory. Without rows there is no table.

@@ -3,10 +3,8 @@ package release
 import (
 	"bufio"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"io/fs"
 	"maps"
@@ -31,6 +29,8 @@ type Draft struct {
 	failed error // the first failure to write, after which the draft cannot be sealed
 	sealed bool
 	ended  bool
+	// edits holds a warning for each edited file that Commit replaced.
+	edits []schema.Finding
 }
 
 var errDraftEnded = errors.New("the draft was already committed or discarded")
@@ -38,11 +38,16 @@ var errDraftEnded = errors.New("the draft was already committed or discarded")
 // Begin starts a release that is to take the place of the folder out. It locks
 // out, clears up after an earlier run that was cut short, and refuses what
 // [CheckOut] refuses. The caller should defer [Draft.Discard].
-func Begin(out string, sources ...string) (*Draft, error) {
+func Begin(out string, sources ...string) (*Draft, error) { return BeginCopy("", out, sources...) }
+
+// BeginCopy is [Begin] for a folder that is no release, but what a command makes of one.
+// It replaces only what that command wrote. Seal it with [Draft.SealCopy].
+func BeginCopy(command, out string, sources ...string) (*Draft, error) {
 	s, err := locate(out, sources)
 	if err != nil {
 		return nil, err
 	}
+	s.command = command
 	if err := s.lock(); err != nil {
 		return nil, err
 	}
@@ -91,7 +96,25 @@ func (d *Draft) Commit() error {
 	if !d.sealed {
 		return errors.New("the draft must be sealed before it is committed")
 	}
+	err := d.site.checkReplaceable()
+	if err == nil {
+		d.edits, err = d.keepEdited()
+	}
+	if err != nil {
+		return err
+	}
 	return d.site.replace()
+}
+
+// Edits returns, after Commit, a warning for each edited file of the old folder, which says where its copy is.
+func (d *Draft) Edits() []schema.Finding { return d.edits }
+
+// Replaces returns the manifest of the release that Commit will replace, or nil.
+func (d *Draft) Replaces() *schema.Manifest {
+	if old, err := Open(d.site.out); err == nil {
+		return old.Manifest
+	}
+	return nil
 }
 
 // Discard removes the draft and leaves its destination as it was. After Commit it does nothing.
@@ -122,11 +145,16 @@ func (d *Draft) allFiles() []schema.File {
 	return files
 }
 
+// IsWritablePath reports whether a draft takes a file at a path: one that stays
+// inside the folder, is no other tool's, and needs no escaping in a list of checksums.
+func IsWritablePath(path string) bool {
+	_, err := filepath.Localize(path)
+	return err == nil && !IsDotName(path) && !strings.Contains(path, `\`) && !strings.ContainsFunc(path, unicode.IsControl)
+}
+
 func (d *Draft) create(path string) (io.WriteCloser, error) {
-	// A backslash or a line break would need escaping in SHA256SUMS.
-	local, err := filepath.Localize(path)
-	if err != nil || IsDotName(path) || strings.Contains(path, `\`) || strings.ContainsFunc(path, unicode.IsControl) {
-		return nil, fmt.Errorf("%q cannot be the path of a file in a release", path)
+	if !IsWritablePath(path) {
+		return nil, fmt.Errorf("%q cannot be the path of a file in %s", path, d.site.name)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -136,7 +164,7 @@ func (d *Draft) create(path string) (io.WriteCloser, error) {
 	if d.sealed {
 		return nil, fmt.Errorf("cannot add %s: the release is sealed", path)
 	}
-	name := filepath.Join(d.Dir(), local)
+	name := filepath.Join(d.Dir(), filepath.FromSlash(path))
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return nil, d.fail(path, err)
 	}
@@ -173,55 +201,4 @@ func writeWhole(create func(string) (io.WriteCloser, error), path string, data [
 	}
 	_, _ = w.Write(data) // Close repeats the error.
 	return w.Close()
-}
-
-// draftFile hashes a file as it is written, so that it need not be read back.
-type draftFile struct {
-	draft  *Draft
-	path   string
-	file   *os.File
-	buffer *bufio.Writer // remembers its first error
-	sum    hash.Hash
-	size   int64
-
-	closed   bool
-	closeErr error
-}
-
-func (f *draftFile) Write(p []byte) (int, error) {
-	if f.closed {
-		return 0, f.draft.writeError(f.path, fs.ErrClosed)
-	}
-	n, err := f.buffer.Write(p)
-	f.sum.Write(p[:n])
-	f.size += int64(n)
-	if err != nil {
-		return n, f.draft.writeError(f.path, err)
-	}
-	return n, nil
-}
-
-func (f *draftFile) Close() error {
-	if f.closed {
-		return f.closeErr
-	}
-	f.closed = true
-	err := f.buffer.Flush()
-	if err == nil {
-		err = syncFile(f.file)
-	}
-	if closeErr := f.file.Close(); err == nil {
-		err = closeErr
-	}
-
-	d := f.draft
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	delete(d.open, f)
-	if err != nil {
-		f.closeErr = d.fail(f.path, err)
-		return f.closeErr
-	}
-	d.files[f.path] = schema.File{Path: f.path, Bytes: f.size, SHA256: hex.EncodeToString(f.sum.Sum(nil))}
-	return nil
 }

@@ -1,99 +1,104 @@
 package release
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"io/fs"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/clutter"
 )
 
-// checkReplaceable refuses a destination that holds anything that this tool did not write.
+// checkReplaceable refuses a destination that holds anything that this tool did not write, or could not remove.
 func (s *site) checkReplaceable() error {
 	if !present(s.out) {
 		return nil
 	}
-	foreign, isRelease, err := foreignEntries(s.out)
+	own := s.own(s.out)
+	foreign, err := foreignEntries(s.out, own)
 	switch {
 	case err != nil:
 		return fmt.Errorf("cannot read the output folder %s: %w", s.name, err)
 	case len(foreign) == 0:
-		return nil
-	case isRelease:
-		return fmt.Errorf("%s holds %s, which its manifest does not list: move away what was added, or choose another output folder", s.name, nameSome(foreign))
+		return s.checkRemovable(own)
+	case s.command != "":
+		return fmt.Errorf("%s holds %s, which %s did not write: choose an output folder that is new or empty", s.name, nameSome(foreign), s.command)
+	case own.has(ManifestName, 0):
+		return fmt.Errorf("%s holds %s, which its manifest does not list: move away what was added, list it under files in the config's [dataset], or choose another output folder", s.name, nameSome(foreign))
 	}
 	return fmt.Errorf("%s holds %s and is not an earlier release: choose an output folder that is new or empty", s.name, nameSome(foreign))
 }
 
-// foreignEntries lists what dir holds besides a release and top-level dot names.
+// checkRemovable finds out beforehand what would otherwise fail with the new release already in place.
+func (s *site) checkRemovable(own listing) error {
+	for _, folder := range slices.Sorted(maps.Keys(own.folders)) {
+		if name := filepath.Join(s.out, folder); present(name) && !canWrite(name) && !isOwner(name) {
+			return fmt.Errorf("cannot replace %s: its folder %s is another user's and read-only; choose another output folder", s.name, folder)
+		}
+	}
+	return nil
+}
+
+// own returns what may be replaced in dir: what its listing names, or without one what a new repository on the Hub starts with.
+func (s *site) own(dir string) listing {
+	own := s.listed(dir)
+	if !own.found() && s.command == "" {
+		own.sums = hubStubs(dir)
+	}
+	return own
+}
+
+var (
+	// frontMatterOnly matches a card without a body, and licenseOnly one that also has no setting but the licence.
+	frontMatterOnly = regexp.MustCompile(`(?s)\A\s*(---\r?\n.*\n---\s*)?\z`)
+	licenseOnly     = regexp.MustCompile(`\A(\s|---|\{\}|license\w*:[^\n]*)*\z`)
+)
+
+// hubStubs returns the files in dir that the Hub puts into a new repository. One with settings
+// of the author's gets a checksum that it cannot have, so that it is kept as an edited file is.
+func hubStubs(dir string) map[string]string {
+	stubs := map[string]string{}
+	if card := readListing(dir, CardName); licenseOnly.Match(card) {
+		stubs[CardName] = ""
+	} else if frontMatterOnly.Match(card) && strings.Count(string(card), "\n---") == 1 {
+		stubs[CardName] = "edited"
+	}
+	if info, err := os.Lstat(filepath.Join(dir, "LICENSE")); err == nil && info.Size() == 0 {
+		stubs["LICENSE"] = ""
+	}
+	return stubs
+}
+
+// foreignEntries lists what dir holds besides its own entries, clutter and top-level dot names.
 // A foreign folder is listed without its content.
-func foreignEntries(dir string) (foreign []string, isRelease bool, err error) {
-	own := ownEntries(dir)
-	err = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == dir {
+func foreignEntries(dir string, own listing) (foreign []string, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." || own.has(name, entry.Type()) {
 			return err
 		}
-		rel, err := filepath.Rel(dir, name)
-		if err != nil {
-			return err
-		}
-		rel = filepath.ToSlash(rel)
-		if kind, listed := own[rel]; listed && kind == entry.Type() {
-			return nil
-		}
-		if !IsDotName(rel) && rel != "lost+found" { // The root of an empty disk has lost+found.
-			foreign = append(foreign, rel)
+		if !IsDotName(name) && !isClutter(name, entry) && name != "lost+found" { // The root of an empty disk has lost+found.
+			foreign = append(foreign, name)
 		}
 		if entry.IsDir() {
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return foreign, own != nil, err
-}
-
-// ownEntries returns the type of each file and folder that dir's manifest
-// accounts for, or nil if this tool wrote no manifest there. It asks less than
-// Open does, so that a damaged release, or one of another version, can be replaced.
-func ownEntries(dir string) map[string]fs.FileMode {
-	name := filepath.Join(dir, ManifestName)
-	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	var manifest struct {
-		Files []schema.File `json:"files"`
-	}
-	data, err := io.ReadAll(io.LimitReader(file, 64<<20))
-	if err != nil || !IsOurs(data) || json.Unmarshal(data, &manifest) != nil {
-		return nil
-	}
-	const regular fs.FileMode = 0
-	own := map[string]fs.FileMode{ManifestName: regular, ChecksumsName: regular}
-	for _, file := range manifest.Files {
-		if !fs.ValidPath(file.Path) || IsDotName(file.Path) {
-			continue
-		}
-		own[file.Path] = regular
-		for folder := path.Dir(file.Path); folder != "."; folder = path.Dir(folder) {
-			own[folder] = fs.ModeDir
-		}
-	}
-	return own
+	return foreign, err
 }
 
 // IsDotName reports whether a path in a release belongs to another tool, as .git does.
 func IsDotName(path string) bool { return strings.HasPrefix(path, ".") }
+
+// isClutter takes no folder for clutter, since a folder could hold anything.
+func isClutter(path string, entry fs.DirEntry) bool {
+	return entry != nil && entry.Type().IsRegular() && clutter.Is(path)
+}
 
 func nameSome(names []string) string {
 	const most = 5

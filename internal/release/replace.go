@@ -23,7 +23,7 @@ const (
 var (
 	renameEntry     = os.Rename
 	exchangeFolders = exchange
-	removeTree      = os.RemoveAll
+	removeTree      = removeAll
 )
 
 func (s *site) makeDraftFolder() error {
@@ -41,11 +41,10 @@ func (s *site) makeDraftFolder() error {
 
 // replace puts the draft in the destination's place.
 func (s *site) replace() error {
-	if err := syncFolders(s.in(draftName)); err != nil {
-		return fmt.Errorf("cannot write to %s: %w", s.name, err)
-	}
-	if err := s.checkReplaceable(); err != nil {
-		return err
+	if s.command == "" {
+		if err := syncFolders(s.in(draftName)); err != nil {
+			return fmt.Errorf("cannot write to %s: %w", s.name, err)
+		}
 	}
 	if err := s.install(); err != nil {
 		return fmt.Errorf("cannot put the release in place at %s: %w", s.name, err)
@@ -91,15 +90,16 @@ func (s *site) vacate() error {
 	if err := os.Mkdir(outgoing, 0o777); err != nil {
 		return err
 	}
-	own := ownEntries(s.out)
+	own := s.own(s.out)
 	names, err := namesManifestLast(s.out)
 	if err != nil {
 		return err
 	}
 	for _, name := range slices.Backward(names) {
-		if _, listed := own[name]; !listed {
+		if !own.has(name, 0) && !own.has(name, fs.ModeDir) {
 			continue
 		}
+		makeWritable(filepath.Join(s.out, name))
 		if err := renameEntry(filepath.Join(s.out, name), filepath.Join(outgoing, name)); err != nil {
 			return err
 		}
@@ -152,7 +152,7 @@ func (s *site) settleRetired() error {
 	if err := s.admit(retired, slices.DeleteFunc(names, func(name string) bool { return !IsDotName(name) })); err != nil {
 		return err
 	}
-	foreign, _, err := foreignEntries(retired)
+	foreign, err := foreignEntries(retired, s.own(retired))
 	if err != nil {
 		return err
 	}
@@ -221,7 +221,7 @@ func namesManifestLast(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	var names, last []string
 	for _, entry := range entries {
-		if entry.Name() == ManifestName {
+		if entry.Name() == ManifestName || entry.Name() == CopyListName {
 			last = append(last, entry.Name())
 		} else {
 			names = append(names, entry.Name())
@@ -238,4 +238,25 @@ func syncFolders(root string) error {
 		}
 		return syncFolder(name)
 	})
+}
+
+// removeAll is [os.RemoveAll] that also empties the folders that their owner made read-only.
+func removeAll(root string) error {
+	if os.RemoveAll(root) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(root, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			makeWritable(name)
+		}
+		return nil
+	})
+	return os.RemoveAll(root)
+}
+
+// makeWritable lets a folder be emptied, or moved to another parent. A failure shows in that step.
+func makeWritable(name string) {
+	if info, err := os.Lstat(name); err == nil && info.IsDir() {
+		_ = os.Chmod(name, info.Mode()|0o700)
+	}
 }

@@ -31,14 +31,21 @@ func (d *Draft) Seal(m *schema.Manifest) error {
 		return err
 	}
 
-	var sums []byte
-	for _, file := range d.allFiles() {
-		sums = fmt.Appendf(sums, "%s  %s\n", file.SHA256, file.Path)
-	}
-	if err := writeWhole(d.create, ChecksumsName, sums); err != nil {
+	return d.sealWith(ChecksumsName, nil)
+}
+
+// SealCopy lists the files of a draft that [BeginCopy] started.
+func (d *Draft) SealCopy() error {
+	if err := d.checkComplete(); err != nil {
 		return err
 	}
+	return d.sealWith(CopyListName, []byte(d.site.copyListHeader()))
+}
 
+func (d *Draft) sealWith(name string, header []byte) error {
+	if err := writeWhole(d.create, name, appendSums(header, d.allFiles())); err != nil {
+		return err
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.sealed = true

@@ -20,6 +20,8 @@ type site struct {
 	name string // the destination as the user wrote it, for messages
 	out  string // absolute, with symlinks resolved
 	work string // beside out, or inside it where nothing can be renamed from beside it
+	// command names the command that writes a copy there. It is "" for a release.
+	command string
 
 	held        *flock.Flock
 	madeParents []string // innermost first
@@ -60,7 +62,7 @@ func locate(out string, sources []string) (*site, error) {
 		case isWithin(resolved, resolvedSource):
 			return nil, fmt.Errorf("the output folder %s is inside the source %s: choose a folder outside it", out, source)
 		case isWithin(resolvedSource, resolved):
-			return nil, fmt.Errorf("the source %s is inside the output folder %s: choose a folder of its own for the release", source, out)
+			return nil, fmt.Errorf("the source %s is inside the output folder %s: choose a folder of its own for the output", source, out)
 		}
 	}
 	return &site{name: out, out: resolved, work: workFolder(resolved)}, nil

@@ -60,3 +60,8 @@ func copyOwner(dir string, from fs.FileInfo) {
 		_ = os.Chown(dir, int(stat.Uid), -1)
 	}
 }
+
+func isOwner(name string) bool {
+	var stat unix.Stat_t
+	return unix.Stat(name, &stat) == nil && int(stat.Uid) == os.Geteuid()
+}

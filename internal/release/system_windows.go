@@ -18,3 +18,5 @@ func canWrite(string) bool { return true }
 func isMountPoint(string) bool { return false }
 
 func copyOwner(string, fs.FileInfo) {}
+
+func isOwner(string) bool { return true }

@@ -12,9 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/clutter"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -74,14 +76,12 @@ func candidateRoots(dir string) []string {
 	return []string{dir, runs}
 }
 
-// clutter is what file managers leave in a folder, and what only root may open on a disk of its own.
-var clutter = []string{".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
-
 // readDir lists a folder without clutter, so that browsing or moving a study does not change its release.
 func readDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(dir)
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		return slices.Contains(clutter, entry.Name()) || strings.HasPrefix(entry.Name(), "._")
+		// Only root may open lost+found, which a disk of its own has.
+		return clutter.Is(entry.Name()) || entry.Name() == "lost+found" || entry.Name() == release.CopyListName
 	}), err
 }
 

@@ -1,0 +1,38 @@
+package assemble
+
+import (
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const literalMarker = "<REDACTED_LITERAL>"
+
+// lostRedaction warns if the release that was replaced had values removed by its
+// config, and the new one was made without such rules, which brings those values back.
+func lostRedaction(old, next *schema.Manifest, rules redact.Options) []schema.Finding {
+	if old == nil {
+		return nil
+	}
+	var lost string
+	switch {
+	// A release that was made from another has that one's markers, and needs no rules to keep them.
+	case old.Reviewed.Redacted > 0 && len(rules.Remove) == 0 && markerCount(next) < markerCount(old):
+		lost = display.Count(old.Reviewed.Redacted, "reviewed value") + " removed, and this export has no review that removes any"
+	case old.Redactions[literalMarker] > 0 && len(rules.Literals) == 0 && next.Redactions[literalMarker] == 0:
+		lost = fmt.Sprintf("literals removed in %s, and this export has none", display.Count(old.Redactions[literalMarker], "place"))
+	default:
+		return nil
+	}
+	return []schema.Finding{{
+		Code: schema.RedactionLost, Severity: schema.SeverityWarning, Message: "the release that was replaced had " + lost,
+		Hint: "do not publish this one: export again with the --config of the earlier release",
+	}}
+}
+
+// markerCount counts the markers that a review can put in.
+func markerCount(manifest *schema.Manifest) int64 {
+	return manifest.Redactions[literalMarker] + manifest.Redactions["<REDACTED_EMAIL>"]
+}
