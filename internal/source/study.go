@@ -58,6 +58,8 @@ type Study struct {
 	All []Run
 	// Sources says what the study came from.
 	Sources []schema.Source
+	// SWEBench is set if the runs' grader shows that their tasks are SWE-bench's.
+	SWEBench bool
 	// Inputs holds the paths that the study is read from, which an output must stay clear of.
 	Inputs []string
 }
