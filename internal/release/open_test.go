@@ -230,7 +230,7 @@ func TestWhatStandsInForAShard(t *testing.T) {
 
 func TestWalkLeavesOutWhatOtherToolsAdd(t *testing.T) {
 	dir := t.TempDir()
-	for _, path := range []string{".gitattributes", ".git/HEAD", "data/.DS_Store", "notes.txt"} {
+	for _, path := range []string{".gitattributes", ".git/HEAD", "data/.DS_Store", "data/.hidden", "notes.txt"} {
 		testenv.WriteFile(t, filepath.Join(dir, path), "x")
 	}
 	var paths []string
@@ -240,7 +240,7 @@ func TestWalkLeavesOutWhatOtherToolsAdd(t *testing.T) {
 		}
 		paths = append(paths, path)
 	}
-	if got := strings.Join(paths, " "); got != "data/.DS_Store notes.txt" {
+	if got := strings.Join(paths, " "); got != "data/.hidden notes.txt" {
 		t.Errorf("walked %s", got)
 	}
 }
