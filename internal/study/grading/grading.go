@@ -9,24 +9,24 @@ import (
 
 // Outcome returns what a validation file, or the absent Value, says about a task.
 //
-// Only the report's id lists give a verdict: "passed" is false for a grader
+// Of the harness's fields, only the report's id lists give a verdict: "passed" is false for a grader
 // that crashed too. A benchmark, which may be nil, can say that its grader's flag is to be trusted.
 func Outcome(validation jsonscan.Value, task string, benchmark *schema.Benchmark) schema.Outcome {
 	if validation.Kind() == jsonscan.Absent {
 		return schema.Missing
 	}
 	for _, outcome := range []schema.Outcome{schema.Resolved, schema.Unresolved, schema.EmptyPatch} {
-		for _, id := range validation.Get("report", string(outcome)+"_ids").Elements() {
+		for _, id := range validation.Get(Report, string(outcome)+"_ids").Elements() {
 			if id.Is(task) {
 				return outcome
 			}
 		}
 	}
-	if passed := validation.Get("passed").Bool(); passed != nil && benchmark.TrustsPassed() && !validation.Get("report").Known() {
-		if *passed {
-			return schema.Resolved
-		}
-		return schema.Unresolved
+	if outcome := ofLog(validation); outcome != "" {
+		return outcome
+	}
+	if passed := validation.Get("passed").Bool(); passed != nil && benchmark.TrustsPassed() && !validation.Get(Report).Known() {
+		return resolvedIf(*passed)
 	}
 	return schema.EvaluationError
 }
