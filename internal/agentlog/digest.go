@@ -20,7 +20,41 @@ type Digest struct {
 	Status, ErrorCode *string
 	// Usage is the run's usage as of the last record that tells it.
 	Usage Usage
+	// StateUsage is the same from full_state events alone, which is all that version 0.1.0 read.
+	StateUsage Usage
+	// summed is set if Usage adds up the usage of single responses.
+	summed bool
+	// delegated holds the ids of the calls that another program made for the agent.
+	delegated map[string]bool
 }
+
+// AddUsage adds the usage of one response.
+func (d *Digest) AddUsage(usage Usage) {
+	if usage.Known() {
+		d.Usage, d.summed = Usage{sum(d.Usage.Prompt, usage.Prompt), sum(d.Usage.Completion, usage.Completion)}, true
+	}
+}
+
+func sum(a, b *int64) *int64 {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	return new(*a + *b)
+}
+
+// AddDelegatedCall counts a call once, however many records report its progress.
+func (d *Digest) AddDelegatedCall(id string) {
+	if d.delegated == nil {
+		d.delegated = map[string]bool{}
+	}
+	if !d.delegated[id] {
+		d.delegated[id] = true
+		d.ToolCalls++
+	}
+}
+
+// DelegatedCalls returns the part of ToolCalls that version 0.1.0 did not count.
+func (d *Digest) DelegatedCalls() int64 { return int64(len(d.delegated)) }
 
 // Fill completes a run's row. Where the records say nothing, it keeps what the run's other files gave.
 func (d *Digest) Fill(run *schema.Run) {
@@ -29,6 +63,9 @@ func (d *Digest) Fill(run *schema.Run) {
 	last := Usage{run.PromptTokens, run.CompletionTokens}
 	if !last.Known() {
 		last = d.Usage
+	}
+	if d.summed {
+		run.PromptTokens, run.CompletionTokens = last.Prompt, last.Completion
 	}
 	run.LastPromptTokens, run.LastCompletionTokens = last.Prompt, last.Completion
 }

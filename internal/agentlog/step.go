@@ -20,6 +20,8 @@ const (
 	Output Kind = "output"
 	// Failure is an error of the run as a whole.
 	Failure Kind = "failure"
+	// Exit is the agent's last word on a run that went well: its Name is the exit status, and its Text the submission.
+	Exit Kind = "exit"
 	// Condensation replaces earlier steps with a summary.
 	Condensation Kind = "condensation"
 	// State is bookkeeping that the model never saw.
@@ -31,40 +33,72 @@ const (
 // Step is what one record says.
 type Step struct {
 	Kind Kind
-	// Name is the log's own word for a failure, a piece of state or an unknown record.
+	// Name is the log's own word for an exit, a failure, a piece of state or an unknown record.
 	Name string
+	// ID and Parent are set by a log that can branch. Without a Parent, a record follows the one before it.
+	ID, Parent string
 	// Turn is the id of the model's response. Neighbouring steps that share it are one turn.
 	Turn string
 	// Text is what was said, Reasoning what the model thought first, and Added what the agent appended to a message.
 	Text, Reasoning, Added string
-	Calls                  []Call
-	Results                []Result
-	// Forgotten counts the steps that a condensation replaces.
+	// Discarded is the model's response that this message objects to, and that later turns did not see.
+	Discarded string
+	Calls     []Call
+	// Revised holds calls of earlier steps about which this record knows more.
+	Revised []Call
+	Results []Result
+	// Forgotten counts the steps that a condensation replaces, if the log says so.
 	Forgotten int
+	// Copied marks a step that the log itself calls a copy of earlier context, and Scripted a turn that no model wrote.
+	Copied, Scripted bool
+
+	// The rest is what the record tells about the whole run, if anything.
+
+	// Tools is a JSON array of the tools' definitions, each with its parameter schema.
+	Tools json.RawMessage
+	// NativeCalls says whether the model makes calls through its API, and not in its text.
+	NativeCalls *bool
+	// Workspace is the folder that the agent was started in.
+	Workspace string
+
 	// Native is the agent's own record, valid as long as the one that was decoded.
 	Native jsonscan.Value
 }
 
 // Call is the model's request to use a tool.
 type Call struct {
-	// ID is what the call's result names.
+	// ID is what the call's result names. The decoder makes one up for a call in the model's text.
 	ID, Tool string
 	// Arguments is what the model wrote, which need not be JSON.
 	Arguments string
 	// Input is the object that the tool was given, or nil if the call was not valid.
 	Input json.RawMessage
+	// InText marks a call that stands in the step's Text. Its result reached the model as a user's message.
+	InText bool
 }
 
 // Result is the answer to a call.
 type Result struct {
+	// CallID is "" for an answer to a turn as a whole.
 	CallID, Tool string
 	// Operation is the tool's own command, such as "view", where the result repeats it.
 	Operation string
-	Text      string
+	// Text is the tool's output, and Before and After are what the agent put around it for the model.
+	Before, Text, After string
+	// Note is the agent's explanation of a time-out or an exception. Before or After has it too.
+	Note string
 	// Opaque marks content that is not text, such as an image, or whose shape is not known.
 	Opaque bool
 	// Refused marks the agent's own answer to a call that it did not carry out.
 	Refused           bool
 	ExitCode          *int64
 	TimedOut, IsError bool
+}
+
+// Shown returns the result as the model saw it.
+func (r *Result) Shown() string { return r.Before + r.Text + r.After }
+
+// Failed reports an error, a time-out or an exit code other than 0.
+func (r *Result) Failed() bool {
+	return r.Refused || r.TimedOut || r.IsError || r.ExitCode != nil && *r.ExitCode != 0
 }

@@ -95,12 +95,20 @@ func (l *logs) fill(row *schema.Event, format agentlog.Format, record files.Reco
 	return nil
 }
 
+// leading returns the log that speaks for the run: its events, unless only its trajectory has records.
+func (l *logs) leading() *tally {
+	if l.trajectory != nil && (l.events == nil || l.events.records == 0) {
+		return l.trajectory
+	}
+	return l.events
+}
+
 // summarise completes the run's row with what its records know.
 func (l *logs) summarise(run *schema.Run) {
 	run.AgentEvents, run.TrajectoryEvents = l.events.count(), l.trajectory.count()
 	var digest agentlog.Digest
-	if l.events != nil {
-		digest = l.events.digest
+	if t := l.leading(); t != nil {
+		digest = t.digest
 		run.ToolCalls = &digest.ToolCalls
 	}
 	digest.Fill(run)

@@ -85,8 +85,9 @@ func (w *Worker) redact(rows *source.Rows) error {
 	if rows.Handoff != nil {
 		all = append(all, rows.Handoff)
 	}
-	for _, checkpoint := range rows.Checkpoints {
-		all = append(all, checkpoint)
+	diffs := make([]*string, len(rows.Checkpoints))
+	for i, checkpoint := range rows.Checkpoints {
+		all, diffs[i] = append(all, checkpoint), detach(&checkpoint.Diff)
 	}
 	for _, row := range all {
 		if err := cells.Redact(w.redactor, row); err != nil {
@@ -94,10 +95,19 @@ func (w *Worker) redact(rows *source.Rows) error {
 		}
 	}
 	run.SourceSummarySHA256 = checksum
-	if patch != nil {
-		run.PatchRedacted = new(*run.Patch != *patch)
+	run.PatchRedacted = changed(patch, run.Patch, run.PatchRedacted)
+	for i, checkpoint := range rows.Checkpoints {
+		checkpoint.DiffRedacted = changed(diffs[i], checkpoint.Diff, checkpoint.DiffRedacted)
 	}
 	return nil
+}
+
+// changed reports whether redaction changed a text, here or, as a source that is a release says, earlier.
+func changed(original, redacted *string, earlier *bool) *bool {
+	if original == nil {
+		return nil
+	}
+	return new(*original != *redacted || earlier != nil && *earlier)
 }
 
 // detach gives a cell a copy of its text, and returns the original, which redaction then leaves alone.

@@ -78,3 +78,23 @@ func TestEventsCompleteTheRowOfAKilledRun(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestATrajectoryAloneCompletesTheRow(t *testing.T) {
+	rows, _ := derive(t, map[string]string{"trajectory.json": `[{"kind": "ActionEvent"}, {"key": "execution_status", "value": "stuck"},
+		{"key": "stats", "value": {"usage_to_metrics": {"default": {"accumulated_token_usage": {"prompt_tokens": 7}}}}}]`})
+	run := rows.Run
+	if diff := cmp.Diff([]any{new(int64(1)), new("stuck"), new(int64(7))}, []any{run.ToolCalls, run.ExecutionStatus, run.LastPromptTokens}); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestRedactionOfADiffIsRecorded(t *testing.T) {
+	rows, _ := derive(t, map[string]string{
+		"events.jsonl":               `{"git": {"diff": "+a\n"}}` + "\n" + `{"git": {"diff": "+larkspur\n"}}`,
+		"lifecycle_checkpoints.json": `[{"checkpoint_id": "a", "step": 0}, {"checkpoint_id": "b", "step": 1}, {"checkpoint_id": "c"}]`,
+	})
+	got := []*bool{rows.Checkpoints[0].DiffRedacted, rows.Checkpoints[1].DiffRedacted, rows.Checkpoints[2].DiffRedacted, changed(new("+"), new("+"), new(true))}
+	if diff := cmp.Diff([]*bool{new(false), new(true), nil, new(true)}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,45 +1,55 @@
 package openhands
 
 import (
-	"bytes"
 	"cmp"
-	"strings"
+	"encoding/json"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 )
 
-// Decode implements [agentlog.Decoder].
-func (f Format) Decode(record jsonscan.Value) agentlog.Step {
-	event := f.Event(record)
+// decoder implements [agentlog.Decoder].
+type decoder struct {
+	format Format
+	// delegated holds the ACP calls so far, and whether each has ended.
+	delegated map[string]bool
+}
+
+func (d *decoder) Decode(record jsonscan.Value) agentlog.Step {
+	event := d.format.Event(record)
 	if event.Native.Kind() != jsonscan.Object {
 		event.Native = record
 	}
 	native := event.Native
-	step := agentlog.Step{Native: native, Turn: native.Get("llm_response_id").String()}
+	step := agentlog.Step{
+		Native: native, ID: native.Get("id").String(), Parent: native.Get("parent_id").String(), Turn: native.Get("llm_response_id").String(),
+	}
 	switch kind := event.kind().String(); kind {
 	case "SystemPromptEvent":
-		step.Kind, step.Text = agentlog.System, content(native.Get("system_prompt"))
+		step.Kind, step.Text = agentlog.System, agentlog.Content(native.Get("system_prompt"))
+		step.Added, step.Tools = agentlog.Content(native.Get("dynamic_context")), definitions(native.Get("tools"))
 	case "MessageEvent":
-		if step.Kind = agentlog.Agent; native.Get("source").Is("user") {
-			step.Kind = agentlog.User
-		}
-		step.Text, step.Added = content(native.Get("llm_message", "content")), content(native.Get("extended_content"))
-		step.Reasoning = native.Get("llm_message", "reasoning_content").String()
+		message := native.Get("llm_message")
+		step.Kind, step.Reasoning = speaker(native), reasoning(message)
+		step.Text, step.Added = agentlog.Content(message.Get("content")), agentlog.Content(native.Get("extended_content"))
 	case "ActionEvent":
-		step.Kind, step.Text, step.Calls = agentlog.Agent, content(native.Get("thought")), []agentlog.Call{call(native)}
-		step.Reasoning = cmp.Or(native.Get("reasoning_content").String(), content(native.Get("thinking_blocks")))
+		step.Kind, step.Text, step.Reasoning = agentlog.Agent, agentlog.Content(native.Get("thought")), reasoning(native)
+		step.Calls = []agentlog.Call{call(native)}
 	case "ObservationEvent":
 		step.Kind, step.Results = agentlog.Output, []agentlog.Result{observed(native)}
+		step.Workspace = native.Get("observation", "metadata", "working_dir").String()
 	case "AgentErrorEvent":
-		result := answer(native)
-		result.Text, result.Refused = native.Get("error").String(), true
-		step.Kind, step.Results = agentlog.Output, []agentlog.Result{result}
+		step.Kind, step.Results = agentlog.Output, refusal(native, "", native.Get("error").String())
+	case "UserRejectObservation":
+		step.Kind, step.Results = agentlog.Output, refusal(native, "Action rejected: ", native.Get("rejection_reason").String())
+	case "ACPToolCallEvent":
+		d.delegatedCall(&step)
 	case "ConversationErrorEvent":
 		step.Kind, step.Name, step.Text = agentlog.Failure, native.Get("code").String(), native.Get("detail").String()
 	case "ConversationStateUpdateEvent":
 		value := native.Get("value")
 		step.Kind, step.Name, step.Text = agentlog.State, native.Get("key").String(), cmp.Or(value.String(), value.Get("execution_status").String())
+		step.NativeCalls, step.Workspace = value.Get("agent", "llm", "native_tool_calling").Bool(), value.Get("workspace", "working_dir").String()
 	case "CondensationRequest":
 		step.Kind, step.Name = agentlog.State, "Condensation requested"
 	case "Condensation":
@@ -50,53 +60,103 @@ func (f Format) Decode(record jsonscan.Value) agentlog.Step {
 	default:
 		step.Kind, step.Name, step.Text = agentlog.Other, kind, record.Get("text").String()
 	}
+	if d.format == Wrapped {
+		step.Workspace = record.Get("git", "workspace").String()
+	}
 	return step
 }
 
-func call(event jsonscan.Value) agentlog.Call {
-	call := agentlog.Call{
-		ID: event.Get("tool_call_id").String(), Tool: event.Get("tool_name").String(),
-		Arguments: event.Get("tool_call", "arguments").String(),
+// speaker goes by the role, since the SDK's own reminders come from the environment in the user's name.
+func speaker(event jsonscan.Value) agentlog.Kind {
+	switch role := event.Get("llm_message", "role"); {
+	case role.Is("system"):
+		return agentlog.System
+	case role.Is("user"), !role.Is("assistant") && event.Get("source").Is("user"):
+		return agentlog.User
 	}
-	// The SDK leaves the action out when the model's arguments did not validate.
-	if action := event.Get("action"); action.Known() {
-		call.Input = bytes.Clone(action.Raw())
+	return agentlog.Agent
+}
+
+// reasoning takes the first of the three forms, which repeat each other.
+func reasoning(holder jsonscan.Value) string {
+	if text := holder.Get("reasoning_content").String(); text != "" {
+		return text
+	}
+	return cmp.Or(agentlog.Thinking(holder.Get("thinking_blocks")), agentlog.Reasoning(holder.Get("responses_reasoning_item")))
+}
+
+func call(event jsonscan.Value) agentlog.Call {
+	written := event.Get("tool_call")
+	// Early versions of the SDK stored the call in the shape of OpenAI's API.
+	if function := written.Get("function"); function.Known() {
+		written = function
+	}
+	call := agentlog.Call{
+		ID: event.Get("tool_call_id").String(), Tool: event.Get("tool_name").String(), Arguments: agentlog.Arguments(written.Get("arguments")),
+		// The SDK leaves the action out when the model's arguments did not validate.
+		Input: agentlog.Object(event.Get("action")),
+	}
+	if !written.Known() {
+		call.Arguments = string(call.Input)
 	}
 	return call
 }
 
-func answer(event jsonscan.Value) agentlog.Result {
-	return agentlog.Result{CallID: event.Get("tool_call_id").String(), Tool: event.Get("tool_name").String()}
-}
-
-// longestEmptyContent is more than the size of any list of empty text blocks.
-const longestEmptyContent = 200
-
-func observed(event jsonscan.Value) agentlog.Result {
-	result, observation := answer(event), event.Get("observation")
-	blocks := observation.Get("content")
-	result.Operation, result.Text = observation.Get("command").String(), content(blocks)
-	result.Opaque = !blocks.Known() || result.Text == "" && len(blocks.Raw()) > longestEmptyContent
-	result.ExitCode = cmp.Or(observation.Get("exit_code").Int(), observation.Get("metadata", "exit_code").Int())
-	result.TimedOut, result.IsError = isTrue(observation.Get("timeout")), isTrue(observation.Get("is_error"))
-	return result
-}
-
-func isTrue(value jsonscan.Value) bool { return string(value.Raw()) == "true" }
-
-// content returns the text of a string, of a content block, or of a list of either.
-func content(value jsonscan.Value) string {
-	switch value.Kind() {
-	case jsonscan.Object:
-		return cmp.Or(value.Get("text").String(), value.Get("thinking").String())
-	case jsonscan.Array:
-		var texts []string
-		for _, block := range value.Elements() {
-			if text := content(block); text != "" {
-				texts = append(texts, text)
-			}
+// definitions returns the tools in the shape of OpenAI's API. The SDK stores its built-in
+// tools without a parameter schema, and a list that lacked them would mislead, so one such tool gives nil.
+func definitions(tools jsonscan.Value) json.RawMessage {
+	list := []byte("[")
+	for _, tool := range tools.Elements() {
+		list = jsonscan.Comma(list)
+		switch mcp := tool.Get("mcp_tool"); {
+		case tool.Get("function", "parameters").Known():
+			list = tool.AppendCompact(list)
+		case mcp.Get("inputSchema").Known():
+			list = jsonscan.AppendQuoted(append(list, `{"type":"function","function":{"name":`...), mcp.Get("name").AppendText(nil))
+			list = jsonscan.AppendQuoted(append(list, `,"description":`...), mcp.Get("description").AppendText(nil))
+			list = append(mcp.Get("inputSchema").AppendCompact(append(list, `,"parameters":`...)), "}}"...)
+		default:
+			return nil
 		}
-		return strings.Join(texts, "\n")
 	}
-	return value.String()
+	if len(list) == 1 {
+		return nil
+	}
+	return append(list, ']')
+}
+
+// delegatedCall reads a call that an ACP server made. It is logged when it starts and
+// again as it goes on, and its input may come late.
+func (d *decoder) delegatedCall(step *agentlog.Step) {
+	event := step.Native
+	input, status := event.Get("raw_input"), event.Get("status")
+	call := agentlog.Call{
+		ID: event.Get("tool_call_id").String(), Tool: cmp.Or(event.Get("tool_kind").String(), event.Get("title").String()),
+		Arguments: agentlog.Arguments(input), Input: agentlog.Object(input),
+	}
+	if !input.Known() {
+		call.Input = json.RawMessage("{}")
+	}
+	ended, started := d.delegated[call.ID]
+	if started {
+		step.Kind, step.Name, step.Text = agentlog.State, "Tool call", status.String()
+		if input.Known() {
+			step.Revised = []agentlog.Call{call}
+		}
+	} else {
+		step.Kind, step.Calls = agentlog.Agent, []agentlog.Call{call}
+	}
+
+	output, failed := event.Get("raw_output"), status.Is("failed") || agentlog.IsTrue(event.Get("is_error"))
+	if !ended && (failed || status.Is("completed") || !status.Known() && output.Known()) {
+		text := cmp.Or(agentlog.Content(output), agentlog.Arguments(output))
+		step.Results, ended = []agentlog.Result{{CallID: call.ID, Tool: call.Tool, Text: text, IsError: failed}}, true
+		if started {
+			step.Kind, step.Name, step.Text = agentlog.Output, "", ""
+		}
+	}
+	if d.delegated == nil {
+		d.delegated = map[string]bool{}
+	}
+	d.delegated[call.ID] = ended
 }

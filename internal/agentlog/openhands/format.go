@@ -51,16 +51,22 @@ func (f Format) Digest(record jsonscan.Value, d *agentlog.Digest) {
 	if state, ok := event.FullState(); ok {
 		d.Status = cmp.Or(state.Status(), d.Status)
 		if usage := state.Usage("default"); usage.Known() {
-			d.Usage = usage
+			d.Usage, d.StateUsage = usage, usage
 		}
 	}
 	switch kind := event.kind(); {
 	case kind.Is("ActionEvent"):
 		d.ToolCalls++
+	case kind.Is("ACPToolCallEvent"):
+		d.AddDelegatedCall(event.Native.Get("tool_call_id").String())
 	case kind.Is("ConversationErrorEvent"):
 		d.ErrorCode = cmp.Or(event.Native.Get("code").Text(), d.ErrorCode)
 	case event.Native.Get("key").Is("execution_status"):
 		d.Status = cmp.Or(event.Native.Get("value").Text(), d.Status)
+	case event.Native.Get("key").Is("stats"):
+		if usage := usageIn(event.Native.Get("value"), "default"); usage.Known() {
+			d.Usage = usage
+		}
 	}
 }
 
@@ -70,5 +76,5 @@ func (f Format) Model(record jsonscan.Value) *string {
 	return state.Model()
 }
 
-// NewDecoder implements [agentlog.Format]. An event needs nothing from those before it.
-func (f Format) NewDecoder() agentlog.Decoder { return f }
+// NewDecoder implements [agentlog.Format].
+func (f Format) NewDecoder() agentlog.Decoder { return &decoder{format: f} }

@@ -18,8 +18,10 @@ func (s State) Model() *string { return Model(s.Agent()) }
 func (s State) Status() *string { return s.Get("execution_status").Text() }
 
 // Usage returns the usage of "default", the agent's own model, or of "condenser".
-func (s State) Usage(usageID string) agentlog.Usage {
-	usage := s.Get("stats", "usage_to_metrics", usageID, "accumulated_token_usage")
+func (s State) Usage(usageID string) agentlog.Usage { return usageIn(s.Get("stats"), usageID) }
+
+func usageIn(stats jsonscan.Value, usageID string) agentlog.Usage {
+	usage := stats.Get("usage_to_metrics", usageID, "accumulated_token_usage")
 	return agentlog.Usage{Prompt: usage.Get("prompt_tokens").Int(), Completion: usage.Get("completion_tokens").Int()}
 }
 

@@ -1,0 +1,58 @@
+// Package atif reads the steps of Harbor's Agent Trajectory Interchange Format, versions 1.0 to 1.8, and writes version 1.7.
+//
+// A record is a step, or the whole trajectory of a subagent, whose calls and tokens are not the run's own.
+package atif
+
+import (
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Format is the [agentlog.Format] of ATIF's steps.
+type Format struct{}
+
+func isSubagent(record jsonscan.Value) bool { return record.Get("steps").Kind() == jsonscan.Array }
+
+// Words implements [agentlog.Format].
+func (Format) Words() []string {
+	return strings.Fields(`steps step_id source agent timestamp tool_calls function_name metrics is_copied_context`)
+}
+
+// Describe implements [agentlog.Format].
+func (Format) Describe(record jsonscan.Value, row *schema.Event) {
+	if isSubagent(record) {
+		row.EventType, row.Source = new("subagent"), new("agent")
+		return
+	}
+	source := record.Get("source")
+	row.EventType, row.Source = source.Text(), source.Text()
+	if source.Is("system") {
+		row.Source = new("environment")
+	}
+	row.Step, row.Timestamp = record.Get("step_id").Int(), record.Get("timestamp").Text()
+	for _, call := range record.Get("tool_calls").Elements() {
+		row.ToolName = call.Get("function_name").Text()
+		break
+	}
+}
+
+// Digest implements [agentlog.Format].
+func (Format) Digest(record jsonscan.Value, d *agentlog.Digest) {
+	if agentlog.IsTrue(record.Get("is_copied_context")) || !record.Get("source").Is("agent") {
+		return
+	}
+	for range record.Get("tool_calls").Elements() {
+		d.ToolCalls++
+	}
+	metrics := record.Get("metrics")
+	d.AddUsage(agentlog.Usage{Prompt: metrics.Get("prompt_tokens").Int(), Completion: metrics.Get("completion_tokens").Int()})
+}
+
+// Model implements [agentlog.Format]. A step names its model in other words than the agent's configuration.
+func (Format) Model(jsonscan.Value) *string { return nil }
+
+// NewDecoder implements [agentlog.Format]. A step needs nothing from those before it.
+func (f Format) NewDecoder() agentlog.Decoder { return f }
