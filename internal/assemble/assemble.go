@@ -6,11 +6,13 @@ package assemble
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
 	"github.com/handoff-dataset/handoff-dataset/redact"
@@ -25,7 +27,10 @@ type Options struct {
 	Inputs []string
 	// Rules returns what the redactor must know. It is called once Out is known to be usable, since learning takes time.
 	Rules func(context.Context) (redact.Options, error)
-	Jobs  int
+	// AllRules, if set, means that Rules has not seen the logs. Should a log name a secret that
+	// Rules lacks, the release is begun again with what AllRules returns.
+	AllRules func(context.Context) (redact.Options, error)
+	Jobs     int
 	// Report receives the findings. If it holds an error in the end, Out stays as it was.
 	Report *findings.List
 	// Stage, if set, announces a stage, and returns the function that reports one of its steps as done.
@@ -51,6 +56,7 @@ type Writer struct {
 	Options
 	tables   *release.Tables
 	redactor *redact.Redactor
+	learnt   redact.Learnt
 	// tally is what the clones of the redactor have flagged.
 	tally redact.Tally
 }
@@ -61,6 +67,28 @@ func Build(ctx context.Context, options Options, content Content) (*schema.Manif
 	if options.Stage == nil {
 		options.Stage = func(string, int) func() { return func() {} }
 	}
+	// A second attempt would repeat the findings of the first.
+	before := options.Report.Clone()
+	manifest, err := build(ctx, options, content)
+	if errors.Is(err, errUnlearnt) && options.AllRules != nil {
+		options.Report.Restore(before)
+		options.Rules = options.AllRules
+		manifest, err = build(ctx, options, content)
+	}
+	return manifest, err
+}
+
+var errUnlearnt = errors.New("a log names a key, host or account that it did not name a moment ago; wait until the run has ended")
+
+// checkLearnt stops an export whose redactor does not know a secret that a run's logs have named.
+func (w *Writer) checkLearnt(rows *source.Rows) error {
+	if rows.Learnt != nil && !w.learnt.Contains(*rows.Learnt) {
+		return errUnlearnt
+	}
+	return nil
+}
+
+func build(ctx context.Context, options Options, content Content) (*schema.Manifest, error) {
 	draft, err := release.Begin(options.Out, options.Inputs...)
 	if err != nil {
 		return nil, err
@@ -71,7 +99,7 @@ func Build(ctx context.Context, options Options, content Content) (*schema.Manif
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Options: options, tables: release.NewTables(draft), redactor: redact.New(rules)}
+	w := &Writer{Options: options, tables: release.NewTables(draft), redactor: redact.New(rules), learnt: rules.Learnt}
 	description, err := content(ctx, w)
 	if err != nil {
 		return nil, err

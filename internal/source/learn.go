@@ -9,6 +9,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
 
@@ -29,9 +30,29 @@ func Rules(cfg *config.Config) (redact.Options, error) {
 	return options, nil
 }
 
+// LogLearner is a [Reader] whose logs can name secrets that its Learn does not see.
+// Its Read tells them too, in [Rows.Learnt].
+type LogLearner interface {
+	LearnFromLogs(ctx context.Context, run Run, learnt *redact.Learnt)
+}
+
 // Learn gathers the accounts, hosts and keys that the runs' own configuration names, and calls done
 // after each run. Pass the runs that are not exported too: their key may well be printed in one that is.
 func Learn(ctx context.Context, runs []Run, workers int, done func()) (redact.Learnt, error) {
+	return LearnAhead(ctx, runs, nil, workers, done)
+}
+
+// LearnAhead is [Learn] without the logs of the runs that are about to be read anyway. They rarely
+// add anything, and reading them twice is slow. The caller must check each run's [Rows.Learnt].
+func LearnAhead(ctx context.Context, runs, toBeRead []Run, workers int, done func()) (redact.Learnt, error) {
+	type runKey struct {
+		source Source
+		id     runid.ID
+	}
+	skipLogs := map[runKey]bool{}
+	for _, run := range toBeRead {
+		skipLogs[runKey{run.Source, run.ID}] = true
+	}
 	var (
 		all   redact.Learnt
 		mu    sync.Mutex
@@ -46,7 +67,11 @@ func Learn(ctx context.Context, runs []Run, workers int, done func()) (redact.Le
 			)
 			defer readers.Close()
 			for i := next.Add(1) - 1; i < int64(len(runs)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				readers.For(runs[i]).Learn(ctx, runs[i], &learnt)
+				run, reader := runs[i], readers.For(runs[i])
+				reader.Learn(ctx, run, &learnt)
+				if logs, ok := reader.(LogLearner); ok && !skipLogs[runKey{run.Source, run.ID}] {
+					logs.LearnFromLogs(ctx, run, &learnt)
+				}
 				done()
 			}
 			mu.Lock()

@@ -6,6 +6,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -22,6 +23,8 @@ type Rows struct {
 	Dropped []Field
 	// Findings holds the faults of the run's files.
 	Findings []schema.Finding
+	// Learnt is what a [LogLearner] found in the logs that it has read. It is valid until the reader's next call.
+	Learnt *redact.Learnt
 }
 
 // Field is a dotted path in a JSON column.

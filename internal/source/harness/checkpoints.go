@@ -3,8 +3,10 @@ package harness
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -27,6 +29,7 @@ func (b *builder) readCheckpoints() {
 	for _, checkpoint := range b.Checkpoints {
 		for _, item := range tests.Elements() {
 			if item.Get("checkpoint_id").Is(checkpoint.CheckpointID) {
+				checkpoint.SummaryJSON = b.allowed(allowlist.CheckpointSummary, item)
 				graded := checkpoint.Resolved != nil
 				checkpoint.FailToPassSuccess, checkpoint.FailToPassTotal = testCounts(item, "fail_to_pass", graded)
 				checkpoint.PassToPassSuccess, checkpoint.PassToPassTotal = testCounts(item, "pass_to_pass", graded)
@@ -90,10 +93,28 @@ func (b *builder) takeDiffs(record files.Record) {
 	if len(b.Checkpoints) == 0 {
 		return
 	}
+	// A record whose head is null did not see the repository, so its empty diff says nothing.
+	git := record.Value.Get("git")
+	diff := git.Get("diff")
+	if diff.Kind() != jsonscan.String || diff.Is("") && git.Get("head").Kind() == jsonscan.Null {
+		return
+	}
 	step := *cmp.Or(record.Value.Get("step").Int(), &record.Index)
 	for _, checkpoint := range b.Checkpoints {
 		if checkpoint.Diff == nil && checkpoint.Step != nil && *checkpoint.Step == step {
-			checkpoint.Diff = record.Value.Get("git", "diff").Text()
+			checkpoint.Diff = new(WholeDiff(diff.String()))
 		}
 	}
+}
+
+// WholeDiff gives a recorded diff back the line ends that the harness strips, without which git apply refuses it.
+func WholeDiff(diff string) string {
+	if diff == "" || strings.HasSuffix(diff, "\n") {
+		return diff
+	}
+	// A binary patch ends with an empty line.
+	if lastFile := diff[max(0, strings.LastIndex(diff, "\ndiff --git ")):]; strings.Contains(lastFile, "\nGIT binary patch\n") {
+		return diff + "\n\n"
+	}
+	return diff + "\n"
 }

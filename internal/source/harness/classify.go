@@ -39,6 +39,7 @@ func (t *tree) sort(ctx context.Context, selected bool, exclude map[string]strin
 		}
 		folder := reader.open(run)
 		metadata := folder.Object(MetadataFile)
+		t.recordedIDs = append(t.recordedIDs, metadata.Get("run_id").String())
 		if !run.ID.IsTakeover() {
 			baseCommits[run.ID.Predecessor] = metadata.Get("base_commit").String()
 		}

@@ -3,8 +3,6 @@ package harness
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
-	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 )
@@ -21,25 +19,14 @@ func (b *builder) readHandoff() {
 		return
 	}
 	b.Handoff = b.NewHandoff(*prompt)
-	b.Handoff.GeneratorModel, b.Handoff.PromptVersion, b.Handoff.HandoffJSON = b.generatorModel, b.promptVersion, allowed
+	b.Handoff.PromptVersion, b.Handoff.HandoffJSON = b.promptVersion, allowed
+	if HasGenerator(id.View) {
+		b.Handoff.GeneratorModel = b.generatorModel
+	}
 	if id.IsTakeover() && id.View != runid.RepoOnly {
-		b.Handoff.Context = predecessorContext(*prompt)
+		b.Handoff.Context = PredecessorContext(*prompt)
 	}
 }
 
-var contextBegins = regexp.MustCompile(`=== PREVIOUS AGENT ([^=\n]+) BEGINS ===`)
-
-// predecessorContext returns the text between the first opening line and the
-// last closing line of the same title. A raw trace may quote both.
-func predecessorContext(prompt string) *string {
-	match := contextBegins.FindStringSubmatchIndex(prompt)
-	if match == nil {
-		return nil
-	}
-	title, rest := prompt[match[2]:match[3]], prompt[match[1]:]
-	end := strings.LastIndex(rest, "=== PREVIOUS AGENT "+title+" ENDS ===")
-	if end < 0 {
-		return nil
-	}
-	return new(strings.TrimSpace(rest[:end]))
-}
+// HasGenerator reports whether a model may have written a view's context. The harness names one for every view.
+func HasGenerator(view string) bool { return view != runid.RepoOnly && view != "raw_trace" }

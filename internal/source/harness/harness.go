@@ -29,15 +29,16 @@ func (s Source) Find(ctx context.Context, selection source.Selection, jobs int) 
 	if err != nil {
 		return nil, err
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	group, sorting := errgroup.WithContext(ctx)
 	group.SetLimit(jobs)
 	for _, tree := range trees {
-		group.Go(func() error { return tree.sort(ctx, selection.Selects(tree.name), selection.Exclude) })
+		group.Go(func() error { return tree.sort(sorting, selection.Selects(tree.name), selection.Exclude) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 
+	strays := findStrays(ctx, root, trees, selection)
 	study := &source.Study{Inputs: []string{s.Dir, root}}
 	var runs []source.Run
 	for _, tree := range trees {
@@ -48,9 +49,13 @@ func (s Source) Find(ctx context.Context, selection source.Selection, jobs int) 
 		study.Inputs = append(study.Inputs, tree.links...)
 		runs = append(runs, tree.runs...)
 	}
+	// Without runs nothing is exported, and warnings alone would call that ok.
+	if len(runs) > 0 {
+		study.Problems = append(study.Problems, strays...)
+	}
 	study.Sources = []schema.Source{{Kind: schema.SourceRuns, Runs: int64(len(runs))}}
 	study.Arrange(runs, selection)
-	return study, nil
+	return study, ctx.Err()
 }
 
 // NewReader implements [source.Source].

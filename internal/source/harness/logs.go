@@ -43,7 +43,9 @@ func (b *builder) records(log logFile) iter.Seq[files.Record] {
 	return func(yield func(files.Record) bool) {
 		mismatched := false
 		for record := range log.read(b.files.Folder, log.name) {
-			if state, ok := log.format.Event(record.Value).FullState(); ok && !mismatched {
+			event := log.format.Event(record.Value)
+			b.states.observeEvent(event, b.Learnt)
+			if state, ok := event.FullState(); ok && !mismatched {
 				b.takeAgent(state)
 				mismatched = !b.checkModel(state, log, record.Index)
 			}

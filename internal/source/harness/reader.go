@@ -9,6 +9,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
+	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -16,6 +17,9 @@ import (
 type reader struct {
 	files.Reader
 	benchmark *schema.Benchmark
+	states    stateLearner
+	// inLogs is what the logs that Read has passed on gave away.
+	inLogs redact.Learnt
 }
 
 // runFolder is the folder of one run.
@@ -31,13 +35,15 @@ func (*reader) Close() {}
 
 // Read implements [source.Reader].
 func (r *reader) Read(_ context.Context, run source.Run, allowed *allowlist.List, sink source.Sink) (*source.Rows, error) {
-	b := &builder{Rows: source.NewRows(run.ID), run: run, files: r.open(run), allowlist: allowed, benchmark: r.benchmark}
+	b := &builder{Rows: source.NewRows(run.ID), run: run, files: r.open(run), allowlist: allowed, benchmark: r.benchmark, states: &r.states}
+	b.Learnt = &r.inLogs
 	b.Run.LogFormat = new(schema.LogHandoff)
 	b.readMetadata()
 	b.readState()
 	b.readValidation()
 	b.readSummary()
 	b.readSmallFiles()
+	b.readTimings()
 	b.readCheckpoints()
 	if err := b.readLogs(sink); err != nil {
 		return nil, err
@@ -56,6 +62,7 @@ type builder struct {
 	files     runFolder
 	allowlist *allowlist.List
 	benchmark *schema.Benchmark
+	states    *stateLearner
 	// These are from the metadata, for the handoff row.
 	generatorModel, promptVersion *string
 }

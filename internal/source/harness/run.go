@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
@@ -61,13 +60,7 @@ func (b *builder) readSummary() {
 }
 
 func (b *builder) readSmallFiles() {
-	timings, run := b.files.Object(TimingsFile), b.Run
-	run.TimingsJSON = b.allowed("timings_json", timings)
-	run.StartedAt = agentlog.ParseTime(timings.Get("started_at").String())
-	// The summary only repeats the timings, and may be older.
-	run.AgentSeconds = cmp.Or(timings.Get("phases", "openhands_agent", "duration_seconds").Float(), run.AgentSeconds)
-	run.TotalSeconds = cmp.Or(timings.Get("total_seconds").Float(), run.TotalSeconds)
-
+	run := b.Run
 	run.ScoreJSON = b.allowed("score_json", b.files.Object(ScoreFile))
 
 	runError := b.files.Object(RunErrorFile)

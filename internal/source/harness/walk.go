@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -32,11 +33,14 @@ type tree struct {
 
 	runs     []source.Run
 	problems []schema.Finding
+	// recordedIDs holds the run_id in the metadata of each canonical folder, which may have been moved there.
+	recordedIDs []string
 }
 
 // walkRoot finds the canonical folders by their names alone.
 func (s Source) walkRoot(ctx context.Context, jobs int) (root string, trees []*tree, err error) {
 	dir := s.Dir
+	var onlyStrays error
 	for _, root := range candidateRoots(dir) {
 		entries, err := readDir(root)
 		if err != nil && root == dir {
@@ -60,8 +64,9 @@ func (s Source) walkRoot(ctx context.Context, jobs int) (root string, trees []*t
 		if slices.ContainsFunc(trees, func(t *tree) bool { return len(t.folders) > 0 }) {
 			return root, trees, nil
 		}
+		onlyStrays = cmp.Or(onlyStrays, errOnlyStrays(root, trees))
 	}
-	return "", nil, fmt.Errorf("%s: %w", dir, source.ErrNoRuns)
+	return "", nil, cmp.Or(onlyStrays, fmt.Errorf("%s: %w", dir, source.ErrNoRuns))
 }
 
 // candidateRoots returns the folders that may hold the tasks, the likelier first.
