@@ -3,6 +3,8 @@ package redact
 import (
 	"bytes"
 	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // accountPlaces lists where an account stands. A learnt name is replaced only
@@ -41,14 +43,14 @@ var (
 
 // inPath: /scratch/name, /gpfs/lab/name/runs, ~name.
 func (m *matcher) inPath(start, end int) bool {
-	if at(m.text, start-1) == '~' {
-		command := blanks.skipBack(m.text, start-1, 4)
-		return at(m.text, end) == '/' || at(m.text, start-2) == '/' || command < start-1 && alnum[at(m.text, command-1)] && !endsIn(m.text[:command], "return", " and", " or", "if")
+	if at(m.Text, start-1) == '~' {
+		command := blanks.SkipBack(m.Text, start-1, 4)
+		return at(m.Text, end) == '/' || at(m.Text, start-2) == '/' || command < start-1 && alnum[at(m.Text, command-1)] && !endsIn(m.Text[:command], "return", " and", " or", "if")
 	}
-	if !slashes[at(m.text, start-1)] {
+	if !slashes[at(m.Text, start-1)] {
 		return false
 	}
-	whole := nameEnd(m.text, start) == end
+	whole := nameEnd(m.Text, start) == end
 	f, ok := m.foldersBefore(start)
 	if f.count > 0 && whole && homeFolders.has(bytes.TrimRight(f.names[f.count-1], digitChars)) {
 		return true
@@ -60,25 +62,25 @@ func (m *matcher) inPath(start, end int) bool {
 	if slices.ContainsFunc(f.names[1:f.count], codeFolders.has) {
 		return false
 	}
-	return whole || f.count == 1 && at(m.text, end) != '.' // /tmp/name_cache
+	return whole || f.count == 1 && at(m.Text, end) != '.' // /tmp/name_cache
 }
 
-var pathJoiners = chars("-_.+")
+var pathJoiners = ascii.Of("-_.+")
 
 // inEncodedPath: -home-name-demo, home__name__runs, pytest-of-name.
 func (m *matcher) inEncodedPath(start, _ int) bool {
-	joint := pathJoiners.skipBack(m.text, start, 3)
-	before := bytes.TrimRight(m.text[max(0, joint-16):joint], digitChars)
+	joint := pathJoiners.SkipBack(m.Text, start, 3)
+	before := bytes.TrimRight(m.Text[max(0, joint-16):joint], digitChars)
 	return joint < start && endsIn(before, "home", "users", "scratch", "pytest-of", "hsperfdata", "torchinductor")
 }
 
-var modeChars = chars("-rwxsStTdlcbp.+@")
+var modeChars = ascii.Of("-rwxsStTdlcbp.+@")
 
 // inListing: the owner and group columns of ls -l, find -ls and tar -tv.
 func (m *matcher) inListing(start, _ int) bool {
-	fields := bytes.Fields(lineBefore(m.text, start, 100))
+	fields := bytes.Fields(lineBefore(m.Text, start, 100))
 	for i := len(fields) - 1; i >= max(0, len(fields)-3); i-- {
-		if mode := fields[i][max(0, len(fields[i])-10):]; len(mode) == 10 && modeChars.all(mode) && contains(mode, "r") {
+		if mode := fields[i][max(0, len(fields[i])-10):]; len(mode) == 10 && modeChars.All(mode) && contains(mode, "r") {
 			return true
 		}
 	}
@@ -88,43 +90,43 @@ func (m *matcher) inListing(start, _ int) bool {
 // ownerColumn is the width to which ps and squeue clip a name.
 const ownerColumn = 8
 
-var numberChars = chars(digitChars + ".:-")
+var numberChars = ascii.Of(digitChars + ".:-")
 
 // inProcessList: the owner column of ps, top, lsof, who and squeue.
 func (m *matcher) inProcessList(start, end int) bool {
-	if !blanks[at(m.text, end)] || start > 0 && !spaces[m.text[start-1]] && !quotes[m.text[start-1]] {
+	if !blanks[at(m.Text, end)] || start > 0 && !spaces[m.Text[start-1]] && !quotes[m.Text[start-1]] {
 		return false
 	}
-	rest := m.text[end:min(len(m.text), end+80)]
+	rest := m.Text[end:min(len(m.Text), end+80)]
 	rest, _, _ = bytes.Cut(rest, []byte("\n"))
-	before, after := bytes.Fields(lineBefore(m.text, start, 80)), bytes.Fields(rest)
+	before, after := bytes.Fields(lineBefore(m.Text, start, 80)), bytes.Fields(rest)
 	if len(after) < 3 {
 		return false
 	}
-	numbered := len(before) > 0 && digits.all(before[len(before)-1])
+	numbered := len(before) > 0 && digits.All(before[len(before)-1])
 	switch {
 	case has(after[0], 0, "pts/") || has(after[0], 0, "tty"):
 		return true
-	case len(before) == 0 || numbered || quotes[m.text[start-1]]:
-		if digits.all(after[0]) && numberChars.all(after[1]) && numberChars.all(after[2]) && len(after) > 4 {
+	case len(before) == 0 || numbered || quotes[m.Text[start-1]]:
+		if digits.All(after[0]) && numberChars.All(after[1]) && numberChars.All(after[2]) && len(after) > 4 {
 			return true
 		}
 		return numbered && (has(after[1], 0, "IPv") || has(after[1], 0, "REG") || has(after[1], 0, "DIR"))
 	}
-	return len(before) == 3 && digits[before[0][0]] && len(after[0]) <= 2 && uppers.all(after[0]) && numberChars.all(after[1])
+	return len(before) == 3 && digits[before[0][0]] && len(after[0]) <= 2 && uppers.All(after[0]) && numberChars.All(after[1])
 }
 
 // beforeHost: name@host in a prompt, an ssh command or a URL, but not an email address.
 func (m *matcher) beforeHost(start, end int) bool {
-	if has(m.text, start-3, "://") && (at(m.text, end) == '@' || at(m.text, end) == ':' && end < m.userinfoEnd(start)) {
+	if has(m.Text, start-3, "://") && (at(m.Text, end) == '@' || at(m.Text, end) == ':' && end < m.userinfoEnd(start)) {
 		return true
 	}
-	if at(m.text, end) != '@' || at(m.text, start-1) == '/' || pathJoiners[at(m.text, start-1)] && alnum[at(m.text, start-2)] {
+	if at(m.Text, end) != '@' || at(m.Text, start-1) == '/' || pathJoiners[at(m.Text, start-1)] && alnum[at(m.Text, start-2)] {
 		return false
 	}
-	host, hostEnd := readHost(m.text, end+1)
+	host, hostEnd := readHost(m.Text, end+1)
 	if len(host) == 0 {
-		return has(m.text, end+1, markerPrefix)
+		return has(m.Text, end+1, markerPrefix)
 	}
 	_, isIP := parseIP(host)
 	return isIP || len(host) > 1 && !contains(host, ".") || under(host, privateDomains) || m.known.hosts.has(host) || m.isLogin(start, hostEnd)
@@ -132,17 +134,17 @@ func (m *matcher) beforeHost(start, end int) bool {
 
 // userinfoEnd returns the offset of the @ in the authority that starts at i, or i.
 func (m *matcher) userinfoEnd(i int) int {
-	return i + max(0, bytes.IndexByte(m.text[i:wordChars.skipUpTo(m.text, i, maxJudged)], '@'))
+	return i + max(0, bytes.IndexByte(m.Text[i:wordChars.SkipUpTo(m.Text, i, maxJudged)], '@'))
 }
 
 var remoteCommands = []string{"ssh ", "scp ", "sftp ", "rsync ", "mosh ", "ssh-copy-id "}
 
 // isLogin reports whether name@host at text[start:end] is a prompt or the target of a remote command.
 func (m *matcher) isLogin(start, end int) bool {
-	if next := at(m.text, end+1); at(m.text, end) == ':' && (next == '~' || next == '/') || has(m.text, end, " ~") || has(m.text, end, "'s password") {
+	if next := at(m.Text, end+1); at(m.Text, end) == ':' && (next == '~' || next == '/') || has(m.Text, end, " ~") || has(m.Text, end, "'s password") {
 		return true
 	}
-	line := lineBefore(m.text, start, 100)
+	line := lineBefore(m.Text, start, 100)
 	for _, command := range remoteCommands {
 		if n := bytes.Index(line, []byte(command)); n >= 0 && !alnum[at(line, n-1)] {
 			return true
@@ -155,35 +157,35 @@ var userWords = []string{"user", "username", "user_name", "logname", "owner", "l
 
 // afterUserWord: USER=name, "username": "name", uid=1000(name), chown name:name, and the answer to whoami.
 func (m *matcher) afterUserWord(start, end int) bool {
-	if nameEnd(m.text, start) != end {
+	if nameEnd(m.Text, start) != end {
 		return false
 	}
-	if m.role == accountRole && start == 0 && end == len(m.text) {
+	if m.role == accountRole && start == 0 && end == len(m.Text) {
 		return true
 	}
-	if at(m.text, start-1) == '(' && digits[at(m.text, start-2)] && at(m.text, end) == ')' {
-		c := at(m.text, digits.skipBack(m.text, start-1, 10)-1)
+	if at(m.Text, start-1) == '(' && digits[at(m.Text, start-2)] && at(m.Text, end) == ')' {
+		c := at(m.Text, digits.SkipBack(m.Text, start-1, 10)-1)
 		return c == '=' || c == ','
 	}
-	if at(m.text, start-1) == '/' && at(m.text, end) == ')' && endsIn(m.text[:statIDChars.skipBack(m.text, start-1, 16)], "uid:", "gid:") {
+	if at(m.Text, start-1) == '/' && at(m.Text, end) == ')' && endsIn(m.Text[:statIDChars.SkipBack(m.Text, start-1, 16)], "uid:", "gid:") {
 		return true
 	}
-	if name := m.text[start:end]; at(m.text, start-1) == ':' && has(m.text, start-1-len(name), string(name)) {
+	if name := m.Text[start:end]; at(m.Text, start-1) == ':' && has(m.Text, start-1-len(name), string(name)) {
 		return true
 	}
-	if has(m.text, end, ":x:") || at(m.text, end) == ':' && has(m.text, end+1, string(m.text[start:end])) {
+	if has(m.Text, end, ":x:") || at(m.Text, end) == ':' && has(m.Text, end+1, string(m.Text[start:end])) {
 		return true
 	}
-	link := userLinks.skipBack(m.text, start, 8)
-	before := m.text[:link]
-	if contains(m.text[link:start], "\n") {
+	link := userLinks.SkipBack(m.Text, start, 8)
+	before := m.Text[:link]
+	if contains(m.Text[link:start], "\n") {
 		return endsIn(before, "whoami", "$user")
 	}
 	return link < start && endsIn(before, userWords...)
 }
 
 var (
-	userLinks = chars(" \t\r\n\"'=:]")
+	userLinks = ascii.Of(" \t\r\n\"'=:]")
 	// statIDChars lie between the label and the name in stat's Uid: ( 1000/name).
-	statIDChars = chars(digitChars + " (")
+	statIDChars = ascii.Of(digitChars + " (")
 )

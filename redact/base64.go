@@ -1,6 +1,10 @@
 package redact
 
-import "encoding/base64"
+import (
+	"encoding/base64"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+)
 
 // minEncoded is the length of the shortest token in base64.
 const minEncoded = 26
@@ -8,28 +12,28 @@ const minEncoded = 26
 // base64Runs flags the runs of base64 that decode to text with a credential in it.
 func (m *matcher) base64Runs() {
 	// Each try starts at the far end of the shortest run, so most bytes are never read.
-	for start := 0; start+minEncoded <= len(m.text); {
-		if first := blobChars.skipBack(m.text, start+minEncoded, minEncoded); first > start {
+	for start := 0; start+minEncoded <= len(m.Text); {
+		if first := blobChars.SkipBack(m.Text, start+minEncoded, minEncoded); first > start {
 			start = first
 			continue
 		}
-		end := blobChars.skip(m.text, start+minEncoded)
-		if m.hidesCredential(m.text[start:end]) {
-			m.addAs(ruleBase64, kindPossibleCredential, start, padding.skipUpTo(m.text, end, 2))
+		end := blobChars.Skip(m.Text, start+minEncoded)
+		if m.hidesCredential(m.Text[start:end]) {
+			m.addAs(ruleBase64, kindPossibleCredential, start, padding.SkipUpTo(m.Text, end, 2))
 		}
 		start = end + 1
 	}
 }
 
-var padding = chars("=")
+var padding = ascii.Of("=")
 
 func (m *matcher) hidesCredential(run []byte) bool {
 	// The first bytes tell text from paths, hashes and images.
-	if !uppers.any(run[:minEncoded]) || !isText(m.unwrap(run[:16])) {
+	if !uppers.Any(run[:minEncoded]) || !isText(m.unwrap(run[:16])) {
 		return false
 	}
 	if m.inner == nil {
-		m.inner = &matcher{isInner: true}
+		m.inner = &matcher{isInner: true, tally: m.tally}
 	}
 	for _, s := range m.inner.find(m.known, m.unwrap(run), noRole) {
 		if kinds[s.kind].secret && !kinds[s.kind].flagged && s.verdict != kept {

@@ -14,6 +14,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -44,7 +45,7 @@ func learn(t testing.TB, docs ...string) (learnt Learnt) {
 }
 
 var alphabets = map[byte]string{
-	'a': alnumChars, 'u': alnumChars + "-_", 'b': alnumChars + "+/", 'h': digitChars + "abcdef", 'l': lowerChars + digitChars, 'B': upperChars + "234567",
+	'a': alnumChars, 'u': alnumChars + "-_", 'b': alnumChars + "+/", 'h': digitChars + "abcdef", 'l': ascii.LowerChars + digitChars, 'B': ascii.UpperChars + "234567",
 }
 
 func draw(random *rand.Rand, alphabet string, n int) string {

@@ -5,21 +5,21 @@ import "bytes"
 // loginOption matches curl's -u user:password.
 func (m *matcher) loginOption(_, end int) int {
 	start := end
-	if c := at(m.text, end); c == ' ' || c == '=' {
+	if c := at(m.Text, end); c == ' ' || c == '=' {
 		start++
-	} else if m.text[end-1] != 'u' {
+	} else if m.Text[end-1] != 'u' {
 		return end
 	}
-	if quotes[at(m.text, start)] {
+	if quotes[at(m.Text, start)] {
 		start++
 	}
-	m.login(start, shellWord.skipUpTo(m.text, start, 2*maxJudged))
+	m.login(start, shellWord.SkipUpTo(m.Text, start, 2*maxJudged))
 	return end
 }
 
 // groupedLoginOption matches curl's -u at the end of a group of options such as -sSu.
 func (m *matcher) groupedLoginOption(_, start int) int {
-	if end := letters.skipUpTo(m.text, start, 8); m.text[end-1] == 'u' && at(m.text, end) == ' ' {
+	if end := letters.SkipUpTo(m.Text, start, 8); m.Text[end-1] == 'u' && at(m.Text, end) == ' ' {
 		m.loginOption(start, end)
 	}
 	return start
@@ -27,8 +27,8 @@ func (m *matcher) groupedLoginOption(_, start int) int {
 
 // cookieOption matches curl's -b name=value.
 func (m *matcher) cookieOption(start, end int) int {
-	if contains(m.text[max(0, start-maxJudged):start+1], "curl ") {
-		if v, ok := m.readValue(end, name{end: end, link: spaced}); ok && contains(m.text[v.start:v.end], "=") {
+	if contains(m.Text[max(0, start-maxJudged):start+1], "curl ") {
+		if v, ok := m.readValue(end, name{end: end, link: spaced}); ok && contains(m.Text[v.start:v.end], "=") {
 			m.cookies(v)
 		}
 	}
@@ -37,16 +37,16 @@ func (m *matcher) cookieOption(start, end int) int {
 
 // login judges user:password. Without a password the user may be the secret.
 func (m *matcher) login(start, end int) {
-	colon := bytes.IndexByte(m.text[start:end], ':')
-	if colon < 0 || has(m.text, start+colon, "://") || slashes.any(m.text[start:start+colon]) {
+	colon := bytes.IndexByte(m.Text[start:end], ':')
+	if colon < 0 || has(m.Text, start+colon, "://") || slashes.Any(m.Text[start:start+colon]) {
 		return
 	}
-	user, password := m.text[start:start+colon], m.text[start+colon+1:end]
+	user, password := m.Text[start:start+colon], m.Text[start+colon+1:end]
 	if isCredible(user) && !isCredible(password) && !contains(user, "@") {
 		m.add(kindCredential, start, start+colon)
 	}
 	// Docker's -u takes user:group.
-	if len(password) >= minCredible || symbols.any(password) || digits.any(password) && letters.any(password) {
+	if len(password) >= minCredible || symbols.Any(password) || digits.Any(password) && letters.Any(password) {
 		m.judge(passwordRole, value{start: start + colon + 1, end: end, setting: true})
 	}
 }
@@ -58,17 +58,17 @@ var secretArguments = map[string]string{
 }
 
 func (m *matcher) secretArgument(start, end int) int {
-	line, _, _ := bytes.Cut(m.text[end:min(len(m.text), end+maxJudged)], []byte("\n"))
-	option := secretArguments[string(m.text[start:end])]
+	line, _, _ := bytes.Cut(m.Text[end:min(len(m.Text), end+maxJudged)], []byte("\n"))
+	option := secretArguments[string(m.Text[start:end])]
 	n := bytes.Index(line, []byte(option))
 	if n < 0 {
 		return end
 	}
 	i := end + n + len(option)
-	for has(m.text, i, " --") && option == "" && i < end+len(line) {
-		i = shellWord.skipUpTo(m.text, i+1, maxJudged)
+	for has(m.Text, i, " --") && option == "" && i < end+len(line) {
+		i = shellWord.SkipUpTo(m.Text, i+1, maxJudged)
 	}
-	if v, ok := m.readValue(i, name{end: i, link: spaced}); ok && isCredible(m.text[v.start:v.end]) && !m.hasSpace(v) {
+	if v, ok := m.readValue(i, name{end: i, link: spaced}); ok && isCredible(m.Text[v.start:v.end]) && !m.hasSpace(v) {
 		m.addValue(kindCredential, v)
 	}
 	return end
@@ -76,6 +76,6 @@ func (m *matcher) secretArgument(start, end int) int {
 
 // dataSource matches the login in a data source name of Go's MySQL driver: user:password@tcp(host).
 func (m *matcher) dataSource(sign, end int) int {
-	m.login(bareValue.skipBack(m.text, sign, maxJudged), sign)
+	m.login(bareValue.SkipBack(m.Text, sign, maxJudged), sign)
 	return end
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // field is the meaning of a key in an agent's configuration.
@@ -87,26 +88,26 @@ var configAnchors = []string{"agent", "llm", "mcp_config", "mcpServers", "extra_
 // lies in prose or was printed by Python.
 func (m *matcher) config(start, end int) int {
 	open := start - 1
-	if has(m.text, end, "_context") {
+	if has(m.Text, end, "_context") {
 		end += len("_context")
 	}
-	if quote := at(m.text, open); quotes[quote] && at(m.text, end) == quote && at(m.text, end+1) == ':' {
+	if quote := at(m.Text, open); quotes[quote] && at(m.Text, end) == quote && at(m.Text, end+1) == ':' {
 		m.followConfig(open)
-	} else if brace := assignmentChars.skipUpTo(m.text, end, 4); at(m.text, brace) == '{' && configFields[string(m.text[start:end])] == secretsField {
+	} else if brace := assignmentChars.SkipUpTo(m.Text, end, 4); at(m.Text, brace) == '{' && configFields[string(m.Text[start:end])] == secretsField {
 		return m.credibleStrings(brace)
 	}
 	return end
 }
 
-var assignmentChars = chars(" =:")
+var assignmentChars = ascii.Of(" =:")
 
 // credibleStrings replaces the credible strings up to the next closing brace.
 // It serves extra_headers={...}, which may as well be source code as a printed configuration.
 func (m *matcher) credibleStrings(i int) int {
-	for stop := min(len(m.text), i+8*maxJudged); i < stop && m.text[i] != '}'; i++ {
-		if quotes[m.text[i]] {
-			end, _ := m.closeQuote(i, maxJudged)
-			if text := m.text[i+1 : end]; isCredible(text) && !spaces.any(text) && at(m.text, end+1) != ':' {
+	for stop := min(len(m.Text), i+8*maxJudged); i < stop && m.Text[i] != '}'; i++ {
+		if quotes[m.Text[i]] {
+			end, _ := m.CloseQuote(i, maxJudged)
+			if text := m.Text[i+1 : end]; isCredible(text) && !spaces.Any(text) && at(m.Text, end+1) != ':' {
 				m.addValue(kindCredential, value{start: i + 1, end: end})
 			}
 			i = end
@@ -117,20 +118,20 @@ func (m *matcher) credibleStrings(i int) int {
 
 // followCutJSON follows a text that starts like a record, and so is one that does not parse.
 func (m *matcher) followCutJSON() {
-	i := recordStart.skip(m.text, 0)
-	if at(m.text, i) == '"' && contains(m.text[:i], "{") {
+	i := recordStart.Skip(m.Text, 0)
+	if at(m.Text, i) == '"' && contains(m.Text[:i], "{") {
 		m.rule, m.cutOff = ruleConfig, true
 		m.followConfig(0)
 	}
 }
 
-var recordStart = chars(" \t\r\n,[{")
+var recordStart = ascii.Of(" \t\r\n,[{")
 
 // followConfig reads the member or value at i for as long as it looks like JSON.
 func (m *matcher) followConfig(i int) {
 	// A stretch is read once for each way of quoting: a string in it may hold another configuration.
-	first := recordStart.skip(m.text, i)
-	quoting := [2]int{int(m.text[first]), m.quoteDepth(first)}
+	first := recordStart.Skip(m.Text, i)
+	quoting := [2]int{int(m.Text[first]), m.QuoteDepth(first)}
 	if i < m.followed[quoting] {
 		return
 	}
@@ -144,12 +145,12 @@ func (m *matcher) followConfig(i int) {
 		named = false
 		return stack[len(stack)-1].enter(l, kind)
 	}
-	for more := true; more && i < len(m.text); i++ {
-		switch c := m.text[i]; c {
+	for more := true; more && i < len(m.Text); i++ {
+		switch c := m.Text[i]; c {
 		case '"', '\'':
-			end, closed := m.closeQuote(i, math.MaxInt32)
-			if closed && at(m.text, blanks.skip(m.text, end+1)) == ':' {
-				l, named = labelOf(m.text[i+1:end]), true
+			end, closed := m.CloseQuote(i, math.MaxInt32)
+			if closed && at(m.Text, blanks.Skip(m.Text, end+1)) == ':' {
+				l, named = labelOf(m.Text[i+1:end]), true
 			} else {
 				m.configValue(enter(jsonscan.String).role, i+1, end)
 				more = closed && len(stack) > 1
@@ -173,11 +174,11 @@ func (m *matcher) followConfig(i int) {
 }
 
 // scalarChars may stand between the strings and brackets of JSON, or of Python's way to print it.
-var scalarChars = chars(alnumChars + " \t\r\n,:.+-()")
+var scalarChars = ascii.Of(alnumChars + " \t\r\n,:.+-()")
 
 // configValue judges a whole string by its place in a configuration.
 func (m *matcher) configValue(role role, start, end int) {
-	value := m.text[start:end]
+	value := m.Text[start:end]
 	switch {
 	case role == configSecret && !isStandIn(value) && (!isDummy(value) || contains(value, "123")): // sk-1234 may be in use
 		m.addAs(ruleConfig, kindCredential, start, end)

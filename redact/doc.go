@@ -15,6 +15,6 @@
 // Some secrets have no recognisable shape. Show a study's configurations to a
 // [Learnt] first, and they are caught wherever else they occur.
 //
-// The methods that take a jsonscan.Value are for this module only: other
-// modules cannot build one, and the methods may change with any version.
+// The methods that take a jsonscan.Value are for this module, since no other can
+// build one. [Redactor.JSON], [Redactor.ScanJSON] and [Learnt.ObserveJSON] do the same for bytes.
 package redact

@@ -7,11 +7,13 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 var (
-	localChars  = chars(alnumChars + "._+-")
-	domainChars = chars(alnumChars + ".-")
+	localChars  = ascii.Of(alnumChars + "._+-")
+	domainChars = ascii.Of(alnumChars + ".-")
 
 	// robots are mailboxes that reach no person.
 	robots = words("git hg noreply no-reply donotreply do-not-reply")
@@ -25,23 +27,23 @@ var (
 
 // email flags an address.
 func (m *matcher) email(sign, next int) int {
-	if !alnum[at(m.text, next)] && at(m.text, next) < utf8.RuneSelf || sign < m.authorityEnd {
+	if !alnum[at(m.Text, next)] && at(m.Text, next) < utf8.RuneSelf || sign < m.authorityEnd {
 		return next
 	}
-	start, end := m.localStart(sign), domainEnd(m.text, next)
-	for i := next + 1; i < end && len(m.escapes) > 0; i++ {
-		if m.seam(i) && isMailDomain(m.text[next:i]) && m.text[i] != '.' {
+	start, end := m.localStart(sign), domainEnd(m.Text, next)
+	for i := next + 1; i < end && m.Differs(); i++ {
+		if m.Seam(i) && isMailDomain(m.Text[next:i]) && m.Text[i] != '.' {
 			end = i
 		}
 	}
-	local, domain := m.text[start:sign], m.text[next:end]
-	switch after := at(m.text, end); {
+	local, domain := m.Text[start:sign], m.Text[next:end]
+	switch after := at(m.Text, end); {
 	case len(local) == 0 || !isMailDomain(domain) || after == '(' || after == '_' || after == '@':
-	case robots.has(local) || robotAddresses.has(m.text[start:end]) || under(domain, reservedDomains):
-	case at(m.text, start-1) == ':' && m.isURLPassword(start-1):
-	case after == '/' && at(m.text, start-1) == ' ' && contains(m.text[wordChars.skipBack(m.text, start-1, 64):start], "://"): // a password with a space
-	case after == ':' && (at(m.text, end+1) == '~' || at(m.text, end+1) == '/'): // a prompt, or scp's target
-	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.text, start-1) != '<': // a@b.real
+	case robots.has(local) || robotAddresses.has(m.Text[start:end]) || under(domain, reservedDomains):
+	case at(m.Text, start-1) == ':' && m.isURLPassword(start-1):
+	case after == '/' && at(m.Text, start-1) == ' ' && contains(m.Text[wordChars.SkipBack(m.Text, start-1, 64):start], "://"): // a password with a space
+	case after == ':' && (at(m.Text, end+1) == '~' || at(m.Text, end+1) == '/'): // a prompt, or scp's target
+	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.Text, start-1) != '<': // a@b.real
 	default:
 		m.add(kindEmail, start, end)
 	}
@@ -52,14 +54,14 @@ func (m *matcher) email(sign, next int) int {
 func (m *matcher) localStart(sign int) int {
 	i := sign
 	for sign-i < 64 && i > 0 {
-		r, size := utf8.DecodeLastRune(m.text[:i])
-		apostrophe := r == '\'' && i < sign && letters[at(m.text, i-2)] && !alnum[at(m.text, i-3)] && strings.IndexByte("od", lower(m.text[i-2])) >= 0
+		r, size := utf8.DecodeLastRune(m.Text[:i])
+		apostrophe := r == '\'' && i < sign && letters[at(m.Text, i-2)] && !alnum[at(m.Text, i-3)] && strings.IndexByte("od", ascii.Lower(m.Text[i-2])) >= 0
 		if !apostrophe && !isAddressRune(r, localChars) {
 			break
 		}
 		i -= size
 	}
-	for i < sign && pathJoiners[m.text[i]] { // a diff's sign, or an ellipsis
+	for i < sign && pathJoiners[m.Text[i]] { // a diff's sign, or an ellipsis
 		i++
 	}
 	return i
@@ -78,7 +80,7 @@ func domainEnd(text []byte, start int) int {
 }
 
 // isAddressRune allows the letters of scripts that put spaces between words.
-func isAddressRune(r rune, ascii *charset) bool {
+func isAddressRune(r rune, ascii *ascii.Set) bool {
 	if r < utf8.RuneSelf {
 		return ascii[r]
 	}
@@ -99,6 +101,6 @@ func isMailDomain(domain []byte) bool {
 
 // isURLPassword reports whether the colon at i parts the user and password of a URL that has lost its scheme.
 func (m *matcher) isURLPassword(colon int) bool {
-	user := localChars.skipBack(m.text, colon, 64)
-	return has(m.text, user-2, "//") || isDummy(m.text[user:colon]) && user < colon && isDummy(m.text[colon+1:localChars.skipUpTo(m.text, colon+1, 64)])
+	user := localChars.SkipBack(m.Text, colon, 64)
+	return has(m.Text, user-2, "//") || isDummy(m.Text[user:colon]) && user < colon && isDummy(m.Text[colon+1:localChars.SkipUpTo(m.Text, colon+1, 64)])
 }

@@ -3,6 +3,7 @@ package redact_test
 import (
 	"fmt"
 	"log"
+	"regexp"
 
 	"github.com/handoff-dataset/handoff-dataset/redact"
 )
@@ -44,4 +45,24 @@ func ExampleLearnt() {
 	// Output:
 	// <REDACTED_USER>@<REDACTED_ENDPOINT>:~$ plot --color black
 	// map[account_name:1 email:0 possible_credential:0]
+}
+
+func ExampleRedactor_ScanJSON() {
+	doc := `{"llm": {"api_key": "tulip7"}, "steps": [{"output": "cd /home/ada"}]}`
+	err := redact.New(redact.Options{}).ScanJSON([]byte(doc), func(m redact.Match) {
+		fmt.Println(m.Code, m.Rule, m.Path)
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// leftover_credential agent-config $.llm.api_key
+	// leftover_user home-path $.steps[0].output
+}
+
+func ExampleRule() {
+	badge := redact.Rule{ID: "lab-badge", Regex: regexp.MustCompile(`badge (\d{6})`), Keywords: []string{"badge"}}
+	r := redact.New(redact.Options{Rules: []redact.Rule{badge}})
+	fmt.Println(r.Text("GET /door?who=badge%20491207"), r.Tally().Matched("lab-badge"))
+	// Output: GET /door?who=badge%20<REDACTED_CREDENTIAL> true
 }

@@ -3,8 +3,11 @@ package redact
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 var homeAnchors = []string{"home", "/users", `\users`, "documents and settings"}
@@ -29,7 +32,7 @@ var (
 	// fileTypes end the name of a file, which no account has.
 	fileTypes = words("html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv")
 
-	segmentChars = chars(alnumChars + "_-.+$")
+	segmentChars = ascii.Of(alnumChars + "_-.+$")
 )
 
 // folders are the segments of a path that precede some offset, the first of them first.
@@ -45,20 +48,20 @@ const maxFolders = 6
 
 // foldersBefore reads the path that ends with a slash just before i. It fails for one that is too deep to matter.
 func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
-	for slashes[at(m.text, i-1)] {
-		end := slashes.skipBack(m.text, i, 8)
-		start := segmentChars.skipBack(m.text, end, 128)
-		name := m.text[start:end]
-		if at(m.text, start-1) == ':' && digits.all(name) && len(name) > 0 { // a port
+	for slashes[at(m.Text, i-1)] {
+		end := slashes.SkipBack(m.Text, i, 8)
+		start := segmentChars.SkipBack(m.Text, end, 128)
+		name := m.Text[start:end]
+		if at(m.Text, start-1) == ':' && digits.All(name) && len(name) > 0 { // a port
 			f.web = true
 			return f, true
 		}
 		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
-		pasted := has(m.text, end, "//") && storageRoots.has(m.text[i:letters.skipUpTo(m.text, i, 16)])
-		if len(name) == 0 || pasted || m.seam(end) || m.followsBareColour(end) || !slashes[at(m.text, start-1)] && isLeadIn(name) {
+		pasted := has(m.Text, end, "//") && storageRoots.has(m.Text[i:letters.SkipUpTo(m.Text, i, 16)])
+		if len(name) == 0 || pasted || m.Seam(end) || m.followsBareColour(end) || !slashes[at(m.Text, start-1)] && isLeadIn(name) {
 			// A marker is part of the path, which began somewhere before it.
-			f.absolute = at(m.text, end-1) != '>' || !touchesMarker(m.text, end-1, end)
-			f.web = f.count > 0 && endsIn(m.text[:i], "http://", "https://", "ws://", "wss://")
+			f.absolute = at(m.Text, end-1) != '>' || !touchesMarker(m.Text, end-1, end)
+			f.web = f.count > 0 && endsIn(m.Text[:i], "http://", "https://", "ws://", "wss://")
 			return f, true
 		}
 		if f.count == maxFolders {
@@ -96,21 +99,21 @@ func (f *folders) leadToHomes() bool {
 
 // homePath matches the account in /home/name, C:\Users\name and their kin.
 func (m *matcher) homePath(start, end int) int {
-	text := m.text
+	text := m.Text
 	if slashes[text[start]] {
 		start++
 	}
 	initial := text[start]
 	if initial == 'h' {
-		if end = digits.skipUpTo(text, end, 3); at(text, end) == 's' {
+		if end = digits.SkipUpTo(text, end, 3); at(text, end) == 's' {
 			end++
 		}
-		if prefix := lowers.skipBack(text, start, 8); at(text, prefix-1) == '/' && homePrefixes.has(text[prefix:start]) {
+		if prefix := lowers.SkipBack(text, start, 8); at(text, prefix-1) == '/' && homePrefixes.has(text[prefix:start]) {
 			start = prefix
 		}
 	}
-	name := slashes.skipUpTo(text, end, 4)
-	if name == end || segmentChars[at(text, start-1)] && !m.seam(start) {
+	name := slashes.SkipUpTo(text, end, 4)
+	if name == end || segmentChars[at(text, start-1)] && !m.Seam(start) {
 		return end
 	}
 	f, ok := m.foldersBefore(start)
@@ -119,7 +122,7 @@ func (m *matcher) homePath(start, end int) int {
 	}
 	name = m.skipShards(name)
 	windows := text[end] == '\\' || at(text, start-2) == ':' && !alnum[at(text, start-4)] || f.count > 0 && len(f.names[f.count-1]) == 1
-	nameEnd := m.accountEnd(name, lower(initial) != 'h' && (windows || lower(initial) == 'd' || uppers[at(text, name)]))
+	nameEnd := m.accountEnd(name, ascii.Lower(initial) != 'h' && (windows || ascii.Lower(initial) == 'd' || uppers[at(text, name)]))
 	account := text[name:nameEnd]
 	// An archive's listing drops the first slash, but a dot folder gives a home away.
 	dotFolder := has(text, nameEnd, "/.") && letters[at(text, nameEnd+2)] && !f.web
@@ -137,14 +140,14 @@ func (m *matcher) homePath(start, end int) int {
 // memberOfGroup matches the account below a folder in /home that ends at i and
 // is a group's: /home/ad.acme.io/name, /home/lab/n/name.
 func (m *matcher) memberOfGroup(group []byte, i int) {
-	if at(m.text, i) != '/' {
+	if at(m.Text, i) != '/' {
 		return
 	}
 	start := m.skipInitial(i + 1)
 	if start == i+1 && !isLoginDomain(group) {
 		return
 	}
-	if end := nameEnd(m.text, start); end-start > 2 && isPersonal(m.text[start:end]) && !codeFolders.has(m.text[start:end]) {
+	if end := nameEnd(m.Text, start); end-start > 2 && isPersonal(m.Text[start:end]) && !codeFolders.has(m.Text[start:end]) {
 		m.add(kindUser, start, end)
 	}
 }
@@ -158,8 +161,8 @@ func isLoginDomain(folder []byte) bool {
 
 // encodedHome matches the account in a folder that is named after a path: projects/-home-name-demo.
 func (m *matcher) encodedHome(_, start int) int {
-	end := identifier.skipUpTo(m.text, start, 64)
-	if isPersonal(m.text[start:end]) {
+	end := identifier.SkipUpTo(m.Text, start, 64)
+	if isPersonal(m.Text[start:end]) {
 		m.add(kindUser, start, end)
 	}
 	return start
@@ -173,7 +176,7 @@ func (f *folders) onCluster() bool {
 // skipShards passes the folder that spreads homes over the alphabet, as in /home/m/mkowalski, and /home/users.
 func (m *matcher) skipShards(i int) int {
 	for _, folder := range [...]string{"./", "users/"} {
-		if has(m.text, i, folder) {
+		if has(m.Text, i, folder) {
 			i += len(folder)
 		}
 	}
@@ -182,7 +185,7 @@ func (m *matcher) skipShards(i int) int {
 
 // skipInitial passes a folder that is named after the first letter of the account below it.
 func (m *matcher) skipInitial(i int) int {
-	if lowers[at(m.text, i)] && at(m.text, i+1) == '/' && (at(m.text, i+2) == m.text[i] || has(m.text, i+2, markerUser)) {
+	if lowers[at(m.Text, i)] && at(m.Text, i+1) == '/' && (at(m.Text, i+2) == m.Text[i] || has(m.Text, i+2, markerUser)) {
 		i += 2
 	}
 	return i
@@ -191,20 +194,20 @@ func (m *matcher) skipInitial(i int) int {
 // accountEnd returns the end of the account name at i. On Windows it may have
 // spaces, if a separator or a quote shows where it ends.
 func (m *matcher) accountEnd(i int, spaced bool) int {
-	end := nameEnd(m.text, i)
-	if at(m.text, end) == '@' && end > i { // an account of a directory service
-		if domain := nameEnd(m.text, end+1); slashes[at(m.text, domain)] {
+	end := nameEnd(m.Text, i)
+	if at(m.Text, end) == '@' && end > i { // an account of a directory service
+		if domain := nameEnd(m.Text, end+1); slashes[at(m.Text, domain)] {
 			return domain
 		}
 	}
-	for next, more := end, 3; spaced && end > i && more > 0 && at(m.text, next) == ' '; more-- {
+	for next, more := end, 3; spaced && end > i && more > 0 && at(m.Text, next) == ' '; more-- {
 		word := next + 1
-		if next = nameEnd(m.text, word); next == word {
+		if next = nameEnd(m.Text, word); next == word {
 			break
 		}
 		// What follows may read as an escape in the view: \notes.
-		separator := slashes[at(m.text, next)] || at(m.written(next), 0) == '\\' && (!lowers[m.text[word]] || lowers[m.text[i]]) && !quotes[m.text[next]]
-		if separator || !lowers[m.text[word]] && (next == len(m.text) || quotes[m.text[next]]) {
+		separator := slashes[at(m.Text, next)] || at(m.Written(next), 0) == '\\' && (!lowers[m.Text[word]] || lowers[m.Text[i]]) && !quotes[m.Text[next]]
+		if separator || !lowers[m.Text[word]] && (next == len(m.Text) || quotes[m.Text[next]]) {
 			return next
 		}
 	}
@@ -234,7 +237,7 @@ func nameEnd(text []byte, i int) int {
 
 // isPersonal reports whether a folder in /home is named after a person.
 func isPersonal(name []byte) bool {
-	if len(name) == 0 || name[0] == '.' || name[0] == '-' || serviceAccounts.has(name) || digits.all(name) && len(name) < 5 || maskChars.all(name) {
+	if len(name) == 0 || name[0] == '.' || name[0] == '-' || serviceAccounts.has(name) || digits.All(name) && len(name) < 5 || maskChars.All(name) {
 		return false
 	}
 	if dot := bytes.LastIndexByte(name, '.'); dot >= 0 && len(name)-dot > 2 && fileTypes.has(name[dot+1:]) {
@@ -245,15 +248,15 @@ func isPersonal(name []byte) bool {
 
 var sharedFolders = wordSet{"all users": true, "default user": true, "your name": true, "user name": true, "__init__": true, "__pycache__": true}
 
-var tildeLeads = chars(" \t\n\"'`=:(")
+var tildeLeads = ascii.Of(" \t\n\"'`=:(")
 
 // tildePath matches ~name/. Without the slash it is more often an operator.
 func (m *matcher) tildePath(tilde, start int) int {
-	if !lowers[at(m.text, start)] || tilde > 0 && !tildeLeads[m.text[tilde-1]] {
+	if !lowers[at(m.Text, start)] || tilde > 0 && !tildeLeads[m.Text[tilde-1]] {
 		return start
 	}
-	end := nameEnd(m.text, start)
-	if at(m.text, end) == '/' && end-start > 2 && !digits[at(m.text, end+1)] && isPersonal(m.text[start:end]) {
+	end := nameEnd(m.Text, start)
+	if at(m.Text, end) == '/' && end-start > 2 && !digits[at(m.Text, end+1)] && isPersonal(m.Text[start:end]) {
 		m.add(kindUser, start, end)
 	}
 	return start
@@ -261,8 +264,18 @@ func (m *matcher) tildePath(tilde, start int) int {
 
 // pytestFolder matches the account in /tmp/pytest-of-name/.
 func (m *matcher) pytestFolder(_, start int) int {
-	if end := nameEnd(m.text, start); isPersonal(m.text[start:end]) && !has(m.text, start, "unknown") {
+	if end := nameEnd(m.Text, start); isPersonal(m.Text[start:end]) && !has(m.Text, start, "unknown") {
 		m.add(kindUser, start, end)
 	}
 	return start
+}
+
+// encodeAccount returns an account as it stands in a folder that is named after a path.
+func encodeAccount(account string) string {
+	return strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf && alnum[r] {
+			return r
+		}
+		return '-'
+	}, account)
 }

@@ -44,7 +44,7 @@ func parseIP(host []byte) (netip.Addr, bool) {
 // That holds for any bare address: providers have names.
 func isPrivateHost(host []byte) bool {
 	_, isIP := parseIP(host)
-	return isIP || letters.any(host) && !contains(host, ".") || under(host, privateDomains) || endsIn(host, ".localhost")
+	return isIP || letters.Any(host) && !contains(host, ".") || under(host, privateDomains) || endsIn(host, ".localhost")
 }
 
 func isLoopback(host []byte) bool {
@@ -72,14 +72,14 @@ func configHost(url []byte) []byte {
 // isPrivateInConfig reports whether the value of an endpoint field must go.
 func isPrivateInConfig(url []byte) bool {
 	host := configHost(url)
-	addressLike := bytes.ContainsAny(url, ".:") && !spaces.any(url)
+	addressLike := bytes.ContainsAny(url, ".:") && !spaces.Any(url)
 	return len(host) > 0 && addressLike && !isPublicProvider(host) && !isVariable(url)
 }
 
 // machineName returns the first label of a host such as gpu-17.lab.edu, if it is a numbered machine's.
 func machineName(host string) string {
 	name, _, found := strings.Cut(host, ".")
-	if !found || len(name) < 4 || !letters[name[0]] || !digits.any([]byte(name)) {
+	if !found || len(name) < 4 || !letters[name[0]] || !digits.Any([]byte(name)) {
 		return ""
 	}
 	return name

@@ -1,6 +1,11 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
+)
 
 // judge decides on a value by the role of its name.
 func (m *matcher) judge(role role, v value) {
@@ -13,7 +18,7 @@ func (m *matcher) judge(role role, v value) {
 	} else if role == headerRole {
 		v = m.afterOwnScheme(v)
 	}
-	text := m.text[v.start:min(v.end, v.start+maxJudged)]
+	text := m.Text[v.start:min(v.end, v.start+maxJudged)]
 	if len(text) < minPassword || m.hasSpace(v) {
 		return
 	}
@@ -24,13 +29,13 @@ func (m *matcher) judge(role role, v value) {
 	switch {
 	case !literal && isExpression(text):
 	case credible && role == suspectRole:
-		if len(text) >= 20 && !isUUID(text) && (literal || !symbols.any(text)) {
+		if len(text) >= 20 && !randomness.IsUUID(text) && (literal || !symbols.Any(text)) {
 			m.addValue(kindPossibleCredential, v)
 		}
 	case credible:
 		m.addValue(kindCredential, v)
 	case role < secretRole || isStandIn(text) || isDummy(text) || isReference(text):
-	case role == headerRole && literal && len(text) >= 8 && !contains(text, "=\"") && (digits.any(text) || !isWordy(text)):
+	case role == headerRole && literal && len(text) >= 8 && !contains(text, "=\"") && (digits.Any(text) || !randomness.IsWordy(text)):
 		m.addValue(kindCredential, v)
 	case isPasswordLike(role, text, literal):
 		m.addValue(kindPossibleCredential, v)
@@ -40,34 +45,34 @@ func (m *matcher) judge(role role, v value) {
 // hasSpace reports whether a value holds white space that was not percent-encoded.
 func (m *matcher) hasSpace(v value) bool {
 	for i := v.start; i < v.end; i++ {
-		if m.text[i] <= ' ' && m.percentDepth(i) == 0 {
+		if m.Text[i] <= ' ' && m.PercentDepth(i) == 0 {
 			return true
 		}
 	}
 	return false
 }
 
-var hexNumberChars = chars(digitChars + "abcdefABCDEF_uUlL")
+var hexNumberChars = ascii.Of(digitChars + "abcdefABCDEF_uUlL")
 
 // isExpression reports whether a value without quotes is more likely code than data.
 func isExpression(text []byte) bool {
 	switch {
-	case has(text, 0, "0x") && hexNumberChars.all(text[2:]), text[0] == '*' || text[0] == '!':
+	case has(text, 0, "0x") && hexNumberChars.All(text[2:]), text[0] == '*' || text[0] == '!':
 		return true
-	case dotted.all(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
-		return oddness(text) < 50
+	case dotted.All(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
+		return randomness.Oddness(text) < randomness.AboveCode
 	}
-	return len(text) < 24 && alnum.all(text) && oddness(text) < 45 && len(text) >= minCredible && !isScrambled(text)
+	return len(text) < 24 && alnum.All(text) && randomness.Oddness(text) < randomness.AbovePaths && len(text) >= minCredible && !randomness.IsScrambled(text)
 }
 
 // isPasswordLike reports whether a value that is not credible might still be somebody's secret.
 func isPasswordLike(role role, text []byte, literal bool) bool {
-	mixed := digits.any(text) && letters.any(text)
+	mixed := digits.Any(text) && letters.Any(text)
 	if role == passwordRole {
 		return literal || mixed && !contains(text, ".") && !contains(text, "_") && !endsIn(text, "password1", "password2")
 	}
-	long := len(text) >= minCredible && alnum.all(text) && (!isMixed(text) || !isWordy(text))
-	return literal && len(text) >= 8 && (mixed || long || oddness(text) >= 45 && isMixed(text) && urlSafe.all(text))
+	long := len(text) >= minCredible && alnum.All(text) && (!ascii.IsMixedCase(text) || !randomness.IsWordy(text))
+	return literal && len(text) >= 8 && (mixed || long || randomness.Oddness(text) >= randomness.AbovePaths && ascii.IsMixedCase(text) && urlSafe.All(text))
 }
 
 // addValue reports a value, with the rest of it if only its start was judged.
@@ -76,7 +81,7 @@ func (m *matcher) addValue(kind kind, v value) {
 		return
 	}
 	if v.end-v.start >= maxJudged-3 { // less what was trimmed
-		v.end = bareValue.skip(m.text, v.end)
+		v.end = bareValue.Skip(m.Text, v.end)
 		m.longValueEnd[kind] = v.end
 	}
 	m.add(kind, v.start, v.end)
@@ -86,8 +91,8 @@ var schemes = words("bearer basic token bot apikey api-key key negotiate ntlm oa
 
 // skipScheme returns the offset past a word such as Bearer at i, or else i.
 func (m *matcher) skipScheme(i int) int {
-	end := urlSafe.skipUpTo(m.text, i, 16)
-	if next := blanks.skipUpTo(m.text, end, 4); next > end && schemes.has(m.text[i:end]) {
+	end := urlSafe.SkipUpTo(m.Text, i, 16)
+	if next := blanks.SkipUpTo(m.Text, end, 4); next > end && schemes.has(m.Text[i:end]) {
 		return next
 	}
 	return i
@@ -95,32 +100,32 @@ func (m *matcher) skipScheme(i int) int {
 
 // afterScheme returns the value that follows a scheme, at i.
 func (m *matcher) afterScheme(i int) value {
-	if (has(m.text, i, `'"`) || has(m.text, i, `"'`)) && alnum[at(m.text, i+2)] { // a shell joins the two strings
+	if (has(m.Text, i, `'"`) || has(m.Text, i, `"'`)) && alnum[at(m.Text, i+2)] { // a shell joins the two strings
 		i += 2
 	}
 	end := i
-	if id := digits.skipUpTo(m.text, i, 10); id > i && at(m.text, id) == '|' { // Laravel's id|token
+	if id := digits.SkipUpTo(m.Text, i, 10); id > i && at(m.Text, id) == '|' { // Laravel's id|token
 		end = id + 1
 	}
-	end = bareValue.skipUpTo(m.text, end, maxJudged)
-	return value{start: i, end: i + len(bytes.TrimRight(m.text[i:end], ".")), setting: true}
+	end = bareValue.SkipUpTo(m.Text, end, maxJudged)
+	return value{start: i, end: i + len(bytes.TrimRight(m.Text[i:end], ".")), setting: true}
 }
 
 // afterOwnScheme returns the credible value after a scheme of a service's own, such as Client-ID, or else v.
 func (m *matcher) afterOwnScheme(v value) value {
-	end := urlSafe.skipUpTo(m.text, v.start, 24)
-	if scheme := m.text[v.start:end]; at(m.text, end) != ' ' || !uppers[at(scheme, 0)] || digits.any(scheme) || len(scheme) >= minCredible && !isWordy(scheme) {
+	end := urlSafe.SkipUpTo(m.Text, v.start, 24)
+	if scheme := m.Text[v.start:end]; at(m.Text, end) != ' ' || !uppers[at(scheme, 0)] || digits.Any(scheme) || len(scheme) >= minCredible && !randomness.IsWordy(scheme) {
 		return v
 	}
-	if rest := m.afterScheme(end + 1); isCredible(m.text[rest.start:rest.end]) {
+	if rest := m.afterScheme(end + 1); isCredible(m.Text[rest.start:rest.end]) {
 		return rest
 	}
 	return v
 }
 
 var (
-	cookieValue  = allBut("\"'`\\,;<>")
-	cookieJSON   = allBut(";")
+	cookieValue  = ascii.AllBut("\"'`\\,;<>")
+	cookieJSON   = ascii.AllBut(";")
 	sessionWords = []string{"session", "sessionid", "sessid", "sid", "token", "auth", "jwt"}
 )
 
@@ -132,34 +137,34 @@ func (m *matcher) cookies(v value) {
 		return
 	}
 	for {
-		name := dotted.skip(m.text, i)
+		name := dotted.Skip(m.Text, i)
 		start := name + 1
-		if name > i && i > v.start && at(m.text, name) == ';' { // has no value
-			i = blanks.skip(m.text, start)
+		if name > i && i > v.start && at(m.Text, name) == ';' { // has no value
+			i = blanks.Skip(m.Text, start)
 			m.cookieEnd = name
 			continue
 		}
-		if name == i || at(m.text, name) != '=' || at(m.text, start) == '=' {
+		if name == i || at(m.Text, name) != '=' || at(m.Text, start) == '=' {
 			break
 		}
-		if at(m.text, start) == '"' && alnum[at(m.text, start+1)] {
+		if at(m.Text, start) == '"' && alnum[at(m.Text, start+1)] {
 			start++
 		}
-		end := m.skipValue(cookieValue, start, len(m.text), m.percentDepth(name))
-		text := m.text[start:end]
-		if isCredible(text) || endsIn(m.text[i:name], sessionWords...) && len(text) >= 8 && !isWordy(text) && !isStandIn(text) && urlSafe.all(text) {
+		end := m.SkipValue(cookieValue, start, len(m.Text), m.PercentDepth(name))
+		text := m.Text[start:end]
+		if isCredible(text) || endsIn(m.Text[i:name], sessionWords...) && len(text) >= 8 && !randomness.IsWordy(text) && !isStandIn(text) && urlSafe.All(text) {
 			m.add(kindCredential, start, end)
 		}
-		if m.cookieEnd = end; start > name+1 && at(m.text, end) == '"' {
+		if m.cookieEnd = end; start > name+1 && at(m.Text, end) == '"' {
 			end++
 		}
-		if at(m.text, start) == '{' { // holds JSON
-			end = cookieJSON.skipUpTo(m.text, end, maxJudged)
+		if at(m.Text, start) == '{' { // holds JSON
+			end = cookieJSON.SkipUpTo(m.Text, end, maxJudged)
 		}
-		if at(m.text, end) != ';' {
+		if at(m.Text, end) != ';' {
 			return
 		}
-		i = blanks.skip(m.text, end+1)
+		i = blanks.Skip(m.Text, end+1)
 	}
 	if i == v.start {
 		m.judge(credibleRole, v) // a bare value

@@ -1,20 +1,29 @@
 package redact
 
 import (
-	"bytes"
 	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/sieve"
 )
 
 // knowledge is [Options] made ready for matching. It never changes, so clones share it.
 type knowledge struct {
 	// sieve finds the anchors of the rules and all known values in a view. exact finds
 	// the literals and secrets in its source too: a stray backslash or % can hide one from the view.
-	sieve, exact *sieve
+	sieve, exact *sieve.Sieve
+	values       []knownValue
+	// patterns holds the user's rules, and alwaysTried says which of them need no keyword.
+	patterns    []Rule
+	alwaysTried []bool
+	done        <-chan struct{}
 	// hosts holds the learnt hosts and the short names of their machines.
 	hosts wordSet
 	// numbers holds the literals that a JSON number can be equal to.
@@ -25,15 +34,27 @@ type knowledge struct {
 	placedAccounts wordSet
 }
 
-// The ids of known values in a sieve are negative, unlike those of rules.
+// knownValue says what an anchor stands for that is no built-in rule's. In a sieve
+// the id of knowledge.values[i] is ^i, which is negative, unlike that of a rule.
+type knownValue struct {
+	sort knownSort
+	// literal is a literal as the user gave it, and pattern is the index of a keyword's rule.
+	literal string
+	pattern int
+}
+
+type knownSort uint8
+
 const (
-	knownLiteral = -1 - iota
+	knownLiteral knownSort = iota
 	knownSecret
 	knownHost
 	knownMachine
 	knownAccount
+	knownEncodedAccount
 	knownClippedAccount
 	knownKeep
+	knownKeyword
 )
 
 // minNumber is the length from which a literal is also looked for among JSON
@@ -41,46 +62,58 @@ const (
 const minNumber = 6
 
 func compile(options Options) *knowledge {
-	k := &knowledge{hosts: wordSet{}, placedAccounts: wordSet{}, numbers: map[string]bool{}, kept: digests(options.Kept), remove: digests(options.Remove)}
-	var anchors []anchor
-	add := func(id int, anyCase bool, texts ...string) {
+	k := &knowledge{
+		hosts: wordSet{}, placedAccounts: wordSet{}, numbers: map[string]bool{},
+		kept: digests(options.Kept), remove: digests(options.Remove), patterns: slices.Clone(options.Rules), done: options.Done,
+	}
+	var anchors []sieve.Anchor
+	add := func(value knownValue, anyCase bool, texts ...string) {
 		for _, text := range texts {
-			anchors = append(anchors, anchor{text, anyCase, id})
+			anchors = append(anchors, sieve.Anchor{Text: text, AnyCase: anyCase, ID: ^len(k.values)})
 		}
+		k.values = append(k.values, value)
 	}
 	for _, literal := range options.Literals {
-		add(knownLiteral, false, spellings(literal)...)
-		if len(literal) >= minNumber && digits.all([]byte(literal)) {
+		add(knownValue{sort: knownLiteral, literal: literal}, false, spellings(literal)...)
+		if len(literal) >= minNumber && digits.All([]byte(literal)) {
 			k.numbers[literal] = true
 		}
 	}
 	for _, secret := range slices.Sorted(maps.Keys(options.Learnt.secrets)) {
-		add(knownSecret, false, spellings(secret)...)
+		add(knownValue{sort: knownSecret}, false, spellings(secret)...)
 	}
-	k.exact = newSieve(anchors)
+	k.exact = sieve.New(anchors)
 	for _, host := range slices.Sorted(maps.Keys(options.Learnt.hosts)) {
-		add(knownHost, true, host)
+		add(knownValue{sort: knownHost}, true, host)
 		k.hosts[host] = true
 		if machine := machineName(host); machine != "" {
-			add(knownMachine, true, machine)
+			add(knownValue{sort: knownMachine}, true, machine)
 			k.hosts[machine] = true
 		}
 	}
 	for _, account := range slices.Sorted(maps.Keys(options.Learnt.accounts)) {
-		add(knownAccount, true, account)
+		add(knownValue{sort: knownAccount}, true, account)
 		k.placedAccounts[account] = !slices.ContainsFunc(options.Keep, func(value string) bool { return strings.EqualFold(value, account) })
-		if len(account) > ownerColumn && dotted.all([]byte(account)) {
-			add(knownClippedAccount, true, account[:ownerColumn], account[:ownerColumn-1]+"+")
+		if encoded := encodeAccount(account); encoded != account && letters.Any([]byte(encoded)) {
+			add(knownValue{sort: knownEncodedAccount}, true, encoded)
+		}
+		if len(account) > ownerColumn && dotted.All([]byte(account)) {
+			add(knownValue{sort: knownClippedAccount}, true, account[:ownerColumn], account[:ownerColumn-1]+"+")
 		}
 	}
 	for _, value := range options.Keep {
-		add(knownKeep, false, spellings(value)...)
+		add(knownValue{sort: knownKeep}, false, spellings(value)...)
 		k.kept[digestOf(value)] = true
 		if strings.Contains(value, ".") {
 			k.kept[digestOf(strings.ToLower(strings.TrimPrefix(value, "@")))] = true
 		}
 	}
-	k.sieve = newSieve(append(anchors, ruleAnchors()...))
+	for i, rule := range options.Rules {
+		keywords := rule.anchors()
+		add(knownValue{sort: knownKeyword, pattern: i}, true, keywords...)
+		k.alwaysTried = append(k.alwaysTried, keywords == nil)
+	}
+	k.sieve = sieve.New(append(anchors, ruleAnchors()...))
 	return k
 }
 
@@ -94,6 +127,9 @@ func digests(list []string) map[digest]bool {
 	return set
 }
 
+// minWideForm is the length below which what UTF-16 leaves of a value would match other text by chance.
+const minWideForm = 6
+
 // spellings returns the forms that a value can have in a view or its source.
 func spellings(value string) []string {
 	// A last backslash cannot be told from the start of the escape that follows it.
@@ -101,12 +137,25 @@ func spellings(value string) []string {
 	if strings.TrimSpace(value) == "" {
 		return nil
 	}
-	var v view
-	v.set([]byte(value))
-	forms := []string{value, string(v.text), strings.ReplaceAll(value, " ", "+"), norm.NFC.String(value), norm.NFD.String(value)}
+	forms := []string{value, viewOf(value), strings.ReplaceAll(value, " ", "+"), norm.NFC.String(value), norm.NFD.String(value)}
+	if !isASCII(value) {
+		// Only the ASCII in a stretch of UTF-16 reads as itself in a view.
+		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(value) // cannot fail on UTF-8
+		if form := strings.ReplaceAll(strings.ToValidUTF8(wide, "\ufffd"), "\x00", ""); len(form) >= minWideForm {
+			forms = append(forms, form)
+		}
+	}
 	slices.Sort(forms)
 	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return strings.TrimSpace(form) == "" })
 }
+
+func viewOf(value string) string {
+	var view decode.View
+	view.Set([]byte(value), startsToken)
+	return string(view.Text)
+}
+
+func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 // decide gives a span its verdict. A decision on a value beats one on its mail
 // domain, and of two on the same thing the one to remove it wins.
@@ -139,83 +188,5 @@ func (k *knowledge) decide(s *span, written []byte, sheltered bool) {
 	case sheltered:
 		// A reader of the release has only digests, so it is the match's own that counts.
 		s.verdict, s.keptBy = kept, own
-	}
-}
-
-// knownValue handles an occurrence of a known value in the view.
-func (m *matcher) knownValue(id, start, end int) {
-	if touchesMarker(m.text, start, end) {
-		return
-	}
-	switch id {
-	case knownLiteral:
-		m.addAs(ruleLiteral, kindLiteral, start, end)
-	case knownSecret:
-		m.addAs(ruleLearntSecret, kindCredential, start, end)
-	case knownHost, knownMachine:
-		m.learntHost(start, end, id == knownMachine)
-	case knownAccount:
-		m.learntAccount(start, end)
-	case knownClippedAccount:
-		if m.inProcessList(start, end) {
-			m.addAs(ruleLearntUser, kindUser, start, end)
-		}
-	case knownKeep:
-		m.sheltered = append(m.sheltered, [2]int{start, end})
-	}
-}
-
-// knownValueInSource handles an occurrence of a literal or secret in the source.
-func (m *matcher) knownValueInSource(id, start, end int) {
-	if touchesMarker(m.source, start, end) {
-		return
-	}
-	written := m.source[start:end]
-	s := span{start: escapeStart(m.source, start), end: end, kind: kindLiteral, rule: ruleLiteral, value: string(written)}
-	if id == knownSecret {
-		s.kind, s.rule = kindCredential, ruleLearntSecret
-	}
-	s.replacement = kinds[s.kind].marker
-	m.known.decide(&s, written, false)
-	m.spans = append(m.spans, s)
-}
-
-// escapeStart returns the start of the JSON escape that offset i lies in, or else i.
-func escapeStart(text []byte, i int) int {
-	letter := i
-	if digits := hexDigits.skipBack(text, i, 3); at(text, digits-1) == 'u' && hexDigits.skipUpTo(text, digits, 4) == digits+4 {
-		letter = digits - 1
-	}
-	run := letter - backslashes.skipBack(text, letter, 64)
-	if run == 0 || strings.IndexByte(`"/bfnrtu\`, text[letter]) < 0 {
-		return i
-	}
-	if run%2 == 1 {
-		return letter - 1
-	}
-	return i
-}
-
-var (
-	wordChars    = allBut("\"'`\\")
-	subwordChars = allBut("\"'`\\=:@&,;()[]{}<>")
-)
-
-// reviewedWords finds the values that a review removed where no name flags
-// them. Only their digests are known, so it tries each word that could be one.
-func (m *matcher) reviewedWords() {
-	for _, set := range [...]*charset{wordChars, subwordChars} {
-		for i := 0; i < len(m.text); i++ {
-			start := i
-			i = set.skip(m.text, i)
-			word := bytes.TrimRight(m.text[start:i], ".,")
-			if len(word) < minPassword || len(word) > maxJudged || set == wordChars && subwordChars.all(word) {
-				continue
-			}
-			if (digits.any(word) || len(word) >= minCredible) && m.known.remove[digestOf(string(word))] &&
-				!isMailDomain(word[bytes.LastIndexByte(word, '@')+1:]) {
-				m.addAs(ruleReviewed, kindPossibleCredential, start, start+len(word))
-			}
-		}
 	}
 }

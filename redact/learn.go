@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // Learnt is what a study's own files give away: account names, the hosts of
@@ -120,7 +121,7 @@ func (l *learner) string(text []byte, p place, name []byte) {
 	for _, s := range l.matcher.find(builtIn(), text, role) {
 		switch {
 		case s.kind == kindUser && len(s.value) > 1 && (!l.pathsOnly || oneLine):
-			insert(&l.accounts, string(appendLower(nil, []byte(s.value))))
+			insert(&l.accounts, string(ascii.AppendLower(nil, []byte(s.value))))
 		case s.kind == kindCredential && oneLine && isCredible([]byte(s.value)) && !isLog(name):
 			insert(&l.secrets, s.value)
 		case s.kind == kindEndpoint && oneLine && !isLog(name):
@@ -131,7 +132,7 @@ func (l *learner) string(text []byte, p place, name []byte) {
 
 // namesModel reports whether a name such as OPENAI_BASE_URL is about a model, unlike docs_base_url.
 func namesModel(name []byte) bool {
-	for word := range wordsOf(name) {
+	for word := range ascii.Words(name) {
 		if modelWords.has(word) {
 			return true
 		}
@@ -161,7 +162,7 @@ func (l *learner) secret(text, name []byte) {
 		text = bytes.TrimSpace(rest)
 	}
 	identifies := endsIn(name, "id", "commit", "sha", "hash", "version", "revision", "model") && labelOf(name).role < secretRole
-	if isCredible(text) && !spaces.any(text) && (!identifies || isMixed(text) && alnum.all(text)) {
+	if isCredible(text) && !spaces.Any(text) && (!identifies || ascii.IsMixedCase(text) && alnum.All(text)) {
 		insert(&l.secrets, string(text))
 	}
 }

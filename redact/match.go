@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -27,28 +28,29 @@ type Match struct {
 	// Offset is the position of the match in the scanned text, or in the decoded string at Path.
 	Offset int
 
-	end   int
-	text  []byte
-	spans []span
+	// start and end are offsets in text, which of a very long text is only a piece.
+	start, end int
+	text       []byte
+	spans      []span
 }
 
 // Context returns about width bytes on each side of the match, with every
 // secret written as [hidden], also one that is only partly in range. It reads the scanned
 // text, so call it before the scan's callback returns.
 func (m Match) Context(width int) (before, after string) {
-	from, to := max(0, m.Offset-width), min(len(m.text), m.end+width)
-	for from < m.Offset && !utf8.RuneStart(m.text[from]) {
+	from, to := max(0, m.start-width), min(len(m.text), m.end+width)
+	for from < m.start && !utf8.RuneStart(m.text[from]) {
 		from++
 	}
 	for to > m.end && to < len(m.text) && !utf8.RuneStart(m.text[to]) {
 		to--
 	}
 	side := func(from, to int) string { return masked(m.text, suspects(m.text, m.spans, from, to), from, to) }
-	return side(from, m.Offset), side(m.end, to)
+	return side(from, m.start), side(m.end, to)
 }
 
-// report passes on the spans that are neither kept nor covered.
-func report(text []byte, spans []span, path func() string, found func(Match)) {
+// report passes on the spans that are neither kept nor covered. Text lies at the offset in what was scanned.
+func report(text []byte, offset int, spans []span, path func() string, found func(Match)) {
 	var where string
 	for _, s := range spans {
 		if s.verdict == kept || s.verdict == covered {
@@ -60,7 +62,7 @@ func report(text []byte, spans []span, path func() string, found func(Match)) {
 		k := kinds[s.kind]
 		found(Match{
 			Rule: s.rule, Code: k.code, Value: s.value, Secret: k.secret || s.holdsSecret,
-			Path: where, Offset: s.start, end: s.end, text: text, spans: spans,
+			Path: where, Offset: offset + s.start, start: s.start, end: s.end, text: text, spans: spans,
 		})
 	}
 }
@@ -75,14 +77,21 @@ func suspects(text []byte, spans []span, from, to int) []span {
 		return sort.Search(len(spans), func(i int) bool { return spans[i].start >= offset })
 	}
 	var hidden []span
+	repeated := map[string]bool{}
 	for _, s := range spans[max(0, index(from)-margin):min(len(spans), index(to)+margin)] {
-		if kinds[s.kind].secret {
-			hidden = appendRepeats(append(hidden, s), text[:to], from, s)
+		if !kinds[s.kind].secret {
+			continue
+		}
+		if s.end > from && s.start < to {
+			hidden = append(hidden, s)
+		}
+		if !repeated[s.value] {
+			hidden, repeated[s.value] = appendRepeats(hidden, text[:to], from, s), true
 		}
 	}
 	for i := from; i < to; i++ {
-		end := alnum.skip(text[:to], i)
-		if end-i >= minCredible && looksRandom(text[i:end]) {
+		end := alnum.Skip(text[:to], i)
+		if end-i >= minCredible && randomness.LooksRandom(text[i:end]) {
 			hidden = append(hidden, span{start: i, end: end, kind: kindCredential})
 		}
 		i = end

@@ -2,14 +2,14 @@ package redact
 
 import (
 	"bytes"
-	"cmp"
-	"slices"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
 )
 
 // matcher runs the rules over one text at a time.
 type matcher struct {
-	view
+	decode.View
 	known *knowledge
 	role  role
 	spans []span
@@ -20,10 +20,16 @@ type matcher struct {
 	progress
 	// sheltered holds the occurrences of the values to keep, in order.
 	sheltered [][2]int
-	// inner matches what base64 decodes to.
-	inner     *matcher
-	isInner   bool
-	unwrapped []byte
+	// tally, if there is one, is told of the user's literals and rules that match.
+	tally *Tally
+	// key is the JSON key above the text, if a rule of the user's may speak of it.
+	key []byte
+	// triggered says which of the user's rules have a keyword in the text.
+	triggered []bool
+	// inner matches what base64 decodes to, and narrow what UTF-16 does.
+	inner, narrow *matcher
+	isInner       bool
+	unwrapped     []byte
 }
 
 // progress says how far the rules have read, so that none reads a long stretch twice.
@@ -40,32 +46,54 @@ type progress struct {
 // find returns the spans of source, whose name gave it the role. They are
 // valid until the next call, and those to be replaced do not overlap.
 func (m *matcher) find(known *knowledge, source []byte, role role) []span {
-	m.set(source)
+	m.Set(source, startsToken)
+	if m.Wide {
+		return m.findWide(known, role)
+	}
 	m.known, m.role, m.spans, m.sheltered = known, role, m.spans[:0], m.sheltered[:0]
 	m.resume, m.progress = m.resume[:0], progress{}
+	m.triggered = append(m.triggered[:0], known.alwaysTried...)
 
 	m.followCutJSON()
-	known.sieve.each(m.text, m.try)
+	known.sieve.Each(m.Text, m.try)
 	if role != noRole {
 		m.wholeValue(role)
 	}
 	if !m.isInner {
 		m.base64Runs()
 	}
+	if len(known.patterns) > 0 {
+		m.userPatterns()
+	}
 	if len(known.remove) > 0 {
 		m.reviewedWords()
 	}
 
 	m.decide()
-	if len(m.escapes) > 0 {
-		for i := range m.spans {
-			s := &m.spans[i]
-			s.start, s.end = m.sourceStart(s.start), m.sourceEnd(s.end)
-		}
-		known.exact.each(source, m.knownValueInSource)
+	if m.Differs() {
+		m.mapToSource(m.spans)
+		known.exact.Each(source, m.knownValueInSource)
+		m.userPatternsInSource()
 	}
 	m.merge()
 	return m.spans
+}
+
+// findWide matches the view of a text with UTF-16 in it, which has escapes of its own.
+func (m *matcher) findWide(known *knowledge, role role) []span {
+	if m.narrow == nil {
+		m.narrow = &matcher{isInner: m.isInner, tally: m.tally}
+	}
+	spans := m.narrow.find(known, m.Text, role)
+	m.mapToSource(spans)
+	return spans
+}
+
+func (m *matcher) mapToSource(spans []span) {
+	for i := range spans {
+		s := &spans[i]
+		s.start, s.end = m.SourceStart(s.start), m.SourceEnd(s.end)
+	}
 }
 
 // try follows up an occurrence of an anchor.
@@ -90,7 +118,7 @@ func (m *matcher) addAs(rule string, kind kind, start, end int) {
 	if start >= end {
 		return
 	}
-	value := string(m.text[start:end])
+	value := string(m.Text[start:end])
 	if kind == kindEmail || kind == kindAccountName {
 		value = strings.ToLower(value)
 	}
@@ -102,105 +130,20 @@ func (m *matcher) addAs(rule string, kind kind, start, end int) {
 
 // startsWord reports whether no letter or digit runs into offset i.
 func (m *matcher) startsWord(i int) bool {
-	before := at(m.text, i-1)
-	return !alnum[before] || m.seam(i) || at(m.text, i-2) == '\\' && strings.IndexByte("0av", before) >= 0 || m.followsBareColour(i)
+	before := at(m.Text, i-1)
+	return !alnum[before] || m.Seam(i) || at(m.Text, i-2) == '\\' && strings.IndexByte("0av", before) >= 0 || m.followsBareColour(i)
 }
 
 // followsBareColour reports whether a colour code that has lost its ESC, such as [32m, ends at i.
-func (m *matcher) followsBareColour(i int) bool {
-	if at(m.text, i-1) != 'm' {
-		return false
-	}
-	params := controlParams.skipBack(m.text, i-1, 24)
-	return params < i-1 && at(m.text, params-1) == '['
-}
+func (m *matcher) followsBareColour(i int) bool { return decode.ColourCodeStart(m.Text, i) < i }
 
 // endsWord reports whether no letter or digit follows at offset i.
-func (m *matcher) endsWord(i int) bool { return !alnum[at(m.text, i)] || m.seam(i) }
-
-func byPosition(a, b span) int {
-	return cmp.Or(a.start-b.start, b.end-a.end, int(a.kind)-int(b.kind))
-}
-
-// decide gives each span its verdict.
-func (m *matcher) decide() {
-	if len(m.spans) == 0 {
-		return
-	}
-	slices.SortStableFunc(m.spans, byPosition)
-	shelterEnd := 0
-	for i := range m.spans {
-		s := &m.spans[i]
-		for ; len(m.sheltered) > 0 && m.sheltered[0][0] <= s.start; m.sheltered = m.sheltered[1:] {
-			shelterEnd = max(shelterEnd, m.sheltered[0][1])
-		}
-		m.known.decide(s, m.text[s.start:s.end], s.end <= shelterEnd)
-	}
-}
-
-// merge joins the spans to be replaced where they overlap. What else touches
-// one of those, or repeats an earlier span, is covered by it.
-func (m *matcher) merge() {
-	if len(m.spans) < 2 {
-		return
-	}
-	slices.SortStableFunc(m.spans, byPosition)
-	var last *span
-	for i := range m.spans {
-		switch s := &m.spans[i]; {
-		case last != nil && s.start < last.end:
-			if s.verdict == replaced {
-				last.absorb(s)
-			}
-			s.verdict = covered
-		case s.verdict == replaced:
-			last = s
-		case i > 0 && byPosition(*s, m.spans[i-1]) == 0:
-			s.verdict = covered
-		}
-	}
-	// A flag on a value that is about to change would be stale.
-	next := len(m.source)
-	for i := range slices.Backward(m.spans) {
-		if s := &m.spans[i]; s.verdict == replaced {
-			next = s.start
-		} else if s.end > next {
-			s.verdict = covered
-		}
-	}
-	m.markSecretHolders()
-}
-
-// markSecretHolders marks the spans that overlap a secret one, such as an address that is also a password.
-func (m *matcher) markSecretHolders() {
-	isSecret := func(s *span) bool { return kinds[s.kind].secret && s.verdict != kept }
-	end, next := 0, len(m.source)
-	for i := range m.spans {
-		forward, backward := &m.spans[i], &m.spans[len(m.spans)-1-i]
-		forward.holdsSecret = forward.holdsSecret || forward.start < end
-		backward.holdsSecret = backward.holdsSecret || backward.end > next
-		if isSecret(forward) {
-			end = max(end, forward.end)
-		}
-		if isSecret(backward) {
-			next = backward.start
-		}
-	}
-}
-
-// absorb extends a span over a later one that overlaps it.
-func (s *span) absorb(other *span) {
-	s.end = max(s.end, other.end)
-	if kinds[s.kind].flagged && !kinds[other.kind].flagged || kinds[other.kind].secret && !kinds[s.kind].secret {
-		// The span keeps its marker, but a scan must report the graver find.
-		s.kind, s.rule, s.value = other.kind, other.rule, other.value
-	}
-}
+func (m *matcher) endsWord(i int) bool { return !alnum[at(m.Text, i)] || m.Seam(i) }
 
 // wholeValue judges a text that is the value of a JSON key with a role.
 func (m *matcher) wholeValue(role role) {
-	start := spaces.skip(m.text, 0)
-	end := max(start, len(bytes.TrimRight(m.text, " \t\r\n")))
+	start := spaces.Skip(m.Text, 0)
+	end := max(start, len(bytes.TrimRight(m.Text, " \t\r\n")))
 	switch role {
 	case configSecret, configEndpoint:
 		m.configValue(role, start, end)

@@ -3,6 +3,8 @@ package redact
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // link says how a name is tied to what follows it.
@@ -31,7 +33,7 @@ type name struct {
 
 // namedValue reads the name around an anchor and judges the value after it.
 func (m *matcher) namedValue(anchor, _ int) int {
-	end := dotted.skipUpTo(m.text, anchor, maxName)
+	end := dotted.SkipUpTo(m.Text, anchor, maxName)
 	next, how := m.link(end)
 	if how == unlinked {
 		return end
@@ -41,10 +43,10 @@ func (m *matcher) namedValue(anchor, _ int) int {
 		return end
 	}
 	v, ok := m.readValue(next, n)
-	if !ok || how == tagged && !m.closesTag(n, v) || isFingerprint(n.text, m.text[v.start:v.end]) {
+	if !ok || how == tagged && !m.closesTag(n, v) || isFingerprint(n.text, m.Text[v.start:v.end]) {
 		return end
 	}
-	v.setting = n.inQuery || n.inEnv || how == tagged || n.role >= cookieRole && at(m.text, end) == ':' || how == spaced && n.text[0] == '-'
+	v.setting = n.inQuery || n.inEnv || how == tagged || n.role >= cookieRole && at(m.Text, end) == ':' || how == spaced && n.text[0] == '-'
 	if n.inQuery {
 		m.rule = ruleURLSecret
 	}
@@ -56,25 +58,25 @@ func (m *matcher) namedValue(anchor, _ int) int {
 	return max(end, m.laterValues(n, v))
 }
 
-var listGap = chars(" \t\r\n,\"'")
+var listGap = ascii.Of(" \t\r\n,\"'")
 
 // laterValues judges what follows the first value where a name has several: the
 // rest of a list of keys, or the password in auth=("user", "password"). It returns how far it read a list.
 func (m *matcher) laterValues(n name, v value) (end int) {
-	if v.quoted && endsIn(n.text, "auth") && at(m.text, v.start-2) == '(' && at(m.text, v.end+1) == ',' {
+	if v.quoted && endsIn(n.text, "auth") && at(m.Text, v.start-2) == '(' && at(m.Text, v.end+1) == ',' {
 		if password, ok := m.readValue(v.end+2, name{link: listed}); ok {
 			m.judge(credibleRole, password)
 		}
 	}
-	for n.role >= credibleRole && endsIn(n.text, "keys", "tokens", "secrets", "passwords") && isCredible(m.text[v.start:v.end]) {
-		next := listGap.skipUpTo(m.text, m.nextLine(listEnd.skipUpTo(m.text, v.end, 2)), 80)
-		if has(m.text, next, "- ") {
-			next = listGap.skipUpTo(m.text, next+1, 4)
-		} else if !contains(m.text[v.end:next], ",") {
+	for n.role >= credibleRole && endsIn(n.text, "keys", "tokens", "secrets", "passwords") && isCredible(m.Text[v.start:v.end]) {
+		next := listGap.SkipUpTo(m.Text, m.nextLine(listEnd.SkipUpTo(m.Text, v.end, 2)), 80)
+		if has(m.Text, next, "- ") {
+			next = listGap.SkipUpTo(m.Text, next+1, 4)
+		} else if !contains(m.Text[v.end:next], ",") {
 			break
 		}
-		v = value{start: next, end: keyChars.skipUpTo(m.text, next, maxJudged)}
-		if v.end = padding.skipUpTo(m.text, v.end, 2); bareValue[at(m.text, v.end)] || !isCredible(m.text[v.start:v.end]) || has(m.text, v.end+1, ":") {
+		v = value{start: next, end: keyChars.SkipUpTo(m.Text, next, maxJudged)}
+		if v.end = padding.SkipUpTo(m.Text, v.end, 2); bareValue[at(m.Text, v.end)] || !isCredible(m.Text[v.start:v.end]) || has(m.Text, v.end+1, ":") {
 			break
 		}
 		m.addValue(kindCredential, v)
@@ -84,26 +86,26 @@ func (m *matcher) laterValues(n name, v value) (end int) {
 }
 
 var (
-	listEnd  = chars(",\"'")
-	keyChars = chars(alnumChars + "_-+/.")
+	listEnd  = ascii.Of(",\"'")
+	keyChars = ascii.Of(alnumChars + "_-+/.")
 )
 
 func (m *matcher) readName(anchor, end int, how link) name {
-	start := max(dotted.skipBack(m.text, anchor, maxName), end-maxName)
-	n := name{start: start, end: end, text: m.text[start:end], link: how}
-	if has(m.text, start-1, markerPrefix) {
+	start := max(dotted.SkipBack(m.Text, anchor, maxName), end-maxName)
+	n := name{start: start, end: end, text: m.Text[start:end], link: how}
+	if has(m.Text, start-1, markerPrefix) {
 		return n
 	}
 	n.role = roleOf(n.text)
-	if at(m.text, end) == '=' && how == assigned {
-		n.inQuery = at(m.text, start-1) == '?' || at(m.text, start-1) == '&'
-		n.inEnv = !n.inQuery && !lowers.any(n.text)
+	if at(m.Text, end) == '=' && how == assigned {
+		n.inQuery = at(m.Text, start-1) == '?' || at(m.Text, start-1) == '&'
+		n.inEnv = !n.inQuery && !lowers.Any(n.text)
 	}
 	switch {
 	case n.inQuery && (urlSecretNames.has(n.text) || string(n.text) == "Signature"): // as S3 and CloudFront spell it
 		n.role = secretRole
-	case n.role == suspectRole && at(m.text, start-1) == ' ' && how != spaced: // API key: ...
-		n.role = max(n.role, min(credibleRole, roleOf(m.text[letters.skipBack(m.text, start-1, 16):end])))
+	case n.role == suspectRole && at(m.Text, start-1) == ' ' && how != spaced: // API key: ...
+		n.role = max(n.role, min(credibleRole, roleOf(m.Text[letters.SkipBack(m.Text, start-1, 16):end])))
 	}
 	if how == listed {
 		n.role = n.role.inList()
@@ -113,25 +115,25 @@ func (m *matcher) readName(anchor, end int, how link) name {
 
 // isFingerprint reports whether a value names a public key, as GPG_KEY does in the environment of Docker's Python images.
 func isFingerprint(name, value []byte) bool {
-	return len(value) == 40 && hexDigits.all(value) && endsIn(name, "gpg_key")
+	return len(value) == 40 && hexDigits.All(value) && endsIn(name, "gpg_key")
 }
 
 // closesTag reports whether a value lies in an XML element, and does not just follow a placeholder such as <token>.
 func (m *matcher) closesTag(n name, v value) bool {
-	after := spaces.skipUpTo(m.text, v.end, maxName)
-	return at(m.text, n.start-1) != '/' && (has(m.text, after, "</") || has(m.text, after, "]]>"))
+	after := spaces.SkipUpTo(m.Text, v.end, maxName)
+	return at(m.Text, n.start-1) != '/' && (has(m.Text, after, "</") || has(m.Text, after, "]]>"))
 }
 
 // closesString reports whether the quote at next ends the string that holds the name, as in "TOKEN="+token.
 func (m *matcher) closesString(nameStart, nameEnd, next int) bool {
-	quote := at(m.text, nameStart-1)
-	return quotes[quote] && at(m.text, nameEnd) != quote && at(m.text, next) == quote && !alnum[at(m.text, next+1)] &&
-		m.quoteDepth(next) == m.quoteDepth(nameStart-1)
+	quote := at(m.Text, nameStart-1)
+	return quotes[quote] && at(m.Text, nameEnd) != quote && at(m.Text, next) == quote && !alnum[at(m.Text, next+1)] &&
+		m.QuoteDepth(next) == m.QuoteDepth(nameStart-1)
 }
 
 // link reads what ties the name that ends at i to a value, and returns the offset after it.
 func (m *matcher) link(i int) (int, link) {
-	text := m.text
+	text := m.Text
 	quoted := quotes[at(text, i)]
 	if quoted {
 		i++
@@ -148,7 +150,7 @@ func (m *matcher) link(i int) (int, link) {
 	if value := m.fallbackValue(i, quoted); value > 0 {
 		return value, listed
 	}
-	j := blanks.skipUpTo(text, i, 64)
+	j := blanks.SkipUpTo(text, i, 64)
 	switch c, next := at(text, j), at(text, j+1); {
 	case c == '=' && next == '=', c == '!' && next == '=':
 		return j + 2, listed
@@ -179,18 +181,18 @@ func (m *matcher) link(i int) (int, link) {
 // fallbackValue returns the offset of the default that code gives to the
 // setting named before i: getenv("NAME") or "value", ("--name", default="value"). Otherwise it returns 0.
 func (m *matcher) fallbackValue(i int, quoted bool) int {
-	if quoted && at(m.text, i) == ',' {
+	if quoted && at(m.Text, i) == ',' {
 		// Other keyword arguments may come first.
-		if arguments := argumentChars.skipUpTo(m.text, i, 64); endsIn(m.text[i:arguments], "default=") {
+		if arguments := argumentChars.SkipUpTo(m.Text, i, 64); endsIn(m.Text[i:arguments], "default=") {
 			return arguments
 		}
 		return 0
 	}
-	if at(m.text, i) == ')' {
+	if at(m.Text, i) == ')' {
 		i++
 	}
-	if has(m.text, i, " or ") || has(m.text, i, " || ") || has(m.text, i, " ?? ") {
-		if i += len(" or "); quotes[at(m.text, i)] {
+	if has(m.Text, i, " or ") || has(m.Text, i, " || ") || has(m.Text, i, " ?? ") {
+		if i += len(" or "); quotes[at(m.Text, i)] {
 			return i
 		}
 	}
@@ -199,37 +201,37 @@ func (m *matcher) fallbackValue(i int, quoted bool) int {
 
 // pairValue returns the offset past `, "value":`, ` value=`, a line `value:` or `</name><value>` at i, or 0.
 func (m *matcher) pairValue(i int) int {
-	if has(m.text, i, "</name>") || has(m.text, i, "</key>") {
-		j := spaces.skipUpTo(m.text, m.nextLine(letters.skip(m.text, i+2)+1), 64)
-		if has(m.text, j, "<value>") || has(m.text, j, "<string>") {
-			return letters.skip(m.text, j+1) + 1
+	if has(m.Text, i, "</name>") || has(m.Text, i, "</key>") {
+		j := spaces.SkipUpTo(m.Text, m.nextLine(letters.Skip(m.Text, i+2)+1), 64)
+		if has(m.Text, j, "<value>") || has(m.Text, j, "<string>") {
+			return letters.Skip(m.Text, j+1) + 1
 		}
 	}
-	j := listGap.skipUpTo(m.text, m.nextLine(i), 64)
-	if j == i || !hasFold(m.text, j, "value") {
+	j := listGap.SkipUpTo(m.Text, m.nextLine(i), 64)
+	if j == i || !hasFold(m.Text, j, "value") {
 		return 0
 	}
-	if j += len("value"); quotes[at(m.text, j)] {
+	if j += len("value"); quotes[at(m.Text, j)] {
 		j++
 	}
-	if c := at(m.text, j); c != ':' && c != '=' {
+	if c := at(m.Text, j); c != ':' && c != '=' {
 		return 0
 	}
 	return j + 1
 }
 
 var (
-	argumentChars = chars(alnumChars + "_=, \t\r\n")
-	typeChars     = chars(letterChars + "[]|.& ")
+	argumentChars = ascii.Of(alnumChars + "_=, \t\r\n")
+	typeChars     = ascii.Of(letterChars + "[]|.& ")
 )
 
 // skipType passes the annotation in `name: str = "value"`.
 func (m *matcher) skipType(i int) int {
 	start := i
-	if has(m.text, i, " &'static") {
+	if has(m.Text, i, " &'static") {
 		start += len(" &'static")
 	}
-	if end := typeChars.skipUpTo(m.text, start, 32); at(m.text, end-1) == ' ' && has(m.text, end, "= ") {
+	if end := typeChars.SkipUpTo(m.Text, start, 32); at(m.Text, end-1) == ' ' && has(m.Text, end, "= ") {
 		return end + 1
 	}
 	return i
@@ -238,8 +240,8 @@ func (m *matcher) skipType(i int) int {
 // spacedValue judges a value that only white space ties to its name, as in a
 // netrc file, a Dockerfile or a sentence.
 func (m *matcher) spacedValue(n name, v value) {
-	role, line := n.role, lineBefore(m.text, n.start, 120)
-	netrc := role == passwordRole && (contains(line, "login ") || has(line, 0, "machine ") || gutterChars.all(line) && contains(m.text[max(0, n.start-120):n.start], "login "))
+	role, line := n.role, lineBefore(m.Text, n.start, 120)
+	netrc := role == passwordRole && (contains(line, "login ") || has(line, 0, "machine ") || gutterChars.All(line) && contains(m.Text[max(0, n.start-120):n.start], "login "))
 	switch {
 	case role == headerRole && v.quoted && m.skipScheme(v.start) > v.start: // nginx, Apache
 		m.judge(role, v)
@@ -247,8 +249,8 @@ func (m *matcher) spacedValue(n name, v value) {
 	case netrc:
 		v.setting = true
 		m.judge(role, v)
-	case role >= credibleRole && (!lowers.any(n.text) || contains(n.text, "_") || endsIn(n.text, "bearer", "authtoken", "requirepass")):
-		if isCredible(m.text[v.start:v.end]) {
+	case role >= credibleRole && (!lowers.Any(n.text) || contains(n.text, "_") || endsIn(n.text, "bearer", "authtoken", "requirepass")):
+		if isCredible(m.Text[v.start:v.end]) {
 			m.addValue(kindCredential, v)
 		}
 	default:
@@ -261,11 +263,11 @@ var fillers = words("is was are now to as of for the my new set be here provided
 // nearbyValue flags a random-looking word shortly after a secret-sounding one: "the token is ...".
 func (m *matcher) nearbyValue(role role, v value) {
 	for range 3 {
-		if v.quoted || !fillers.has(m.text[v.start:v.end]) {
+		if v.quoted || !fillers.has(m.Text[v.start:v.end]) {
 			break
 		}
 		next := v.end
-		if at(m.text, next) == ':' {
+		if at(m.Text, next) == ':' {
 			next++
 		}
 		var ok bool
@@ -273,7 +275,7 @@ func (m *matcher) nearbyValue(role role, v value) {
 			return
 		}
 	}
-	if word := m.text[v.start:v.end]; len(word) >= 20 && blobChars.all(bytes.TrimRight(word, "=")) && (role >= secretRole || !uuidChars.all(word)) {
+	if word := m.Text[v.start:v.end]; len(word) >= 20 && blobChars.All(bytes.TrimRight(word, "=")) && (role >= secretRole || !uuidChars.All(word)) {
 		m.judge(suspectRole, v)
 	}
 }

@@ -1,6 +1,11 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/sieve"
+)
 
 // role is what a name says about the value that it names. Later roles say more.
 type role uint8
@@ -29,10 +34,10 @@ type label struct {
 
 const maxName = 80
 
-var labelChars = chars(alnumChars + "_-.: ")
+var labelChars = ascii.Of(alnumChars + "_-.: ")
 
 func labelOf(name []byte) label {
-	if len(name) > maxName || !labelChars.all(name) || bytes.Count(name, []byte(" ")) > 2 {
+	if len(name) > maxName || !labelChars.All(name) || bytes.Count(name, []byte(" ")) > 2 {
 		return label{}
 	}
 	return label{roleOf(name), configFields[string(name)]}
@@ -81,7 +86,7 @@ func roleOf(name []byte) role {
 		return accountRole
 	}
 	name = bytes.TrimRight(name, digitChars+"_-.: ")
-	if !mentionsSecretOrEndpoint(name) {
+	if !nameSieve.MayHold(name) {
 		return noRole
 	}
 	var buffer [maxName]byte
@@ -118,12 +123,12 @@ func (r role) inList() role {
 func roleByWords(name []byte) role {
 	var last []byte
 	count, suspect, ofService := 0, false, false
-	for word := range wordsOf(name) {
+	for word := range ascii.Words(name) {
 		last, count = word, count+1
 		suspect, ofService = suspect || secretWords.has(word), ofService || serviceWords.has(word)
 	}
 	// LAB_KEY and X-Lab-Key are a variable and a header. In code, lab_key is mostly a look-up key.
-	setting := count > 1 && (!lowers.any(name) || hasFold(name, 0, "x-"))
+	setting := count > 1 && (!lowers.Any(name) || hasFold(name, 0, "x-"))
 	is := func(word string) bool { return len(last) == len(word) && hasFold(last, 0, word) }
 	switch {
 	case is("pass") && count > 1:
@@ -143,33 +148,10 @@ func roleByWords(name []byte) role {
 // nameAnchors has a part of every name that roleOf gives a secret role.
 var nameAnchors = []string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "cookie", "bearer", "_pat"}
 
-var nameSieve = func() *sieve {
-	var anchors []anchor
+var nameSieve = func() *sieve.Sieve {
+	var anchors []sieve.Anchor
 	for _, text := range append([]string{"base"}, nameAnchors...) {
-		anchors = append(anchors, anchor{text: text, anyCase: true})
+		anchors = append(anchors, sieve.Anchor{Text: text, AnyCase: true})
 	}
-	return newSieve(anchors)
+	return sieve.New(anchors)
 }()
-
-func mentionsSecretOrEndpoint(name []byte) bool {
-	_, buckets := nameSieve.next(name, 0)
-	return buckets != 0
-}
-
-// wordsOf yields the runs of letters in a name, split also where camelCase starts a word.
-func wordsOf(name []byte) func(yield func([]byte) bool) {
-	return func(yield func([]byte) bool) {
-		for i := 0; i < len(name); {
-			end := uppers.skip(name, i)
-			if end-i > 1 && lowers[at(name, end)] {
-				end-- // APIKey
-			} else {
-				end = lowers.skip(name, end)
-			}
-			if end > i && !yield(name[i:end]) {
-				return
-			}
-			i = max(end, i+1)
-		}
-	}
-}

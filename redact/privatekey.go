@@ -1,6 +1,11 @@
 package redact
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
+)
 
 // keyOpenings are how the base64 of a private key starts, or nearly starts, in
 // the usual encodings. They catch a key that has lost both its armour lines.
@@ -20,30 +25,30 @@ const (
 )
 
 var (
-	armourWords   = chars(upperChars + digitChars + " ")
-	dashes        = chars("-")
+	armourWords   = ascii.Of(ascii.UpperChars + digitChars + " ")
+	dashes        = ascii.Of("-")
 	armourHeaders = []string{"Proc-Type:", "DEK-Info:", "Version:", "Comment:", "Charset:"}
 )
 
 // armour reads the line around the words PRIVATE KEY at text[start:end].
 func armour(text []byte, start, end int) (from, to int, begins, ok bool) {
-	label := armourWords.skipBack(text, start, 32)
-	from = dashes.skipBack(text, label, 5)
-	label = blanks.skip(text, label)
+	label := armourWords.SkipBack(text, start, 32)
+	from = dashes.SkipBack(text, label, 5)
+	label = blanks.Skip(text, label)
 	if has(text, end, " BLOCK") {
 		end += len(" BLOCK")
 	}
 	if has(text, end, " -") {
 		end++
 	}
-	to = dashes.skipUpTo(text, end, 5)
+	to = dashes.SkipUpTo(text, end, 5)
 	begins = has(text, label, "BEGIN ")
 	return from, to, begins, (begins || has(text, label, "END ")) && (to > end || to == len(text))
 }
 
 // privateKey matches a key from either of its armour lines. A line without a body is only a string in source code.
 func (m *matcher) privateKey(start, end int) int {
-	from, to, begins, ok := armour(m.text, start, end)
+	from, to, begins, ok := armour(m.Text, start, end)
 	switch {
 	case !ok || start < m.keyEnd:
 	case begins:
@@ -64,15 +69,15 @@ func (m *matcher) bareKey(start, end int) int {
 		return m.keyEnd
 	}
 	line := start
-	if m.text[start] == 'I' { // the key's length comes first
+	if m.Text[start] == 'I' { // the key's length comes first
 		line -= len("MIIEvQ")
 	}
-	if line == start || has(m.text, line, "MII") {
+	if line == start || has(m.Text, line, "MII") {
 		if end := m.keyBodyAfter(line); end-line >= fullKeyLine {
 			m.addKey(line, end)
 		}
 	}
-	return base64Chars.skip(m.text, end)
+	return base64Chars.Skip(m.Text, end)
 }
 
 func (m *matcher) addKey(start, end int) {
@@ -83,7 +88,7 @@ func (m *matcher) addKey(start, end int) {
 // skipArmourHeaders returns the end of the last header line, such as DEK-Info, that follows i.
 func (m *matcher) skipArmourHeaders(i int) int {
 	for range len(armourHeaders) {
-		ahead := m.text[i:min(len(m.text), i+maxKeyGap)]
+		ahead := m.Text[i:min(len(m.Text), i+maxKeyGap)]
 		first := len(ahead)
 		for _, header := range armourHeaders {
 			if n := bytes.Index(ahead, []byte(header)); n >= 0 {
@@ -101,7 +106,7 @@ func (m *matcher) skipArmourHeaders(i int) int {
 
 // isKeyLine reports whether a run of base64 that follows or precedes a gap is a line of a key.
 func isKeyLine(run, gap []byte) bool {
-	if len(run) < minKeyLine || !isMixed(run) && !contains(run, "AAAA") || oddness(run[:min(len(run), maxJudged)]) < 40 {
+	if len(run) < minKeyLine || !ascii.IsMixedCase(run) && !contains(run, "AAAA") || randomness.Oddness(run[:min(len(run), maxJudged)]) < randomness.AboveFileNames {
 		return false
 	}
 	return bytes.Count(gap, []byte{'\n'}) <= 4 && (len(run) >= fullKeyLine && !holdsProse(gap) || !holdsWord(gap))
@@ -130,23 +135,23 @@ func holdsProse(gap []byte) bool {
 func (m *matcher) keyBodyAfter(i int) int {
 	end := 0
 	var prefix []byte // the gap before the last line
-	for gap := i; i < len(m.text) && i-gap <= maxKeyGap; {
-		if !base64Chars[m.text[i]] {
+	for gap := i; i < len(m.Text) && i-gap <= maxKeyGap; {
+		if !base64Chars[m.Text[i]] {
 			i++
 			continue
 		}
-		run := base64Chars.skip(m.text, i)
-		if end > 0 && has(m.text, i, "END ") && !holdsProse(m.text[gap:i]) {
-			if n := bytes.Index(m.text[i:min(len(m.text), i+48)], []byte("PRIVATE KEY")); n >= 0 {
-				_, to, _, _ := armour(m.text, i+n, i+n+len("PRIVATE KEY"))
+		run := base64Chars.Skip(m.Text, i)
+		if end > 0 && has(m.Text, i, "END ") && !holdsProse(m.Text[gap:i]) {
+			if n := bytes.Index(m.Text[i:min(len(m.Text), i+48)], []byte("PRIVATE KEY")); n >= 0 {
+				_, to, _, _ := armour(m.Text, i+n, i+n+len("PRIVATE KEY"))
 				return to
 			}
 		}
-		if has(m.text, i, "BEGIN ") {
+		if has(m.Text, i, "BEGIN ") {
 			break
 		}
-		if isKeyLine(m.text[i:run], m.text[gap:i]) || m.isShortKeyLine(gap, i, run, prefix) {
-			prefix, run = m.text[gap:i], padding.skipUpTo(m.text, run, 2)
+		if isKeyLine(m.Text[i:run], m.Text[gap:i]) || m.isShortKeyLine(gap, i, run, prefix) {
+			prefix, run = m.Text[gap:i], padding.SkipUpTo(m.Text, run, 2)
 			end, gap = run, run
 		}
 		i = run
@@ -157,11 +162,11 @@ func (m *matcher) keyBodyAfter(i int) int {
 // isShortKeyLine reports whether a run is a key's last line, or the stump of one that was cut.
 // Words may precede it only if they repeat the prefix of the key's line before, as a file's name does in grep's output.
 func (m *matcher) isShortKeyLine(gapStart, start, end int, prefix []byte) bool {
-	gap, run, inBody := m.text[gapStart:start], m.text[start:end], prefix != nil
+	gap, run, inBody := m.Text[gapStart:start], m.Text[start:end], prefix != nil
 	if len(run) < 4 || len(run) >= fullKeyLine || holdsWord(gap) && !bytes.Equal(unnumbered(gap), unnumbered(prefix)) || bytes.Count(gap, []byte{'\n'}) != 1 {
 		return false
 	}
-	return has(run, 0, "MII") || inBody && (at(m.text, end) == '=' && !alnum[at(m.text, end+1)] && len(run)%4 > 1 || isMixed(run) && oddness(run) >= 40)
+	return has(run, 0, "MII") || inBody && (at(m.Text, end) == '=' && !alnum[at(m.Text, end+1)] && len(run)%4 > 1 || ascii.IsMixedCase(run) && randomness.Oddness(run) >= randomness.AboveFileNames)
 }
 
 func unnumbered(gap []byte) []byte { return bytes.TrimRight(gap, digitChars+":- \t") }
@@ -171,20 +176,20 @@ func (m *matcher) keyBodyBefore(i int) int {
 	start, gap := i, i
 	short := 0 // the last line may be short, and PGP adds a checksum
 	for i > m.keyEnd && gap-i <= maxKeyGap {
-		if !base64Chars[m.text[i-1]] {
+		if !base64Chars[m.Text[i-1]] {
 			i--
 			continue
 		}
-		run := base64Chars.skipBack(m.text, i, i-m.keyEnd)
-		line, between := m.text[run:i], m.text[i:gap]
+		run := base64Chars.SkipBack(m.Text, i, i-m.keyEnd)
+		line, between := m.Text[run:i], m.Text[i:gap]
 		switch {
 		case isKeyLine(line, between):
 			start, gap, short = run, run, 2
-		case short == 2 && !alnum.any(m.text[max(m.keyEnd, run-2):run]) && len(line) >= 4 && isMixed(line) && oddness(line) >= 40 && !holdsWord(between):
+		case short == 2 && !alnum.Any(m.Text[max(m.keyEnd, run-2):run]) && len(line) >= 4 && ascii.IsMixedCase(line) && randomness.Oddness(line) >= randomness.AboveFileNames && !holdsWord(between):
 			return run // the stump of a line that was cut
-		case short < 2 && letters.any(line) && len(line) < fullKeyLine && !letters[at(m.text, i+1)] && at(m.text, i) != ' ' && !holdsWord(between):
+		case short < 2 && letters.Any(line) && len(line) < fullKeyLine && !letters[at(m.Text, i+1)] && at(m.Text, i) != ' ' && !holdsWord(between):
 			gap, short = run, short+1
-		case has(m.text, run, "END ") || has(m.text, run, "BEGIN "):
+		case has(m.Text, run, "END ") || has(m.Text, run, "BEGIN "):
 			return start
 		}
 		i = run
@@ -213,11 +218,11 @@ func continuesKey(raw []byte) bool {
 // loneKeyLine matches an element of an array that follows the start of a key.
 func (m *matcher) loneKeyLine(start, end int) {
 	last := m.keyBodyAfter(start)
-	if last == 0 && end-start >= 4 && paddedBase64.all(m.text[start:end]) && !isWordy(m.text[start:end]) {
+	if last == 0 && end-start >= 4 && paddedBase64.All(m.Text[start:end]) && !randomness.IsWordy(m.Text[start:end]) {
 		last = end
 	}
 	first := start
-	for first < last && base64Chars.skipUpTo(m.text, first, minKeyLine) < min(first+minKeyLine, last-2) {
+	for first < last && base64Chars.SkipUpTo(m.Text, first, minKeyLine) < min(first+minKeyLine, last-2) {
 		first++
 	}
 	m.addAs(rulePrivateKey, kindPrivateKey, first, last)

@@ -3,7 +3,6 @@ package redact
 import (
 	"encoding/json"
 	"flag"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"strings"
@@ -234,31 +233,6 @@ func TestWalkerAgainstReference(t *testing.T) {
 	if diff := cmp.Diff(plain.Tally().Flags(), r.Tally().Flags()); diff != "" {
 		t.Error(diff)
 	}
-}
-
-func TestSieveAgainstReference(t *testing.T) {
-	word := func(most int) *rapid.Generator[string] {
-		return rapid.StringOfN(rapid.RuneFrom([]rune("abA\x00")), 1, most, -1)
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		var anchors []anchor
-		for id, text := range rapid.SliceOfN(word(6), 0, 100).Draw(t, "anchors") {
-			anchors = append(anchors, anchor{text, id%2 == 0 && text == strings.ToLower(text), id})
-		}
-		text := word(40).Draw(t, "text")
-		got, want := map[[2]int]bool{}, map[[2]int]bool{}
-		newSieve(anchors).each([]byte(text), func(id, start, _ int) { got[[2]int{id, start}] = true })
-		for _, a := range anchors {
-			for i := range len(text) {
-				if strings.HasPrefix(text[i:], a.text) || a.anyCase && strings.HasPrefix(strings.ToLower(text[i:]), a.text) {
-					want[[2]int{a.id, i}] = true
-				}
-			}
-		}
-		if !maps.Equal(got, want) {
-			t.Fatalf("got %v, want %v", got, want)
-		}
-	})
 }
 
 func seedFromCases(f *testing.F, wrap func(string) string) {

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
 )
 
 // reader finds the spans of one string at a time, and rewrites it. JSON inside
@@ -30,6 +31,10 @@ const (
 	maxIdleBuffer = 4 << 20
 )
 
+func newReader(r *Redactor, depth int) *reader {
+	return &reader{Redactor: r, depth: depth, matcher: matcher{tally: &r.tally}}
+}
+
 // find returns the spans of text in the order of their starts.
 func (r *reader) find(text []byte, role role) []span {
 	if r.depth < maxDepth && role < configEndpoint && mayBeJSON(text) {
@@ -48,20 +53,49 @@ func mayBeJSON(text []byte) bool {
 	return first == '{' || first == '[' || first == '"'
 }
 
+// spelling says how a text is written.
+type spelling uint8
+
+const (
+	plainText     spelling = iota
+	plainString            // the inside of a JSON string without escapes
+	escapedString          // the inside of a JSON string that may have some
+)
+
+func spellingOf(v jsonscan.Value) spelling {
+	if v.Escaped() {
+		return escapedString
+	}
+	return plainString
+}
+
+// inside returns a JSON string without its quotes.
+func inside(raw []byte) []byte { return raw[1 : len(raw)-1] }
+
 // decode returns the text of the JSON string raw.
 func (r *reader) decode(raw []byte, escaped bool) []byte {
-	inside := raw[1 : len(raw)-1]
 	if !escaped {
-		return inside
+		return inside(raw)
 	}
-	r.decoded = jsonscan.AppendUnescaped(reserve(r.decoded, len(inside)), inside)
+	return r.unescape(inside(raw))
+}
+
+func (r *reader) unescape(text []byte) []byte {
+	r.decoded = jsonscan.AppendUnescaped(decode.Reserve(r.decoded, len(text)), text)
 	return r.decoded
 }
 
-// findRaw is find for a JSON string as written. Offsets count from its opening quote.
-func (r *reader) findRaw(raw []byte, escaped bool, role role) []span {
-	spans := r.find(r.decode(raw, escaped), role)
-	cursor := rawCursor{raw: raw, offset: 1}
+// findIn is find for a text as it is written, with offsets and replacements to match.
+func (r *reader) findIn(written []byte, how spelling, role role) []span {
+	text := written
+	if how == escapedString {
+		text = r.unescape(written)
+	}
+	spans := r.find(text, role)
+	if how == plainText {
+		return spans
+	}
+	cursor := rawCursor{raw: written}
 	for i := range spans {
 		s := &spans[i]
 		s.start = cursor.seek(s.start)
@@ -94,40 +128,42 @@ func (c *rawCursor) seek(target int) int {
 	return c.offset
 }
 
-// rewriteText returns text redacted, and whether that changed it.
-func (r *reader) rewriteText(text []byte) (redacted []byte, changed bool) {
-	defer r.release(len(text))
-	for range maxPasses {
-		spans := r.find(text, noRole)
-		last := !replacesAny(spans)
-		if r.tally.record(spans, last); last {
-			break
-		}
-		text, changed = appendReplaced(make([]byte, 0, len(text)), text, spans), true
+// scan reports the matches in text, and whether no rule found anything.
+func (r *reader) scan(text []byte, role role, path func() string, found func(Match)) (clean bool) {
+	clean = true
+	for p := range r.pieces(text, plainText, role) {
+		spans := r.find(p.text, p.role)
+		report(p.text, p.offset, spans, path, found)
+		clean = clean && len(spans) == 0
 	}
-	return text, changed
+	return clean
 }
 
-// rewriteRaw appends the JSON string raw redacted. It reports whether no rule found anything.
-func (r *reader) rewriteRaw(dst, raw []byte, escaped bool, role role) (out []byte, clean bool) {
+// rewrite appends text redacted, unless that leaves it unchanged. It also reports whether no rule found anything.
+func (r *reader) rewrite(dst, text []byte, how spelling, role role) (out []byte, changed, clean bool) {
+	if isLong(text) {
+		return r.rewritePieces(dst, text, how, role)
+	}
+	return r.rewriteWhole(dst, text, how, role)
+}
+
+func (r *reader) rewriteWhole(dst, text []byte, how spelling, role role) (out []byte, changed, clean bool) {
 	start := len(dst)
 	for pass := range maxPasses {
-		spans := r.findRaw(raw, escaped, role)
+		spans := r.findIn(text, how, role)
 		last := !replacesAny(spans)
-		r.tally.record(spans, last)
-		switch {
-		case last && pass == 0:
-			return append(dst, raw...), len(spans) == 0
-		case last:
-			return dst, false
-		case pass > 0:
-			raw = bytes.Clone(raw) // it lies in dst
+		if r.tally.record(spans, last); last {
+			return dst, pass > 0, pass == 0 && len(spans) == 0
 		}
-		dst = appendReplaced(slices.Grow(dst[:start], len(raw)+len(spans)*len(markerPrivateKey)), raw, spans)
-		raw = dst[start:]
-		escaped = bytes.IndexByte(raw, '\\') >= 0
+		if pass > 0 {
+			text = bytes.Clone(text) // it lies in dst
+		}
+		dst = appendReplaced(slices.Grow(dst[:start], len(text)+len(spans)*len(markerPrivateKey)), text, spans)
+		if text = dst[start:]; how == plainString && bytes.IndexByte(text, '\\') >= 0 {
+			how = escapedString
+		}
 	}
-	return dst, false
+	return dst, true, false
 }
 
 // release lets go of the memory that a huge string took.
@@ -136,7 +172,7 @@ func (r *reader) release(size int) {
 		return
 	}
 	for _, deeper := range r.readers[r.depth:] {
-		*deeper = reader{Redactor: deeper.Redactor, depth: deeper.depth}
+		*deeper = *newReader(deeper.Redactor, deeper.depth)
 	}
 }
 

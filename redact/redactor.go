@@ -12,8 +12,10 @@ import (
 type Options struct {
 	// Learnt holds the accounts, hosts and secrets of a study.
 	Learnt Learnt
-	// Literals are replaced wherever they occur. Nothing below rescues them.
+	// Literals are replaced wherever they occur, even if Keep or Kept names them.
 	Literals []string
+	// Rules are the user's own patterns.
+	Rules []Rule
 	// Keep holds values and mail domains that stay although a rule matches.
 	Keep []string
 	// Kept is like Keep, but holds the [Digest] of each. It keeps a learnt
@@ -21,6 +23,9 @@ type Options struct {
 	Kept []string
 	// Remove holds the [Digest] of flagged values and mail domains that are to be replaced.
 	Remove []string
+	// Done, such as a context's, cuts the work short once it is closed. Results
+	// then lack parts of the input, and are only fit to be thrown away.
+	Done <-chan struct{}
 }
 
 // Redactor applies the rules. It serves one goroutine at a time: give each
@@ -55,14 +60,16 @@ func (r *Redactor) Text(s string) string {
 // rewriteText remembers long texts, since all successors of a checkpoint get the same prompt.
 func (r *Redactor) rewriteText(text []byte) (redacted []byte, changed bool) {
 	if len(text) < memoMinString || len(text) > memoMaxString {
-		return r.reader(0).rewriteText(text)
+		defer r.reader(0).release(len(text))
+		redacted, changed, _ = r.reader(0).rewrite(nil, text, plainText, noRole)
+		return redacted, changed
 	}
 	// The same bytes mean something else as a JSON string, so they get another key.
 	key := ^memoKey(text)
 	if redacted, _, ok := r.memo.get(key, text); ok {
 		return redacted, !bytes.Equal(redacted, text)
 	}
-	if redacted, changed = r.reader(0).rewriteText(text); changed {
+	if redacted, changed, _ = r.reader(0).rewrite(nil, text, plainText, noRole); changed {
 		r.memo.put(key, text, redacted, false)
 	} else {
 		r.memo.put(key, text, nil, false)
@@ -99,10 +106,20 @@ func (r *Redactor) Tally() Tally {
 // Scan calls found for each thing in text that redaction would replace or
 // flag, in order. It passes over what [Options] says to keep.
 func (r *Redactor) Scan(text []byte, found func(Match)) {
-	report(text, r.reader(0).find(text, noRole), nil, found)
+	r.reader(0).scan(text, noRole, nil, found)
 }
 
-// ScanValue is [Redactor.Scan] for each key and value of a parsed document.
+// ScanJSON is [Redactor.Scan] for each key and value of the document src. Each match has a
+// [Match.Path]. If src is not JSON, it finds nothing and returns an error that does not quote src.
+func (r *Redactor) ScanJSON(src []byte, found func(Match)) error {
+	value, err := r.parser.Parse(src)
+	if err == nil {
+		r.ScanValue(nil, value, found)
+	}
+	return err
+}
+
+// ScanValue is [Redactor.ScanJSON] for a document that is already parsed.
 // Names are those of the fields that hold it, outermost first: under api_key or
 // llm.extra_headers more counts as a secret. It is for this module only.
 func (r *Redactor) ScanValue(names []string, v jsonscan.Value, found func(Match)) {
@@ -123,12 +140,12 @@ func (r *Redactor) ScanValue(names []string, v jsonscan.Value, found func(Match)
 // while a scan is under way.
 func (r *Redactor) Mask(s string) string {
 	text := []byte(s)
-	return masked(text, (&reader{Redactor: r.Clone()}).find(text, noRole), 0, len(text))
+	return masked(text, r.Clone().reader(0).find(text, noRole), 0, len(text))
 }
 
 func (r *Redactor) reader(depth int) *reader {
 	for len(r.readers) <= depth {
-		r.readers = append(r.readers, &reader{Redactor: r, depth: len(r.readers)})
+		r.readers = append(r.readers, newReader(r, len(r.readers)))
 	}
 	return r.readers[depth]
 }

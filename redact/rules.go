@@ -3,6 +3,8 @@ package redact
 import (
 	"maps"
 	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/sieve"
 )
 
 // rule is one way to find something. The matcher calls check wherever one of
@@ -61,10 +63,10 @@ const (
 )
 
 // ruleAnchors returns the anchors of all rules. The id of each is its rule's index.
-func ruleAnchors() (anchors []anchor) {
+func ruleAnchors() (anchors []sieve.Anchor) {
 	for id, r := range rules {
 		for _, text := range r.anchors {
-			anchors = append(anchors, anchor{text, r.anyCase, id})
+			anchors = append(anchors, sieve.Anchor{Text: text, AnyCase: r.anyCase, ID: id})
 		}
 	}
 	return anchors

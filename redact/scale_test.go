@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // shapes repeat what makes a rule read far and then fail, or find very much.
@@ -69,7 +71,7 @@ func BenchmarkScanSource(b *testing.B) {
 		b.Run(fmt.Sprint(literals, " literals"), func(b *testing.B) {
 			var options Options
 			for random := rand.New(rand.NewPCG(0, 0)); len(options.Literals) < literals; {
-				options.Literals = append(options.Literals, draw(random, lowerChars, 10))
+				options.Literals = append(options.Literals, draw(random, ascii.LowerChars, 10))
 			}
 			r, source := New(options), goSource(b)
 			b.SetBytes(int64(len(source)))
@@ -94,7 +96,7 @@ func TestHugeStringCostsTwoCopies(t *testing.T) {
 	if !strings.HasSuffix(string(out), markerCredential+`"`) {
 		t.Error("the token at the end is not redacted")
 	}
-	if held := cap(r.reader(0).decoded) + cap(r.reader(0).matcher.buffer); held > 0 {
+	if held := cap(r.reader(0).decoded) + cap(r.reader(0).matcher.Text); held > 0 {
 		t.Errorf("it still holds %d bytes", held)
 	}
 }
@@ -124,7 +126,7 @@ func TestRandomValuesAreCredible(t *testing.T) {
 		length, allowed int
 	}{
 		{alnumChars, 32, 2}, {alnumChars, 20, 20}, {alnumChars, 16, 80}, {alphabets['u'], 32, 10}, {alphabets['b'], 40, 10}, {alphabets['h'], 32, 2},
-		{alphabets['l'], 32, 4}, {letterChars, 32, 20}, {lowerChars, 32, 40}, {alnumChars + "!@#$%^&*(-_=+)", 32, 20},
+		{alphabets['l'], 32, 4}, {letterChars, 32, 20}, {ascii.LowerChars, 32, 40}, {alnumChars + "!@#$%^&*(-_=+)", 32, 20},
 	} {
 		random, missed := rand.New(rand.NewPCG(0, 0)), 0
 		for range tries {

@@ -19,11 +19,13 @@ func Digest(value string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Tally is the set of distinct values that were flagged or kept. It holds only
-// their digests. The zero value is empty.
+// Tally is the set of distinct values that were flagged or kept, and of the
+// user's literals and rules that matched. It holds only their digests. The zero value is empty.
 type Tally struct {
 	flags map[flaggedValue]struct{}
 	kept  map[digest]struct{}
+	// used holds the literals, and the ids of the rules, that matched.
+	used map[digest]struct{}
 }
 
 type flaggedValue struct {
@@ -39,6 +41,21 @@ func (t *Tally) Merge(other Tally) {
 	}
 	for d := range other.kept {
 		insert(&t.kept, d)
+	}
+	for d := range other.used {
+		insert(&t.used, d)
+	}
+}
+
+// Matched reports whether one of [Options.Literals], or the [Rule] with this ID, has matched, in a scan too.
+func (t Tally) Matched(literalOrID string) bool {
+	_, ok := t.used[digestOf(literalOrID)]
+	return ok
+}
+
+func (t *Tally) use(literalOrID string) {
+	if t != nil {
+		insert(&t.used, digestOf(literalOrID))
 	}
 }
 

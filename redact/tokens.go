@@ -3,6 +3,10 @@ package redact
 import (
 	"bytes"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
 )
 
 // tokenFormat describes the tokens of one service. Bodies grow over the years,
@@ -10,15 +14,15 @@ import (
 type tokenFormat struct {
 	name     string
 	prefixes string // separated by spaces
-	body     *charset
+	body     *ascii.Set
 	min      int
 	// valid is a further check on the body of a token whose prefix proves little.
 	valid func(body []byte) bool
 }
 
 var (
-	paddedBase64 = chars(alnumChars + "+/=")
-	paddedURL    = chars(alnumChars + "_-=")
+	paddedBase64 = ascii.Of(alnumChars + "+/=")
+	paddedURL    = ascii.Of(alnumChars + "_-=")
 )
 
 var tokenFormats = []tokenFormat{
@@ -56,16 +60,16 @@ var tokenFormats = []tokenFormat{
 }
 
 func isKeyLike(body []byte) bool {
-	return looksRandom(body) && (!isWordy(body) || hexDigits.all(body)) || isScrambled(body) || alnum.all(body) && isPatterned(body)
+	return randomness.LooksRandom(body) && (!randomness.IsWordy(body) || hexDigits.All(body)) || randomness.IsScrambled(body) || alnum.All(body) && randomness.IsPatterned(body)
 }
 
-func isUnbrokenOrRandom(body []byte) bool { return alnum.all(body) || isKeyLike(body) }
+func isUnbrokenOrRandom(body []byte) bool { return alnum.All(body) || isKeyLike(body) }
 
 // Names also start with hf_ and ASIA. Only a body of the exact length is a token whatever it spells.
 func isHubToken(body []byte) bool { return len(body) == 34 || !isName(body) }
 
 func isAWSKeyID(body []byte) bool {
-	return !lowers.any(body) && (len(body) == 16 || len(body) <= 20 && !isName(body))
+	return !lowers.Any(body) && (len(body) == 16 || len(body) <= 20 && !isName(body))
 }
 
 func tokenRules() []rule {
@@ -80,7 +84,7 @@ func tokenRules() []rule {
 var escapeLikePrefixes = func() (byLetter [256][]string) {
 	for _, format := range tokenFormats {
 		for prefix := range strings.FieldsSeq(format.prefixes) {
-			if first := prefix[0]; simpleEscapes[first] != 0 {
+			if first := prefix[0]; decode.IsEscapeLetter(first) {
 				byLetter[first] = append(byLetter[first], prefix)
 			}
 		}
@@ -90,7 +94,7 @@ var escapeLikePrefixes = func() (byLetter [256][]string) {
 
 func startsToken(text []byte) bool {
 	for _, prefix := range escapeLikePrefixes[text[0]] {
-		if has(text, 0, prefix) && urlSafe.skipUpTo(text, len(prefix), 20) == len(prefix)+20 {
+		if has(text, 0, prefix) && urlSafe.SkipUpTo(text, len(prefix), 20) == len(prefix)+20 {
 			return true
 		}
 	}
@@ -98,12 +102,12 @@ func startsToken(text []byte) bool {
 }
 
 func (f tokenFormat) check(m *matcher, start, bodyStart int) int {
-	sample := m.text[bodyStart:f.body.skipUpTo(m.text, bodyStart, maxJudged)]
+	sample := m.Text[bodyStart:f.body.SkipUpTo(m.Text, bodyStart, maxJudged)]
 	sample = sample[:m.trimToken(bodyStart, bodyStart+len(sample), f.min)-bodyStart]
 	if len(sample) < f.min && !m.isCutToken(sample, bodyStart+len(sample)) || isMadeUp(sample) || f.valid != nil && !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
 		return start // a longer prefix may fit
 	}
-	end := m.trimToken(bodyStart, f.body.skip(m.text, bodyStart), f.min)
+	end := m.trimToken(bodyStart, f.body.Skip(m.Text, bodyStart), f.min)
 	m.add(kindCredential, start, end)
 	m.tokenEnd = max(m.tokenEnd, end)
 	return end
@@ -111,21 +115,21 @@ func (f tokenFormat) check(m *matcher, start, bodyStart int) int {
 
 // isCutToken reports whether a body that is too short was cut off at end, with enough left to matter.
 func (m *matcher) isCutToken(body []byte, end int) bool {
-	cut := has(m.text, end, "...") || has(m.text, end, "…") || has(m.text, end, "<response clipped") || m.cutOff && end == len(m.text)
-	return cut && len(body) >= minCredible && looksRandom(body)
+	cut := has(m.Text, end, "...") || has(m.Text, end, "…") || has(m.Text, end, "<response clipped") || m.cutOff && end == len(m.Text)
+	return cut && len(body) >= minCredible && randomness.LooksRandom(body)
 }
 
 // trimToken takes from the end of a body what belongs to the text after it: a
 // full stop, or a plain word after a colour code.
 func (m *matcher) trimToken(start, end, minimum int) int {
-	for end > start && m.text[end-1] == '.' {
+	for end > start && m.Text[end-1] == '.' {
 		end--
 	}
-	if len(m.escapes) == 0 {
+	if !m.Differs() {
 		return end
 	}
-	for i := end - 1; i >= max(start+minimum, end-16) && letters[m.text[i]]; i-- {
-		if m.seam(i) && end-i > 1 && oddness(m.text[i:end]) == 0 {
+	for i := end - 1; i >= max(start+minimum, end-16) && letters[m.Text[i]]; i-- {
+		if m.Seam(i) && end-i > 1 && randomness.Oddness(m.Text[i:end]) == 0 {
 			return i
 		}
 	}
@@ -135,76 +139,76 @@ func (m *matcher) trimToken(start, end, minimum int) int {
 // isMadeUp reports whether a token's body is a mask, or a phrase such as your-key-goes-here.
 func isMadeUp(body []byte) bool {
 	masked := bytes.Count(body, []byte("x")) + bytes.Count(body, []byte("X")) + bytes.Count(body, []byte("0"))
-	return 3*masked > 2*len(body) || contains(body, "EXAMPLE") || separators.any(body) && isName(body)
+	return 3*masked > 2*len(body) || contains(body, "EXAMPLE") || separators.Any(body) && isName(body)
 }
 
 // isName reports whether a token's body is made of words.
 func isName(body []byte) bool {
-	return isWordy(body) && !isScrambled(body) && !hexDigits.all(body) && !isPatterned(body)
+	return randomness.IsWordy(body) && !randomness.IsScrambled(body) && !hexDigits.All(body) && !randomness.IsPatterned(body)
 }
 
 // canStartToken reports whether a prefix starts a token, and does not just
 // occur in a word such as task-, or by chance in a long encoded blob.
 func (m *matcher) canStartToken(start, bodyStart int, body []byte) bool {
 	const telling, blob = 6, 48
-	if bodyStart-start >= telling || m.seam(start) {
+	if bodyStart-start >= telling || m.Seam(start) {
 		return true
 	}
 	if m.isDiagramID(start, bodyStart, body) {
 		return false
 	}
-	before := m.text[max(m.tokenEnd, blobChars.skipBack(m.text, start, blob)):max(m.tokenEnd, start)]
-	if len(before) == blob && isMixed(before) && oddness(before) > 55 && len(m.written(start-1)) == 1 {
+	before := m.Text[max(m.tokenEnd, blobChars.SkipBack(m.Text, start, blob)):max(m.tokenEnd, start)]
+	if len(before) == blob && ascii.IsMixedCase(before) && randomness.Oddness(before) > randomness.AboveCommands && len(m.Written(start-1)) == 1 {
 		return false
 	}
-	return m.startsWord(start) || m.text[bodyStart-1] == '_' && isMixed(body) && looksRandom(body)
+	return m.startsWord(start) || m.Text[bodyStart-1] == '_' && ascii.IsMixedCase(body) && randomness.LooksRandom(body)
 }
 
 // isDiagramID reports whether sk- and a UUID name an element or a style rule, as in scikit-learn's HTML diagrams.
 func (m *matcher) isDiagramID(start, bodyStart int, body []byte) bool {
-	if !has(m.text, start, "sk-") || !isUUID(body) {
+	if !has(m.Text, start, "sk-") || !randomness.IsUUID(body) {
 		return false
 	}
 	end := bodyStart + len(body)
-	isSelector := at(m.text, start-1) == '#' && at(m.text, end) == ' ' && at(m.text, selectorChars.skipUpTo(m.text, end, 120)) == '{'
-	return isSelector || endsIn(m.text[:start], `<div id="`)
+	isSelector := at(m.Text, start-1) == '#' && at(m.Text, end) == ' ' && at(m.Text, selectorChars.SkipUpTo(m.Text, end, 120)) == '{'
+	return isSelector || endsIn(m.Text[:start], `<div id="`)
 }
 
-var selectorChars = chars(alnumChars + " .:~-_")
+var selectorChars = ascii.Of(alnumChars + " .:~-_")
 
-var blobChars = chars(alnumChars + "_-+/")
-
-func isMixed(text []byte) bool { return lowers.any(text) && uppers.any(text) }
+var blobChars = ascii.Of(alnumChars + "_-+/")
 
 // jwt matches three parts joined by dots, of which two are JSON objects in base64.
 func (m *matcher) jwt(start, end int) int {
-	header := paddedURL.skip(m.text, end)
-	if !has(m.text, header, ".eyJ") || header-start < 10 {
+	header := paddedURL.Skip(m.Text, end)
+	if !has(m.Text, header, ".eyJ") || header-start < 10 {
 		return header
 	}
-	end = paddedURL.skip(m.text, header+1)
-	if at(m.text, end) != '.' {
+	end = paddedURL.Skip(m.Text, header+1)
+	if at(m.Text, end) != '.' {
 		return end
 	}
-	if signature := urlSafe.skip(m.text, end+1); signature > end+1 {
+	if signature := urlSafe.Skip(m.Text, end+1); signature > end+1 {
 		end = m.trimToken(end+1, signature, 20)
 	}
 	m.add(kindCredential, start, end)
 	return end
 }
 
-var webhookPath = chars(alnumChars + "/")
+var webhookPath = ascii.Of(alnumChars + "/")
 
 // slackWebhook matches the path of a webhook, which is all that it takes to post.
 func (m *matcher) slackWebhook(_, start int) int {
-	start = lowers.skipUpTo(m.text, start, 16) + 1
-	if at(m.text, start-1) != '/' {
+	start = lowers.SkipUpTo(m.Text, start, 16) + 1
+	if at(m.Text, start-1) != '/' {
 		return start
 	}
-	end := webhookPath.skip(m.text, start)
-	path := m.text[start:end]
+	end := webhookPath.Skip(m.Text, start)
+	path := m.Text[start:end]
 	if secret := path[bytes.LastIndexByte(path, '/')+1:]; len(secret) >= 20 && !isMadeUp(secret) {
 		m.add(kindCredential, start, end)
 	}
 	return end
 }
+
+var separators = ascii.Of("_-./: ")

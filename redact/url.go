@@ -3,27 +3,29 @@ package redact
 import (
 	"bytes"
 	"math"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 var (
-	schemeChars = chars(alnumChars + "+")
+	schemeChars = ascii.Of(alnumChars + "+")
 	// Passwords are often pasted into a URL without encoding, so the part before the @ is read generously.
-	userinfoChars = allBut("\"`\\/<>")
-	hostChars     = chars(alnumChars + "_-.")
-	ipv6Chars     = chars(alnumChars + ":.%")
-	pathChars     = allBut("\"'`\\<>()[]{}|,;")
+	userinfoChars = ascii.AllBut("\"`\\/<>")
+	hostChars     = ascii.Of(alnumChars + "_-.")
+	ipv6Chars     = ascii.Of(alnumChars + ":.%")
+	pathChars     = ascii.AllBut("\"'`\\<>()[]{}|,;")
 )
 
 const maxHost = 255
 
 // url matches the secrets before a URL's host, and the whole URL if it is a private endpoint.
 func (m *matcher) url(colon, authority int) int {
-	start := schemeChars.skipBack(m.text, colon, 24)
-	depth := m.percentDepth(colon)
+	start := schemeChars.SkipBack(m.Text, colon, 24)
+	depth := m.PercentDepth(colon)
 	hostStart := m.userinfo(authority, depth)
-	host, hostEnd := readHost(m.text, hostStart)
+	host, hostEnd := readHost(m.Text, hostStart)
 	m.authorityEnd = hostEnd
-	if n := bytes.LastIndex(bytes.ToLower(m.text[start:colon]), []byte("http")); n > 0 {
+	if n := bytes.LastIndex(bytes.ToLower(m.Text[start:colon]), []byte("http")); n > 0 {
 		start += n
 	}
 	if len(host) > 0 && start < colon && start >= m.endpointEnd {
@@ -34,19 +36,19 @@ func (m *matcher) url(colon, authority int) int {
 
 // userinfo judges what precedes the host, and returns where the host starts.
 func (m *matcher) userinfo(start, depth int) int {
-	end := m.skipValue(userinfoChars, start, 2*maxJudged, depth)
-	if has(m.text, end, markerPrefix) {
-		end = start + len(bytes.TrimRight(m.text[start:end], "<")) + bytes.IndexByte(m.text[end:min(len(m.text), end+len(markerPrivateKey))], '>') + 1
-		end = userinfoChars.skipUpTo(m.text, end, maxJudged)
+	end := m.SkipValue(userinfoChars, start, 2*maxJudged, depth)
+	if has(m.Text, end, markerPrefix) {
+		end = start + len(bytes.TrimRight(m.Text[start:end], "<")) + bytes.IndexByte(m.Text[end:min(len(m.Text), end+len(markerPrivateKey))], '>') + 1
+		end = userinfoChars.SkipUpTo(m.Text, end, maxJudged)
 	}
 	sign := end - 1
-	for sign >= start && (m.text[sign] != '@' || m.percentDepth(sign) > depth) {
+	for sign >= start && (m.Text[sign] != '@' || m.PercentDepth(sign) > depth) {
 		sign--
 	}
 	if sign < start {
 		return m.slashedUserinfo(start, end)
 	}
-	info := m.text[start:sign]
+	info := m.Text[start:sign]
 	user, _, hasPassword := bytes.Cut(info, []byte(":"))
 	if bytes.ContainsAny(user, "?#',") {
 		return start // the @ lies in a query, or past the URL
@@ -64,13 +66,13 @@ func (m *matcher) userinfo(start, depth int) int {
 // slashedUserinfo handles a base64 password with a slash in it, which makes
 // the URL invalid but is no less secret.
 func (m *matcher) slashedUserinfo(start, slash int) int {
-	colon := bytes.IndexByte(m.text[start:slash], ':')
-	if colon < 0 || at(m.text, slash) != '/' || slash > start+colon+1 && digits.all(m.text[start+colon+1:slash]) {
+	colon := bytes.IndexByte(m.Text[start:slash], ':')
+	if colon < 0 || at(m.Text, slash) != '/' || slash > start+colon+1 && digits.All(m.Text[start+colon+1:slash]) {
 		return start
 	}
 	password := start + colon + 1
-	sign := paddedBase64.skipUpTo(m.text, password, maxJudged)
-	if at(m.text, sign) != '@' || !isCredible(m.text[password:sign]) {
+	sign := paddedBase64.SkipUpTo(m.Text, password, maxJudged)
+	if at(m.Text, sign) != '@' || !isCredible(m.Text[password:sign]) {
 		return start
 	}
 	m.addAs(ruleURLSecret, kindCredential, password, sign)
@@ -80,17 +82,17 @@ func (m *matcher) slashedUserinfo(start, slash int) int {
 // readHost returns the host at i, without brackets, and the end of its port.
 func readHost(text []byte, i int) (host []byte, end int) {
 	if at(text, i) == '[' {
-		end = ipv6Chars.skipUpTo(text, i+1, 64)
+		end = ipv6Chars.SkipUpTo(text, i+1, 64)
 		if at(text, end) != ']' {
 			return nil, i
 		}
 		host, end = text[i+1:end], end+1
 	} else {
-		host = bytes.TrimRight(text[i:hostChars.skipUpTo(text, i, maxHost)], ".")
+		host = bytes.TrimRight(text[i:hostChars.SkipUpTo(text, i, maxHost)], ".")
 		end = i + len(host)
 	}
 	if at(text, end) == ':' && digits[at(text, end+1)] {
-		end = digits.skipUpTo(text, end+1, 5)
+		end = digits.SkipUpTo(text, end+1, 5)
 	}
 	return host, end
 }
@@ -100,7 +102,7 @@ var modelPaths = []string{"/v1", "/chat/completions", "/v1/completions", "/v1/em
 
 // endpoint replaces the URL at start if its host is learnt, or is private and comes with a model signal.
 func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
-	if c := at(m.text, hostEnd); c == '{' || c == '$' || c == '%' || c == '<' {
+	if c := at(m.Text, hostEnd); c == '{' || c == '$' || c == '%' || c == '<' {
 		return // a template
 	}
 	learnt := m.known.hosts.has(host)
@@ -108,12 +110,12 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 		return
 	}
 	if port := m.portVariableEnd(hostEnd); port > hostEnd {
-		if isLoopback(host) || letters.all(host) && !learnt {
+		if isLoopback(host) || letters.All(host) && !learnt {
 			return // a template that gives nothing away
 		}
 		hostEnd = port
 	}
-	path, _, _ := bytes.Cut(m.text[hostEnd:m.pathEnd(hostEnd, maxJudged, depth)], []byte("?"))
+	path, _, _ := bytes.Cut(m.Text[hostEnd:m.pathEnd(hostEnd, maxJudged, depth)], []byte("?"))
 	path, _, _ = bytes.Cut(path, []byte("#"))
 	if learnt || endsIn(bytes.TrimRight(path, "/"), modelPaths...) || m.followsBaseURL(start) {
 		m.endpointEnd = m.pathEnd(hostEnd, math.MaxInt32, depth)
@@ -123,22 +125,22 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 
 // portVariableEnd returns the end of :$PORT, :${PORT} or :{port} at i, or else i.
 func (m *matcher) portVariableEnd(i int) int {
-	if has(m.text, i, ":{") || has(m.text, i, ":${") {
-		if end := dotted.skipUpTo(m.text, i+len(":${"), maxName); at(m.text, end) == '}' {
+	if has(m.Text, i, ":{") || has(m.Text, i, ":${") {
+		if end := dotted.SkipUpTo(m.Text, i+len(":${"), maxName); at(m.Text, end) == '}' {
 			return end + 1
 		}
-	} else if has(m.text, i, ":$") && letters[at(m.text, i+2)] {
-		return identifier.skipUpTo(m.text, i+2, maxName)
+	} else if has(m.Text, i, ":$") && letters[at(m.Text, i+2)] {
+		return identifier.SkipUpTo(m.Text, i+2, maxName)
 	}
 	return i
 }
 
 // pathEnd returns the end of the path and query at i, without the punctuation of a sentence.
 func (m *matcher) pathEnd(i, limit, depth int) int {
-	if c := at(m.text, i); c != '/' && c != '?' {
+	if c := at(m.Text, i); c != '/' && c != '?' {
 		return i
 	}
-	path := m.text[i:m.skipValue(pathChars, i, limit, depth)]
+	path := m.Text[i:m.SkipValue(pathChars, i, limit, depth)]
 	if n := bytes.IndexByte(path, '&'); n >= 0 && !contains(path[:n], "?") {
 		path = path[:n]
 	}
@@ -146,30 +148,30 @@ func (m *matcher) pathEnd(i, limit, depth int) int {
 }
 
 var (
-	linkChars = chars(" \t\"'`=:>,([]")
+	linkChars = ascii.Of(" \t\"'`=:>,([]")
 	// baseURLLinks and baseURLFillers may stand between a name such as base_url and its URL.
-	baseURLLinks   = chars(" \t\r\n\"'`=:>,([])|-")
+	baseURLLinks   = ascii.Of(" \t\r\n\"'`=:>,([])|-")
 	baseURLFillers = words("str string optional none field default type value or f")
 	baseURLNames   = []string{"base_url", "base-url", "baseurl", "base url", "api_base", "api-base", "apibase", "api base", "azure_endpoint", "openai_endpoint"}
 )
 
 // followsBaseURL reports whether base_url or api_base stands just before offset i.
 func (m *matcher) followsBaseURL(i int) bool {
-	if m.role == endpointRole && spaces.skipBack(m.text, i, 8) == 0 {
+	if m.role == endpointRole && spaces.SkipBack(m.Text, i, 8) == 0 {
 		return true
 	}
 	for range 5 {
-		end := baseURLLinks.skipBack(m.text, i, 24)
-		start := letters.skipBack(m.text, end, 16)
-		link := m.text[end:i]
+		end := baseURLLinks.SkipBack(m.Text, i, 24)
+		start := letters.SkipBack(m.Text, end, 16)
+		link := m.Text[end:i]
 		// After a comma or a bare name, a new line starts something else.
-		if before, _, broken := bytes.Cut(link, []byte("\n")); end == i || broken && !bytes.ContainsAny(before, "=(") && !hasFold(m.text, i, "value:") {
+		if before, _, broken := bytes.Cut(link, []byte("\n")); end == i || broken && !bytes.ContainsAny(before, "=(") && !hasFold(m.Text, i, "value:") {
 			return false
 		}
-		if endsIn(m.text[:end], baseURLNames...) {
+		if endsIn(m.Text[:end], baseURLNames...) {
 			return true
 		}
-		if word := m.text[start:end]; !baseURLFillers.has(word) && (link[0] != '(' || !endsIn(word, "url")) {
+		if word := m.Text[start:end]; !baseURLFillers.has(word) && (link[0] != '(' || !endsIn(word, "url")) {
 			return false
 		}
 		i = start
@@ -179,18 +181,18 @@ func (m *matcher) followsBaseURL(i int) bool {
 
 // bareEndpoint matches an endpoint without a scheme, as curl takes it: node7:8000/v1.
 func (m *matcher) bareEndpoint(slash, end int) int {
-	port := digits.skipBack(m.text, slash, 5)
-	if !alnum[at(m.text, slash-1)] || slash <= m.authorityEnd || slash < m.endpointEnd {
+	port := digits.SkipBack(m.Text, slash, 5)
+	if !alnum[at(m.Text, slash-1)] || slash <= m.authorityEnd || slash < m.endpointEnd {
 		return end
 	}
 	hostEnd := slash
-	if port < slash && at(m.text, port-1) == ':' {
+	if port < slash && at(m.Text, port-1) == ':' {
 		hostEnd = port - 1
 	}
-	start := hostChars.skipBack(m.text, hostEnd, maxHost)
-	host := m.text[start:hostEnd]
+	start := hostChars.SkipBack(m.Text, hostEnd, maxHost)
+	host := m.Text[start:hostEnd]
 	// Without a port, a short name such as apps/v1 or group.internal/v1 is more likely an API's.
-	if _, isIP := parseIP(host); (isIP || letters.any(host) && (hostEnd < slash || bytes.Count(host, []byte(".")) > 1)) && !slashes[at(m.text, start-1)] && at(m.text, start-1) != '$' {
+	if _, isIP := parseIP(host); (isIP || letters.Any(host) && (hostEnd < slash || bytes.Count(host, []byte(".")) > 1)) && !slashes[at(m.Text, start-1)] && at(m.Text, start-1) != '$' {
 		m.endpoint(start, host, slash, 0)
 	}
 	return end
@@ -198,15 +200,15 @@ func (m *matcher) bareEndpoint(slash, end int) int {
 
 // schemelessEndpoint matches the value of a key such as base_url that is only host:port.
 func (m *matcher) schemelessEndpoint(start, end int) {
-	if host, hostEnd := readHost(m.text[:end], start); len(host) > 0 && hostEnd > start+len(host) && (letters.any(host) || contains(host, ".")) {
+	if host, hostEnd := readHost(m.Text[:end], start); len(host) > 0 && hostEnd > start+len(host) && (letters.Any(host) || contains(host, ".")) {
 		m.endpoint(start, host, hostEnd, 0)
 	}
 }
 
 // namedEndpoint matches host:port after a name such as api_base in text.
 func (m *matcher) namedEndpoint(_, end int) int {
-	if start := linkChars.skipUpTo(m.text, end, 8); bytes.ContainsAny(m.text[end:start], "=:") {
-		m.schemelessEndpoint(start, len(m.text))
+	if start := linkChars.SkipUpTo(m.Text, end, 8); bytes.ContainsAny(m.Text[end:start], "=:") {
+		m.schemelessEndpoint(start, len(m.Text))
 	}
 	return end
 }
@@ -214,19 +216,19 @@ func (m *matcher) namedEndpoint(_, end int) int {
 // learntHost matches a learnt host outside a URL. A name that may also be a
 // word, such as ollama or the llama3 of llama3.lab.edu, must stand where a host does.
 func (m *matcher) learntHost(start, end int, short bool) {
-	text := m.text
+	text := m.Text
 	joined := func(sign, beyond int) bool {
 		return (at(text, sign) == '.' || at(text, sign) == '-') && alnum[at(text, beyond)]
 	}
 	host := text[start:end]
-	ambiguous := short || letters.all(host)
+	ambiguous := short || letters.All(host)
 	if !m.startsWord(start) || !m.endsWord(end) || digits[host[0]] && joined(start-1, start-2) ||
 		at(text, end) == '.' && digits[at(text, end+1)] || !contains(host, ".") && at(text, end) == '-' && joined(end, end+1) {
 		return
 	}
 	if ambiguous {
-		port := at(text, end) == ':' && digits.skipUpTo(text, end+1, 6)-end > 4
-		named := endsIn(text[:linkChars.skipBack(text, start, 8)], "host", "hostname", "node", "nodelist", "nodename", "ssh", "ping")
+		port := at(text, end) == ':' && digits.SkipUpTo(text, end+1, 6)-end > 4
+		named := endsIn(text[:linkChars.SkipBack(text, start, 8)], "host", "hostname", "node", "nodelist", "nodename", "ssh", "ping")
 		if joined(end, end+1) || joined(start-1, start-2) || !port && !named && (at(text, start-1) != '@' || !m.endsAccount(start-1)) {
 			return
 		}
@@ -235,4 +237,4 @@ func (m *matcher) learntHost(start, end int, short bool) {
 }
 
 // endsAccount reports whether a name or a marker precedes the @ at i.
-func (m *matcher) endsAccount(i int) bool { return alnum[at(m.text, i-1)] || at(m.text, i-1) == '>' }
+func (m *matcher) endsAccount(i int) bool { return alnum[at(m.Text, i-1)] || at(m.Text, i-1) == '>' }

@@ -80,7 +80,7 @@ func (w *walker) object(v jsonscan.Value, p place) {
 		if l != (label{}) || p.scope != outside {
 			inner = around.enter(p, l, value.Kind())
 		}
-		w.value(value, inner)
+		w.member(key, value, inner)
 		w.pop()
 	}
 	w.punctuate('}')
@@ -142,7 +142,7 @@ func (w *walker) key(key jsonscan.Value, around *siblings) label {
 		}
 		w.out = append(append(w.out[:len(w.out)-1], around.distinguish(key, name)...), '"')
 	case w.task == collecting && replacesAny(w.spans[spansStart:]):
-		name := w.decode(appendReplaced(nil, raw, w.findRaw(raw, key.Escaped(), noRole)), true)
+		name := jsonscan.AppendUnescaped(nil, appendReplaced(nil, inside(raw), w.findIn(inside(raw), spellingOf(key), noRole)))
 		if suffix := around.distinguish(key, name); suffix != "" {
 			end := key.Offset() + len(raw) - 1
 			w.spans = append(w.spans, span{start: end, end: end, verdict: covered, replacement: suffix})
@@ -194,23 +194,27 @@ func (w *walker) longString(v jsonscan.Value) {
 
 // visit does the walker's task on a string, and reports whether no rule found anything.
 func (w *walker) visit(v jsonscan.Value, role role) (clean bool) {
-	switch w.task {
-	case rewriting:
-		w.out, clean = w.rewriteRaw(w.out, v.Raw(), v.Escaped(), role)
-		return clean
-	case scanning:
-		text := w.decode(v.Raw(), v.Escaped())
-		spans := w.find(text, role)
-		report(text, spans, w.pathText, w.found)
-		return len(spans) == 0
-	default:
-		spans := w.findRaw(v.Raw(), v.Escaped(), role)
-		for _, s := range spans {
-			s.start, s.end = s.start+v.Offset(), s.end+v.Offset()
-			w.spans = append(w.spans, s)
+	text := inside(v.Raw())
+	switch {
+	case w.known.stopped():
+		w.copy([]byte(`""`))
+		return false
+	case w.task == rewriting:
+		var changed bool
+		if w.out, changed, clean = w.rewrite(append(w.out, '"'), text, spellingOf(v), role); !changed {
+			w.out = append(w.out, text...)
 		}
-		return len(spans) == 0
+		w.out = append(w.out, '"')
+		return clean
+	case w.task == scanning:
+		return w.scan(w.decode(v.Raw(), v.Escaped()), role, w.pathText, w.found)
 	}
+	spans := w.findIn(text, spellingOf(v), role)
+	for _, s := range spans {
+		s.start, s.end = s.start+v.Offset()+1, s.end+v.Offset()+1
+		w.spans = append(w.spans, s)
+	}
+	return len(spans) == 0
 }
 
 // scalar visits a number, boolean or null. A number that is one of the user's literals becomes a string.
@@ -220,12 +224,13 @@ func (w *walker) scalar(v jsonscan.Value) {
 		w.copy(raw)
 		return
 	}
+	w.tally.use(string(raw))
 	s := span{end: len(raw), kind: kindLiteral, rule: ruleLiteral, value: string(raw), replacement: strconv.Quote(markerLiteral)}
 	switch w.task {
 	case rewriting:
 		w.out = append(w.out, s.replacement...)
 	case scanning:
-		report(raw, []span{s}, w.pathText, w.found)
+		report(raw, 0, []span{s}, w.pathText, w.found)
 	default:
 		s.start, s.end = v.Offset(), v.Offset()+len(raw)
 		w.spans = append(w.spans, s)
@@ -250,7 +255,7 @@ func (w *walker) pathText() string {
 		if !w.names.slot(raw).holds(raw) {
 			name = w.Mask(name)
 		}
-		if name != "" && identifier.all([]byte(name)) {
+		if name != "" && identifier.All([]byte(name)) {
 			path = append(append(path, '.'), name...)
 		} else {
 			path = append(jsonscan.AppendQuoted(append(path, '['), []byte(name)), ']')

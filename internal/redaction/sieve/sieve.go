@@ -1,26 +1,29 @@
-package redact
+// Package sieve finds many fixed strings in one pass over a text.
+package sieve
 
 import (
 	"cmp"
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
-// anchor is a fixed string whose occurrences are worth a closer look.
-type anchor struct {
-	text    string
-	anyCase bool // then text is in lower case
-	// id tells the sieve's owner what the anchor is for.
-	id int
+// Anchor is a fixed string whose occurrences are worth a closer look.
+type Anchor struct {
+	Text    string
+	AnyCase bool // then Text is in lower case
+	// ID tells the sieve's owner what the anchor is for.
+	ID int
 }
 
-// sieve finds the occurrences of many anchors in one pass.
+// Sieve finds the occurrences of many anchors in one pass.
 //
 // The anchors are spread over 64 buckets, one a bit. For each of the first
 // four positions of an anchor, a table says which buckets allow a byte there.
 // Four look-ups and three ANDs thus rule out nearly every offset.
-type sieve struct {
+type Sieve struct {
 	allowed [256][window]uint64
 	buckets [64][]entry
 	empty   bool
@@ -31,7 +34,7 @@ const window = 4
 // entry is an anchor with its first bytes in one word, to tell it quickly from the rest of its bucket.
 type entry struct {
 	head, mask uint32
-	anchor
+	Anchor
 }
 
 // headAt returns the bytes of the window at i, with the bit set that makes letters lower case.
@@ -45,14 +48,15 @@ func headAt(text []byte, i int) uint32 {
 	return binary.LittleEndian.Uint32(head[:]) | 0x20202020
 }
 
-func newSieve(anchors []anchor) *sieve {
-	s := &sieve{empty: len(anchors) == 0}
+// New returns a sieve for the anchors, none of which may be empty.
+func New(anchors []Anchor) *Sieve {
+	s := &Sieve{empty: len(anchors) == 0}
 	// An anchor shorter than the window allows any byte after it, which would blunt the rest of its bucket.
-	anchors = slices.SortedStableFunc(slices.Values(anchors), func(a, b anchor) int {
-		return cmp.Or(min(len(a.text), window)-min(len(b.text), window), cmp.Compare(a.text, b.text))
+	anchors = slices.SortedStableFunc(slices.Values(anchors), func(a, b Anchor) int {
+		return cmp.Or(min(len(a.Text), window)-min(len(b.Text), window), cmp.Compare(a.Text, b.Text))
 	})
 	short := 0
-	for short < min(len(anchors), len(s.buckets)/4) && len(anchors[short].text) < window {
+	for short < min(len(anchors), len(s.buckets)/4) && len(anchors[short].Text) < window {
 		short++
 	}
 	for i, a := range anchors {
@@ -65,20 +69,20 @@ func newSieve(anchors []anchor) *sieve {
 	return s
 }
 
-func (s *sieve) add(a anchor, bucket int) {
-	mask := ^uint32(0) >> (8 * max(0, window-len(a.text)))
-	s.buckets[bucket] = append(s.buckets[bucket], entry{headAt([]byte(a.text), 0) & mask, mask, a})
+func (s *Sieve) add(a Anchor, bucket int) {
+	mask := ^uint32(0) >> (8 * max(0, window-len(a.Text)))
+	s.buckets[bucket] = append(s.buckets[bucket], entry{headAt([]byte(a.Text), 0) & mask, mask, a})
 	for position := range window {
 		for c := range s.allowed {
-			if position >= len(a.text) || a.text[position] == byte(c) || a.anyCase && a.text[position] == lower(byte(c)) {
+			if position >= len(a.Text) || a.Text[position] == byte(c) || a.AnyCase && a.Text[position] == ascii.Lower(byte(c)) {
 				s.allowed[c][position] |= 1 << bucket
 			}
 		}
 	}
 }
 
-// each calls hit with the id and extent of every occurrence, from left to right.
-func (s *sieve) each(text []byte, hit func(id, start, end int)) {
+// Each calls hit with the id and extent of every occurrence, from left to right.
+func (s *Sieve) Each(text []byte, hit func(id, start, end int)) {
 	for i := 0; !s.empty; i++ {
 		var buckets uint64
 		if i, buckets = s.next(text, i); buckets == 0 {
@@ -88,17 +92,23 @@ func (s *sieve) each(text []byte, hit func(id, start, end int)) {
 			bucket := s.buckets[bits.TrailingZeros64(buckets)]
 			for n := range bucket {
 				a := &bucket[n]
-				if head&a.mask == a.head && (a.anyCase && hasFold(text, i, a.text) || !a.anyCase && has(text, i, a.text)) {
-					hit(a.id, i, i+len(a.text))
+				if head&a.mask == a.head && (a.AnyCase && ascii.HasFold(text, i, a.Text) || !a.AnyCase && ascii.Has(text, i, a.Text)) {
+					hit(a.ID, i, i+len(a.Text))
 				}
 			}
 		}
 	}
 }
 
+// MayHold is a quick test that can wrongly say yes: it reports whether an anchor may occur in text.
+func (s *Sieve) MayHold(text []byte) bool {
+	_, buckets := s.next(text, 0)
+	return buckets != 0
+}
+
 // next returns the first offset from i on where an anchor may start, and the
 // buckets that may hold it. There are none at the end of the text.
-func (s *sieve) next(text []byte, i int) (int, uint64) {
+func (s *Sieve) next(text []byte, i int) (int, uint64) {
 	t := &s.allowed
 	// Four offsets a turn share their loads and one branch.
 	for ; i+7 <= len(text); i += 4 {
@@ -109,7 +119,7 @@ func (s *sieve) next(text []byte, i int) (int, uint64) {
 		}
 	}
 	for ; i < len(text); i++ {
-		if buckets := t[text[i]][0] & t[at(text, i+1)][1] & t[at(text, i+2)][2] & t[at(text, i+3)][3]; buckets != 0 {
+		if buckets := t[text[i]][0] & t[ascii.At(text, i+1)][1] & t[ascii.At(text, i+2)][2] & t[ascii.At(text, i+3)][3]; buckets != 0 {
 			return i, buckets
 		}
 	}
