@@ -1,12 +1,14 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -27,11 +29,33 @@ func checkLiterals(literals []string) error {
 	return nil
 }
 
+// checkRules is checkLiterals for the patterns of rules_file.
+func checkRules(rules []redact.Rule) (err error) {
+	if len(rules) == 0 {
+		return nil
+	}
+	redactor := redact.New(redact.Options{Rules: rules})
+	for _, word := range formatWords() {
+		redactor.Scan([]byte(word), func(m redact.Match) {
+			err = cmp.Or(err, fmt.Errorf("the rule %q of rules_file matches %q, which a release cannot do without; make its regex narrower", m.Rule, word))
+		})
+	}
+	return err
+}
+
+// labels are the values by which readers tell records, messages and actions apart, and the keys of a message.
+const labels = `user agent environment system assistant tool subagent exit
+	MessageEvent ObservationEvent SystemPromptEvent AgentErrorEvent ConversationStateUpdateEvent Condensation
+	role content reasoning_content tool_calls tool_call_id function name arguments type text message action observation thought command
+	read search edit test run think finish other`
+
 // formatWords returns the labels and field names that readers and the validator rely on.
 func formatWords() []string {
 	words := append(recordWords(), "unparsed", runid.FirstAttempt,
 		string(schema.Initial), string(schema.Takeover),
 		string(schema.AlreadySolved), string(schema.BehaviorBroken), string(schema.NeedsCompletion))
+	words = append(words, strings.Fields(labels)...)
+	words = append(words, string(schema.LogHandoff), string(schema.LogOpenHands), string(schema.LogMiniSWEAgent), string(schema.LogATIF))
 	for _, outcome := range runid.Outcomes() {
 		words = append(words, string(outcome))
 	}

@@ -18,7 +18,7 @@ func (f *fixture) setLiterals(literals ...string) {
 
 func TestLiteralInAWordOfTheFormatIsRefused(t *testing.T) {
 	f := newFixture(t)
-	for _, literal := range []string{"tim", "max", "ActionEvent", "resolved", "robust"} {
+	for _, literal := range []string{"tim", "max", "ron", "assist", "Observ", "ActionEvent", "resolved", "robust"} {
 		f.setLiterals("harmless", literal)
 		if _, err := export.Run(t.Context(), f.Options); err == nil || !strings.Contains(err.Error(), "make the literal longer") {
 			t.Errorf("%s: got %v", literal, err)

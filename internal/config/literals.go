@@ -13,10 +13,20 @@ import (
 // variableName matches what is safe to show: anything else may be the secret itself, put in its name's place.
 var variableName = regexp.MustCompile(`^([A-Z]+|\$?[A-Z][A-Z0-9]*(_[A-Z0-9]+)+)$`)
 
+// literal is a value to replace, with the place in the config that names it without giving it away.
+type literal struct{ value, place string }
+
 // Literals returns the values that the user wants replaced wherever they occur.
 // A source that is missing is an error, since its value would be published.
-func (r Redact) Literals() ([]string, error) {
-	var literals []string
+func (r Redact) Literals() (values []string, err error) {
+	literals, err := r.literals()
+	for _, l := range literals {
+		values = append(values, l.value)
+	}
+	return values, err
+}
+
+func (r Redact) literals() (literals []literal, _ error) {
 	if r.LiteralsFile != "" {
 		lines, err := textfile.Lines(r.LiteralsFile)
 		if err != nil {
@@ -29,14 +39,14 @@ func (r Redact) Literals() ([]string, error) {
 				return nil, fmt.Errorf("%s, line %d: not UTF-8, or not in the encoding of the first line, so it would match nothing; save the file as UTF-8", r.LiteralsFile, i+1)
 			}
 			if line != "" {
-				literals = append(literals, line)
+				literals = append(literals, literal{line, fmt.Sprintf("line %d of literals_file", i+1)})
 			}
 		}
 	}
 	for i, name := range r.LiteralsEnv {
 		switch value := strings.TrimSpace(os.Getenv(name)); {
 		case value != "":
-			literals = append(literals, value)
+			literals = append(literals, literal{value, fmt.Sprintf("item %d of literals_env", i+1)})
 		case variableName.MatchString(name):
 			return nil, fmt.Errorf("literals_env names %s, which is not set; set it, or remove it from the config", name)
 		default:
