@@ -64,6 +64,8 @@ type Source struct {
 	Runs int64      `json:"runs"`
 	// SHA256 is that of SHA256SUMS, for a release.
 	SHA256 string `json:"sha256,omitzero"`
+	// Published is set for a release that has runs from a published dataset, in which some columns are unknown.
+	Published bool `json:"published,omitzero"`
 	// Credit holds the card's settings of a release or a published dataset, after those of its own sources.
 	Credit []Dataset `json:"credit,omitzero"`
 }

@@ -21,9 +21,9 @@ type columnReader struct {
 	schema.Column
 	*cursor
 	field, index int // in the row type, and among the leaves
-	// typed is false if the leaf has another type and was accepted for having no values.
-	typed bool
-	chunk *chunk
+	// typed is false if the leaf has another type. It then has no values, unless it converts.
+	typed, converts bool
+	chunk           *chunk
 	// last is the latest string. Most rows repeat it, and share its memory.
 	last    string
 	hasLast bool
@@ -44,13 +44,12 @@ func (c *columnReader) read(field reflect.Value) error {
 		return err
 	case def < c.leaf.maxDef:
 		return c.null()
-	case !c.typed:
+	case !c.typed && !c.converts:
 		return c.wrongType()
-	case field.Kind() == reflect.Pointer:
-		field.Set(reflect.New(field.Type().Elem()))
-		field = field.Elem()
+	case !c.typed && c.leaf.isNumber():
+		return c.readNumber(field, value)
 	}
-	switch c.Type {
+	switch field = valueOf(field); c.Type {
 	case schema.String:
 		err = c.readString(value)
 		field.SetString(c.last)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 var (
@@ -95,6 +96,27 @@ func readAt(r io.ReaderAt, p []byte, offset int64) error {
 
 // NumRows returns the number of rows that the footer claims. Reading them all checks it.
 func (f *File) NumRows() int64 { return f.rows }
+
+// CreatedBy returns the name that the file's writer gave itself.
+func (f *File) CreatedBy() string {
+	for _, n := range slices.Backward(f.notes) {
+		if n.key == "created_by" {
+			return n.value
+		}
+	}
+	return ""
+}
+
+// MayHoldTask reports whether the file's statistics leave room for a run of a task, whose id begins that of each of its runs.
+func (f *File) MayHoldTask(task string) bool {
+	found := f.leavesOf(runIDColumn)
+	// "0" is the byte after the slash.
+	first, end := task+"/", task+"0"
+	return len(found) != 1 || slices.ContainsFunc(f.groups, func(group rowGroup) bool {
+		c := group.chunks[found[0]]
+		return !c.bounded || c.low < end && first <= c.high
+	})
+}
 
 // Has reports whether the file has a top-level column of that name.
 func (f *File) Has(column string) bool { return len(f.leavesOf(column)) > 0 }

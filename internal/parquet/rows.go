@@ -25,6 +25,9 @@ type Query struct {
 	Columns []string
 	// RunID, if set, selects the rows of that run, and fills their run_id.
 	RunID string
+	// Convert reads another tool's file. It takes like types, such as int32 or whole floats for int64, and
+	// passes over a column of any other type. A null leaves its field zero, except in a key or in event_json.
+	Convert bool
 }
 
 // Rows returns the selected rows in the file's order. Each is the caller's to
@@ -33,24 +36,51 @@ type Query struct {
 // cells are returned as stored, for the caller to judge.
 func Rows[R schema.Row](f *File, q Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		reader, err := newRowReader(f, tableOf[R](), q)
+		reader, err := NewReader[R](f, q)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		defer reader.release()
+		defer reader.Close()
 		for {
-			row := new(R)
-			found, err := reader.read(reflect.ValueOf(row).Elem())
+			row, err := reader.Next()
 			if err != nil {
 				yield(nil, err)
 			}
-			if !found || !yield(row, nil) {
+			if row == nil || !yield(row, nil) {
 				return
 			}
 		}
 	}
 }
+
+// Reader is [Rows] for a caller that pauses between rows, or passes over some.
+type Reader[R schema.Row] struct{ rows *rowReader }
+
+// NewReader returns a reader that stands at the file's first row.
+func NewReader[R schema.Row](f *File, q Query) (*Reader[R], error) {
+	rows, err := newRowReader(f, tableOf[R](), q)
+	return &Reader[R]{rows}, err
+}
+
+// Next returns the next selected row, or nil at the end. It must not be called after an error.
+func (r *Reader[R]) Next() (*R, error) {
+	row := new(R)
+	if found, err := r.rows.read(reflect.ValueOf(row).Elem()); !found {
+		return nil, err
+	}
+	return row, nil
+}
+
+// SkipTo makes the row of that number the next, and reports false if the reader is already past it.
+// It is for a query that selects no run.
+func (r *Reader[R]) SkipTo(row int64) bool {
+	r.rows.from = row
+	return row >= r.rows.row
+}
+
+// Close gives back the reader's buffers, and with them the last row's event_json.
+func (r *Reader[R]) Close() { r.rows.release() }
 
 // rowReader reads the selected columns side by side.
 type rowReader struct {
@@ -62,6 +92,8 @@ type rowReader struct {
 
 	nextGroup     int
 	row, groupEnd int64
+	// from is the first row that is wanted.
+	from int64
 }
 
 func newRowReader(f *File, table schema.Table, q Query) (*rowReader, error) {
@@ -81,11 +113,18 @@ func newRowReader(f *File, table schema.Table, q Query) (*rowReader, error) {
 			continue
 		}
 		index, err := f.leafFor(column)
-		if err != nil {
+		if q.Convert {
+			var ok bool
+			if index, ok = f.convertibleLeaf(column); !ok {
+				continue
+			}
+			column.Nullable = column.Name != borrowedColumn && !slices.Contains(table.Key, column.Name)
+		} else if err != nil {
 			return nil, err
 		}
 		reader := &columnReader{Column: column, cursor: f.newCursor(index, b), field: field, index: index}
 		reader.typed = reader.leaf.columnType() == storedType(column)
+		reader.converts = q.Convert && reader.leaf.convertsTo(column.Type)
 		if filters {
 			r.filter = reader
 		} else {
@@ -108,6 +147,11 @@ func (r *rowReader) read(row reflect.Value) (bool, error) {
 			}
 			r.startGroup()
 			skipped = 0
+			continue
+		}
+		if r.row < r.from {
+			next := min(r.from, r.groupEnd)
+			skipped, r.row = skipped+next-r.row, next
 			continue
 		}
 		r.row++

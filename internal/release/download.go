@@ -6,8 +6,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -23,18 +27,37 @@ func IsOurs(manifest []byte) bool {
 	return parsed.Tool.Name == version.Name
 }
 
-// OpenAny is [Open], but also takes a download of another tool's tables: a folder
-// with data/<table>/*.parquet, and with no manifest or with one that is not ours.
+// OpenAny is [Open], but also takes a whole or partial download of the published dataset: a folder
+// with data/<table>/*.parquet that another tool wrote. A release of ours with a lost or
+// damaged manifest gets the error of Open, since it would else escape most checks.
 func OpenAny(dir string) (*Release, error) {
 	r, err := Open(dir)
 	if !errors.As(err, new(*ManifestError)) {
 		return r, err
 	}
-	r = &Release{Dir: dir, Manifest: &schema.Manifest{Kind: schema.KindTrajectories}, Download: true}
-	if !errors.Is(err, ErrNoManifest) {
+	if r, tablesErr := openTables(dir, err); tablesErr != nil || r.hasTables() && !r.bearsOurMarks() {
+		return r, tablesErr
+	}
+	return nil, err
+}
+
+// OpenTables is [OpenAny] for a reader that vouches for nothing. It also takes our
+// own tables without their manifest, and a folder without any, as a download.
+func OpenTables(dir string) (*Release, error) {
+	r, err := Open(dir)
+	if !errors.As(err, new(*ManifestError)) {
+		return r, err
+	}
+	return openTables(dir, err)
+}
+
+// openTables takes a folder that Open refused with manifestErr.
+func openTables(dir string, manifestErr error) (*Release, error) {
+	r := &Release{Dir: dir, Manifest: &schema.Manifest{Kind: schema.KindTrajectories}, Download: true}
+	if !errors.Is(manifestErr, ErrNoManifest) {
 		// A manifest that cannot be read may be anyone's.
-		if manifest, readErr := r.ReadFile(ManifestName); readErr != nil || !json.Valid(manifest) || IsOurs(manifest) {
-			return nil, err
+		if manifest, err := r.ReadFile(ManifestName); err != nil || !json.Valid(manifest) || IsOurs(manifest) {
+			return nil, manifestErr
 		}
 	}
 	return r, r.findShards()
@@ -55,4 +78,78 @@ func (r *Release) findShards() error {
 		}
 		return nil
 	})
+}
+
+func (r *Release) hasTables() bool {
+	return slices.ContainsFunc(schema.Tables(schema.KindTrajectories), func(t schema.Table) bool { return len(r.Shards(t.Name)) > 0 })
+}
+
+// ourWriter begins the name that our shards give for their writer. The published dataset was written from Python.
+const ourWriter = "parquet-go "
+
+// ourColumns are columns of runs that this tool invented. They outlive a rewrite with another Parquet library.
+var ourColumns = []string{"patch_redacted", "last_prompt_tokens", "last_completion_tokens", "condenser_prompt_tokens", "events_crc32c", "trajectory_crc32c"}
+
+// WasOurs reports whether this tool wrote the release in dir, whatever has become of its manifest.
+func WasOurs(dir string) bool {
+	r := &Release{Dir: dir, Manifest: &schema.Manifest{}}
+	if manifest, err := r.ReadFile(ManifestName); err == nil && IsOurs(manifest) {
+		return true
+	}
+	_ = r.findShards() // The shards that can be listed will do.
+	return r.bearsOurMarks()
+}
+
+// bearsOurMarks looks in every place that could show that this tool wrote the
+// folder, since damage may have reached any of them. Licence texts and notices are copied around, and show nothing.
+func (r *Release) bearsOurMarks() bool {
+	for path, mark := range map[string]string{ManifestName: `"excluded_by_config"`, CardName: version.Name + " validate ."} {
+		if text, err := r.ReadFile(path); err == nil && bytes.Contains(text, []byte(mark)) {
+			return true
+		}
+	}
+	for _, table := range schema.Tables(schema.KindTrajectories) {
+		for _, path := range r.Shards(table.Name) {
+			footer, err := r.shard(path).footer()
+			if err != nil {
+				continue
+			}
+			if slices.ContainsFunc(ourColumns, footer.Has) || strings.HasPrefix(footer.CreatedBy(), ourWriter) && footer.Check(table) == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// maxListingBytes caps a file that may be a download's manifest.
+const maxListingBytes = 8 << 20
+
+var shardPath = regexp.MustCompile(`data/[a-z_]+/[\w.-]+\.parquet`)
+
+// Listed returns the shards that a download's manifest names, in order, fetched or not.
+// That manifest has no known name or shape, so any file at the top but the documents may be it.
+func (r *Release) Listed() []string {
+	var paths []string
+	entries, _ := os.ReadDir(r.Dir)
+	for _, entry := range entries {
+		if name := entry.Name(); !IsDotName(name) && !slices.Contains([]string{".md", ".py", ".ipynb"}, filepath.Ext(name)) {
+			text, _ := r.readFile(name, maxListingBytes)
+			paths = append(paths, shardPath.FindAllString(string(text), -1)...)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Fetched reports whether a shard is there, and not just the pointer that Git LFS leaves for it.
+func (r *Release) Fetched(path string) bool {
+	_, err := r.shard(path).footer()
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, parquet.ErrLFSPointer)
+}
+
+// FromPublished reports whether some runs come from the published dataset, directly or through
+// other releases. Columns that it lacks are null for those runs, and a verdict may rest on the summary alone.
+func (r *Release) FromPublished() bool {
+	return r.Download || slices.ContainsFunc(r.Manifest.Sources, func(s schema.Source) bool { return s.Published || s.Kind == schema.SourcePublished })
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
@@ -33,8 +34,11 @@ var (
 type Release struct {
 	Dir      string
 	Manifest *schema.Manifest
-	// Download marks another tool's tables. Manifest then only lists the paths of their files.
+	// Download marks tables without a manifest of ours, such as the published dataset's. Manifest then only lists the paths of their files.
 	Download bool
+
+	// shards holds a *shard by its path.
+	shards sync.Map
 }
 
 // Open reads the manifest of the release in dir. If dir is a folder, any error

@@ -1,7 +1,6 @@
 package release
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -42,7 +41,7 @@ func (r *Release) openShard(path string) (*parquet.File, io.Closer, error) {
 	return shard, file, nil
 }
 
-// Footer is what a shard says about itself: its size, and which columns it has.
+// Footer is what a shard says about itself: its size, and which columns it stores. [Release.Columns] says which can be read.
 type Footer interface {
 	NumRows() int64
 	Columns() []string
@@ -74,35 +73,76 @@ func Rows[R schema.Row](ctx context.Context, r *Release, q parquet.Query) iter.S
 	}
 }
 
-// ShardRows is [parquet.Rows] for one shard of a release. An error is the last
-// thing yielded: the context's, or an *fs.PathError that names the shard.
+// ShardRows is [parquet.Rows] for one shard of a release, under our names and types. An
+// error is the last thing yielded: the context's, or an *fs.PathError that names the shard.
 func ShardRows[R schema.Row](ctx context.Context, r *Release, path string, q parquet.Query) iter.Seq2[*R, error] {
 	return func(yield func(*R, error) bool) {
-		shard, file, err := r.openShard(path)
+		reader, err := newShardReader[R](r, path, q)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		defer file.Close()
-		for row, err := range parquet.Rows[R](shard, q) {
+		defer reader.close()
+		for {
+			row, err := reader.next(ctx)
 			if err != nil {
-				err = &fs.PathError{Op: "read", Path: path, Err: err}
-			}
-			if err = cmp.Or(ctx.Err(), err); err != nil {
 				yield(nil, err)
-				return
 			}
-			underOurNames(row)
-			if !yield(row, nil) {
+			if row == nil || !yield(row, nil) {
 				return
 			}
 		}
 	}
 }
 
-// underOurNames lets every reader take a row that has the published dataset's names.
-func underOurNames(row any) {
-	if run, ok := row.(*schema.Run); ok && run.Role == schema.PublishedInitial {
+// shardReader reads the rows of one open shard.
+type shardReader[R schema.Row] struct {
+	*parquet.Reader[R]
+	path string
+	file io.Closer
+	// translator is nil for a release of ours.
+	translator *translator
+}
+
+func newShardReader[R schema.Row](r *Release, path string, q parquet.Query) (*shardReader[R], error) {
+	shard, file, err := r.openShard(path)
+	if err != nil {
+		return nil, err
+	}
+	reader := &shardReader[R]{path: path, file: file}
+	if r.Download {
+		var zero R
+		reader.translator = newTranslator(shard, zero.Table())
+		q.Convert, q.Columns = true, reader.translator.withSources(q.Columns)
+	}
+	if reader.Reader, err = parquet.NewReader[R](shard, q); err != nil {
+		_ = file.Close()
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return reader, nil
+}
+
+// next returns nil at the end, and with an error.
+func (s *shardReader[R]) next(ctx context.Context) (*R, error) {
+	row, err := s.Next()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, &fs.PathError{Op: "read", Path: s.path, Err: err}
+	case row == nil:
+		return nil, nil
+	}
+	if run, ok := any(row).(*schema.Run); ok && run.Role == schema.PublishedInitial {
 		run.Role = schema.Initial
 	}
+	if s.translator != nil {
+		s.translator.complete(row)
+	}
+	return row, nil
+}
+
+func (s *shardReader[R]) close() {
+	s.Close()
+	_ = s.file.Close()
 }

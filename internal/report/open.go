@@ -44,7 +44,7 @@ func unreadable(path string, err error) *DataError {
 type source struct{ *release.Release }
 
 func open(dir string) (*source, error) {
-	r, err := release.OpenAny(dir)
+	r, err := release.OpenTables(dir)
 	switch {
 	case errors.As(err, new(*release.ManifestError)):
 		return nil, dataError(schema.ManifestInvalid, release.ManifestName, err.Error(), "download or export the release again")

@@ -1,0 +1,116 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// MaxShards keeps a table's folder under the Hub's limit of 10,000 files. A study with more tasks puts several in a shard.
+const MaxShards = 9000
+
+// shard is what is remembered of one Parquet file. Each part is read when it is first needed.
+type shard struct {
+	// footer returns the file after closing it, so only for what its footer says.
+	footer func() (*parquet.File, error)
+	// places returns where each run's rows are.
+	places func() (map[string]*place, error)
+}
+
+// place is the rows that one run has in a shard.
+type place struct {
+	spans []span
+	// first and last are the event_index of its first and last row. Between those it rises, unless unsorted.
+	first, last int64
+	unsorted    bool
+}
+
+// span is the rows from start up to end.
+type span struct{ start, end int64 }
+
+// placeRow is the columns that say whose a row is.
+type placeRow struct {
+	RunID      string
+	EventIndex *int64
+}
+
+func (placeRow) Table() schema.Table {
+	return schema.Table{Key: []string{"run_id"}, Columns: []schema.Column{
+		{Name: "run_id", Type: schema.String}, {Name: "event_index", Type: schema.Int64, Nullable: true},
+	}}
+}
+
+func (r *Release) shard(path string) *shard {
+	known, ok := r.shards.Load(path)
+	if !ok {
+		known, _ = r.shards.LoadOrStore(path, &shard{
+			footer: sync.OnceValues(func() (*parquet.File, error) {
+				footer, file, err := r.openShard(path)
+				if err != nil {
+					return nil, err
+				}
+				return footer, file.Close()
+			}),
+			places: sync.OnceValues(func() (map[string]*place, error) { return r.readPlaces(path) }),
+		})
+	}
+	return known.(*shard)
+}
+
+// readPlaces takes no context, because its result serves every later caller.
+func (r *Release) readPlaces(path string) (map[string]*place, error) {
+	places := map[string]*place{}
+	var number int64
+	for row, err := range ShardRows[placeRow](context.Background(), r, path, parquet.Query{}) {
+		if err != nil {
+			return nil, err
+		}
+		var index int64
+		if row.EventIndex != nil {
+			index = *row.EventIndex
+		}
+		p := places[row.RunID]
+		if p == nil {
+			p = &place{first: index, last: index}
+			places[row.RunID] = p
+		}
+		if last := len(p.spans) - 1; last >= 0 && p.spans[last].end == number {
+			p.spans[last].end++
+		} else {
+			p.spans = append(p.spans, span{number, number + 1})
+		}
+		p.unsorted, p.last = p.unsorted || index < p.last, index
+		number++
+	}
+	return places, nil
+}
+
+// ShardsOf returns the shards of a table that may hold rows of a task, by their footers. In a
+// release of ours, a shard that is absent or damaged counts only for the task that it was written for.
+// In a download, one that Git LFS has not fetched counts as absent.
+func (r *Release) ShardsOf(tableName, task string) []string {
+	all := r.Shards(tableName)
+	return slices.DeleteFunc(all, func(name string) bool {
+		footer, err := r.shard(name).footer()
+		switch {
+		case err == nil:
+			return !footer.MayHoldTask(task)
+		case r.Download:
+			return errors.Is(err, parquet.ErrLFSPointer)
+		}
+		return tableName != (schema.Run{}).Table().Name && tableName != (schema.Checkpoint{}).Table().Name && !r.writtenFor(name, task)
+	})
+}
+
+func (r *Release) writtenFor(shardPath, task string) bool {
+	tasks := r.Manifest.Tasks
+	position, perShard := slices.Index(tasks, task), (len(tasks)+MaxShards-1)/MaxShards
+	return position < 0 || strings.HasPrefix(path.Base(shardPath), fmt.Sprintf("data-%05d", position/perShard))
+}

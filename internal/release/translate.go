@@ -1,0 +1,209 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// derivation says that some of our columns follow from any one of a download's.
+type derivation struct{ columns, from []string }
+
+var (
+	recordDerivations = []derivation{{[]string{"instance_id"}, []string{"run_id"}}}
+	derivations       = map[string][]derivation{
+		"runs": {
+			{[]string{"instance_id", "role", "predecessor", "successor", "initial_run_id", "checkpoint_kind", "handoff_view", "attempt"}, []string{"run_id"}},
+			{[]string{"outcome", "resolved", "has_validation"}, []string{"validation_json", "summary_json"}},
+		},
+		"events":       recordDerivations,
+		"trajectories": recordDerivations,
+		"handoffs": {
+			{[]string{"instance_id", "initial_run_id", "handoff_view"}, []string{"run_id"}},
+			{[]string{"prompt"}, []string{"rendered_prompt", "handoff_json"}},
+		},
+		"checkpoints": {
+			{[]string{"instance_id", "predecessor"}, []string{"initial_run_id"}},
+			{[]string{"outcome", "resolved"}, []string{"validation_json"}},
+		},
+	}
+)
+
+// translator completes the rows of one shard of a download with what follows from their other cells.
+type translator struct {
+	table               schema.Table
+	stored              map[string]bool
+	validation, summary jsonscan.Parser
+}
+
+func newTranslator(shard *parquet.File, table schema.Table) *translator {
+	t := &translator{table: table, stored: map[string]bool{}}
+	for _, column := range table.Columns {
+		t.stored[column.Name] = shard.Converts(column)
+	}
+	return t
+}
+
+func (t *translator) isStored(column string) bool { return t.stored[column] }
+
+// derives reports whether a column follows from those that the shard stores.
+func (t *translator) derives(column string) bool {
+	return slices.ContainsFunc(derivations[t.table.Name], func(d derivation) bool {
+		return slices.Contains(d.columns, column) && slices.ContainsFunc(d.from, t.isStored)
+	})
+}
+
+// withSources adds to a query's columns those that they follow from, so that a cell is the same whatever is read with it.
+func (t *translator) withSources(columns []string) []string {
+	all := slices.Clone(columns)
+	for _, d := range derivations[t.table.Name] {
+		if slices.ContainsFunc(d.columns, func(name string) bool { return slices.Contains(columns, name) }) {
+			all = slices.Concat(all, t.table.Key[:min(1, len(t.table.Key))], d.from, d.columns)
+		}
+	}
+	// A caller's own row type may have only some of the table's columns.
+	return slices.DeleteFunc(all, func(name string) bool {
+		_, declared := t.stored[name]
+		return !declared && !slices.Contains(columns, name)
+	})
+}
+
+func (t *translator) complete(row any) {
+	switch row := row.(type) {
+	case *schema.Run:
+		completeID(row)
+		t.completeVerdict(row)
+	case *schema.Event:
+		t.completeRecord(row)
+	case *schema.TrajectoryEvent:
+		t.completeRecord((*schema.Event)(row))
+	case *schema.Handoff:
+		t.completeHandoff(row)
+	case *schema.Checkpoint:
+		t.completeCheckpoint(row)
+	}
+}
+
+// completeID fills the empty ones of the columns that spell a run's id. A cell that contradicts the id stays, for the validator to find.
+func completeID(run *schema.Run) {
+	id, ok := runid.Parse(run.RunID)
+	if !ok {
+		id = runid.ID{Task: runid.TaskOf(run.RunID)}
+	}
+	run.InstanceID, run.Predecessor = cmp.Or(run.InstanceID, id.Task), cmp.Or(run.Predecessor, id.Predecessor)
+	if run.Attempt != nil {
+		if number, err := strconv.Atoi(*run.Attempt); err == nil {
+			run.Attempt = new(fmt.Sprintf("r%02d", number))
+		}
+	}
+	initial := ""
+	if id.IsTakeover() {
+		initial = id.Initial().String()
+	}
+	fill(&run.Successor, id.Successor)
+	fill(&run.CheckpointKind, id.Kind)
+	fill(&run.HandoffView, id.View)
+	fill(&run.Attempt, id.Attempt)
+	fill(&run.InitialRunID, initial)
+	fill(&run.CheckpointID, "")
+	if ok && !id.IsTakeover() {
+		// Some writers call a predecessor its own initial run, and its own first attempt.
+		if run.InitialRunID != nil && *run.InitialRunID == run.RunID {
+			run.InitialRunID = nil
+		}
+		if run.Attempt != nil && *run.Attempt == runid.FirstAttempt && id.Attempt == "" {
+			run.Attempt = nil
+		}
+	}
+	// The published dataset's word for a takeover is not known.
+	if run.Role != schema.Initial && run.Role != schema.Takeover {
+		run.Role = runid.Of(run).Role()
+	}
+}
+
+// fill gives text to a cell that is null or empty. Empty text is null.
+func fill(cell **string, text string) {
+	switch {
+	case *cell != nil && **cell != "":
+	case text == "":
+		*cell = nil
+	default:
+		*cell = &text
+	}
+}
+
+// parse returns the object in a JSON cell, and the absent Value for anything else.
+func parse(parser *jsonscan.Parser, cell []byte) jsonscan.Value {
+	if len(cell) == 0 {
+		return jsonscan.Value{}
+	}
+	if value, err := parser.Parse(cell); err == nil && value.Kind() == jsonscan.Object {
+		return value
+	}
+	return jsonscan.Value{}
+}
+
+func (t *translator) completeVerdict(run *schema.Run) {
+	if run.Outcome != "" || run.ValidationJSON == nil && run.SummaryJSON == nil && !t.derives("outcome") {
+		return
+	}
+	validation, summary := parse(&t.validation, run.ValidationJSON), parse(&t.summary, run.SummaryJSON)
+	if t.stored["has_validation"] && !run.HasValidation && isEmpty(validation) {
+		validation, run.ValidationJSON = jsonscan.Value{}, nil
+	}
+	run.Outcome = grading.Published(validation, summary, run.InstanceID, run.HasValidation)
+	if t.stored["resolved"] && run.Resolved != nil && run.Outcome.Verdict() == nil {
+		run.Outcome = map[bool]schema.Outcome{true: schema.Resolved, false: schema.Unresolved}[*run.Resolved]
+	}
+	run.Resolved = cmp.Or(run.Resolved, run.Outcome.Verdict())
+	if !t.stored["has_validation"] {
+		run.HasValidation = run.Outcome != schema.Missing
+	}
+}
+
+// isEmpty is true for the "{}" and "null" that some writers put in place of a null cell.
+func isEmpty(object jsonscan.Value) bool {
+	for range object.Members() {
+		return false
+	}
+	return true
+}
+
+func (t *translator) completeRecord(record *schema.Event) {
+	if record.InstanceID == "" {
+		record.InstanceID = runid.TaskOf(record.RunID)
+	}
+	record.SourceJSONValid = record.SourceJSONValid || !t.stored["source_json_valid"]
+}
+
+func (t *translator) completeHandoff(handoff *schema.Handoff) {
+	handoff.InstanceID = cmp.Or(handoff.InstanceID, runid.TaskOf(handoff.RunID))
+	if id, ok := runid.Parse(handoff.RunID); ok && id.IsTakeover() {
+		fill(&handoff.InitialRunID, id.Initial().String())
+		fill(&handoff.HandoffView, id.View)
+	}
+	fill(&handoff.HandoffView, "")
+	if handoff.Prompt == "" && handoff.RenderedPrompt != nil {
+		handoff.Prompt = *handoff.RenderedPrompt
+	}
+	if handoff.Prompt == "" {
+		handoff.Prompt = parse(&t.summary, handoff.HandoffJSON).Get("prompt").String()
+	}
+}
+
+func (t *translator) completeCheckpoint(checkpoint *schema.Checkpoint) {
+	id, _ := runid.Parse(checkpoint.InitialRunID)
+	checkpoint.InstanceID = cmp.Or(checkpoint.InstanceID, runid.TaskOf(checkpoint.InitialRunID))
+	checkpoint.Predecessor = cmp.Or(checkpoint.Predecessor, id.Predecessor)
+	if checkpoint.Outcome == "" && t.derives("outcome") {
+		checkpoint.Outcome = grading.Outcome(parse(&t.validation, checkpoint.ValidationJSON), checkpoint.InstanceID, nil)
+		checkpoint.Resolved = cmp.Or(checkpoint.Resolved, checkpoint.Outcome.Verdict())
+	}
+}
