@@ -2,7 +2,6 @@ package release
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -27,7 +26,7 @@ var (
 		"trajectories": recordDerivations,
 		"handoffs": {
 			{[]string{"instance_id", "initial_run_id", "handoff_view"}, []string{"run_id"}},
-			{[]string{"prompt"}, []string{"rendered_prompt", "handoff_json"}},
+			{[]string{"prompt", "context"}, []string{"rendered_prompt", "handoff_json"}},
 		},
 		"checkpoints": {
 			{[]string{"instance_id", "predecessor"}, []string{"initial_run_id"}},
@@ -100,7 +99,7 @@ func completeID(run *schema.Run) {
 	run.InstanceID, run.Predecessor = cmp.Or(run.InstanceID, id.Task), cmp.Or(run.Predecessor, id.Predecessor)
 	if run.Attempt != nil {
 		if number, err := strconv.Atoi(*run.Attempt); err == nil {
-			run.Attempt = new(fmt.Sprintf("r%02d", number))
+			run.Attempt = new(runid.Numbered(number))
 		}
 	}
 	initial := ""
@@ -185,7 +184,8 @@ func (t *translator) completeRecord(record *schema.Event) {
 
 func (t *translator) completeHandoff(handoff *schema.Handoff) {
 	handoff.InstanceID = cmp.Or(handoff.InstanceID, runid.TaskOf(handoff.RunID))
-	if id, ok := runid.Parse(handoff.RunID); ok && id.IsTakeover() {
+	id, ok := runid.Parse(handoff.RunID)
+	if ok && id.IsTakeover() {
 		fill(&handoff.InitialRunID, id.Initial().String())
 		fill(&handoff.HandoffView, id.View)
 	}
@@ -195,6 +195,9 @@ func (t *translator) completeHandoff(handoff *schema.Handoff) {
 	}
 	if handoff.Prompt == "" {
 		handoff.Prompt = parse(&t.summary, handoff.HandoffJSON).Get("prompt").String()
+	}
+	if id.IsTakeover() && id.View != runid.RepoOnly && handoff.Context == nil {
+		handoff.Context = ContextOf(handoff.Prompt)
 	}
 }
 

@@ -21,6 +21,11 @@ const (
 	EmptyDirectory     Reason = "empty_directory"
 	SkippedPlaceholder Reason = "skipped_placeholder"
 	ExcludedByConfig   Reason = "excluded_by_config"
+	NotALog            Reason = "not_a_log"
+	UnsupportedLog     Reason = "unsupported_log"
+	DuplicateLog       Reason = "duplicate_log"
+	SameRun            Reason = "same_run"
+	ReplacedRun        Reason = "replaced_run"
 )
 
 // Explain describes the reason to a reader of the dataset.
@@ -32,6 +37,11 @@ func (r Reason) Explain() string {
 		EmptyDirectory:     "A run's folder with none of a run's files",
 		SkippedPlaceholder: "A placeholder for a checkpoint that never occurred",
 		ExcludedByConfig:   "Removed by the authors",
+		NotALog:            "A file or folder that holds no agent's log",
+		UnsupportedLog:     "A log in a format that the tool does not read",
+		DuplicateLog:       "Another form or an earlier attempt of a run that is included",
+		SameRun:            "A run that another source holds with the same rows",
+		ReplacedRun:        "A run that a later source replaced with --prefer-last",
 	}[r]
 }
 
@@ -52,7 +62,7 @@ type Study struct {
 	// Tasks holds the selected tasks in order of id, also those without runs.
 	Tasks   []Task
 	LeftOut []LeftOut
-	// Problems holds an error for each run that could be neither read nor left out.
+	// Problems holds an error for each run that could be neither read nor left out, and the source's warnings.
 	Problems []schema.Finding
 	// All holds every run that was seen, exported or not. Any of them may name a secret.
 	All []Run
