@@ -122,8 +122,8 @@ func (r *Release) bearsOurMarks() bool {
 	return false
 }
 
-// maxListingBytes caps a file that may be a download's manifest.
-const maxListingBytes = 8 << 20
+// maxForeignManifestBytes caps a file that may be a download's manifest.
+const maxForeignManifestBytes = 8 << 20
 
 var shardPath = regexp.MustCompile(`data/[a-z_]+/[\w.-]+\.parquet`)
 
@@ -134,7 +134,7 @@ func (r *Release) Listed() []string {
 	entries, _ := os.ReadDir(r.Dir)
 	for _, entry := range entries {
 		if name := entry.Name(); !IsDotName(name) && !slices.Contains([]string{".md", ".py", ".ipynb"}, filepath.Ext(name)) {
-			text, _ := r.readFile(name, maxListingBytes)
+			text, _ := r.readFile(name, maxForeignManifestBytes)
 			paths = append(paths, shardPath.FindAllString(string(text), -1)...)
 		}
 	}
