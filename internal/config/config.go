@@ -16,6 +16,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/text/jsoncheck"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/typo"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -51,6 +52,8 @@ type Dataset struct {
 	AuthorNames  Names    `json:"authors"`
 	SectionsFile string   `json:"sections_file"`
 	FilePaths    []string `json:"files"`
+	// NamesSetting is nil if the config does not set published_names, so that a source release decides.
+	NamesSetting *bool `json:"published_names"`
 }
 
 // Benchmark names the benchmark of the study's tasks.
@@ -141,6 +144,7 @@ func (c *Config) read(text []byte) (err error) {
 		}
 	}
 	c.Dataset.Authors = c.Dataset.AuthorNames
+	c.Dataset.PublishedNames = c.Dataset.NamesSetting != nil && *c.Dataset.NamesSetting
 	return nil
 }
 
@@ -152,7 +156,7 @@ func tomlToJSON(text []byte) ([]byte, error) {
 		// The line itself is not shown: it may hold a private value.
 		if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := failure.Position()
-			err = fmt.Errorf("line %d, column %d: %w", line, column, err)
+			err = fmt.Errorf("line %d, column %d: %w", line, column, cmp.Or(typo.TOML(text, line), err))
 		}
 		if strings.Contains(err.Error(), "escape") {
 			err = fmt.Errorf("%w; put a path or citation with backslashes in single quotes", err)

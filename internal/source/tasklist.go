@@ -11,7 +11,10 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
 )
 
-var comment = regexp.MustCompile(`(^|\s)(#|//).*`)
+var (
+	comment     = regexp.MustCompile(`(^|\s)(#|//).*`)
+	startsArray = regexp.MustCompile(`\A(\s|(#|//).*\n)*\[\s*(["'{“\]]|#|/)`)
+)
 
 // ReadTaskList returns the distinct ids in a task list, in order. The list has
 // one id a line, or one JSON object with an instance_id a line, or is a JSON array of either.
@@ -20,8 +23,19 @@ func ReadTaskList(path string) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("task list: %w; name a file with one task id a line", err)
 	}
+	for i, line := range lines {
+		// A list that was copied from a page may have its fence.
+		if strings.HasPrefix(line, "```") {
+			lines[i] = ""
+		}
+	}
 	var parser jsonscan.Parser
-	if list, err := parser.Parse([]byte(strings.Join(lines, "\n"))); err == nil && list.Kind() == jsonscan.Array {
+	if text := []byte(strings.Join(lines, "\n")); startsArray.Match(text) {
+		list, err := parser.Parse(text)
+		if syntax, ok := errors.AsType[*jsonscan.SyntaxError](err); ok {
+			line, column := syntax.Position(text)
+			return nil, fmt.Errorf("task list %s, line %d, column %d: %w", path, line, column, syntax.Cause)
+		}
 		lines = nil
 		for _, element := range list.Elements() {
 			lines = append(lines, string(element.AppendCompact(nil)))
