@@ -46,6 +46,8 @@ type Description struct {
 	Manifest *schema.Manifest
 	// Texts point to the values that Documents reads besides the manifest.
 	Texts []any
+	// Unused warns of the config's literals and rules that matched nothing.
+	Unused func(redact.Tally) []schema.Finding
 	// Documents returns the card and the other files by path. When it is called,
 	// Manifest is complete and redacted, and so are Texts.
 	Documents func() (map[string][]byte, error)
@@ -99,6 +101,7 @@ func build(ctx context.Context, options Options, content Content) (*schema.Manif
 	if err != nil {
 		return nil, err
 	}
+	rules.Done = ctx.Done()
 	w := &Writer{Options: options, tables: release.NewTables(draft), redactor: redact.New(rules), learnt: rules.Learnt}
 	description, err := content(ctx, w)
 	if err != nil {
@@ -142,6 +145,9 @@ func (w *Writer) seal(draft *release.Draft, description *Description) error {
 	manifest.Tool = schema.Tool{Name: version.Name, Version: version.String()}
 	w.tables.Describe(manifest)
 	w.tally.Merge(w.redactor.Tally())
+	if description.Unused != nil {
+		w.Report.Add(description.Unused(w.tally)...)
+	}
 	manifest.Flags, manifest.Reviewed, manifest.Kept = w.tally.Flags(), w.tally.Reviewed(), w.tally.Kept()
 
 	documents, err := description.Documents()

@@ -42,7 +42,7 @@ func (s *Study) Content(ctx context.Context, w *Writer) (*Description, error) {
 	}
 	about := &card.Study{Manifest: s.manifest(written.models), Dataset: s.Dataset, Counts: &written.counts}
 	return &Description{
-		Manifest: about.Manifest, Texts: []any{&about.Dataset},
+		Manifest: about.Manifest, Texts: []any{&about.Dataset}, Unused: s.Config.Redact.Unused,
 		Documents: func() (map[string][]byte, error) { return documents(about, licenses) },
 	}, nil
 }

@@ -20,6 +20,9 @@ func Rules(cfg *config.Config) (redact.Options, error) {
 		return redact.Options{}, err
 	}
 	options := redact.Options{Literals: literals, Keep: cfg.Redact.Keep}
+	if options.Rules, err = cfg.Redact.Rules(); err != nil {
+		return redact.Options{}, err
+	}
 	if cfg.Redact.ReviewFile != "" {
 		decisions, err := review.Load(cfg.Redact.ReviewFile)
 		if err != nil {

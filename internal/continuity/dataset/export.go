@@ -136,5 +136,7 @@ func (e *exporter) content(_ context.Context, w *assemble.Writer) (*assemble.Des
 		return nil, err
 	}
 	p := newPage(e.benchmark, e.submissions)
-	return &assemble.Description{Manifest: p.Manifest, Texts: []any{&p.about, &p.Conditions, &p.Fields}, Documents: p.documents}, nil
+	return &assemble.Description{
+		Manifest: p.Manifest, Texts: []any{&p.about, &p.Conditions, &p.Fields}, Documents: p.documents, Unused: e.config.Redact.Unused,
+	}, nil
 }
