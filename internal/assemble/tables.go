@@ -49,6 +49,7 @@ type finishedRun struct {
 type tableWriter struct {
 	tables         *release.Tables
 	runDone        func()
+	checkLearnt    func(*source.Rows) error
 	publishedNames bool
 
 	// mu guards the rest. The two small tables are one file each, so finished
@@ -66,7 +67,7 @@ type tableWriter struct {
 func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, error) {
 	tables, report := out.tables, out.Report
 	w := &tableWriter{
-		tables: tables, publishedNames: s.Dataset.PublishedNames, runDone: out.Stage("exporting", len(s.Runs())),
+		tables: tables, checkLearnt: out.checkLearnt, publishedNames: s.Dataset.PublishedNames, runDone: out.Stage("exporting", len(s.Runs())),
 		runs: release.NewShards[schema.Run](tables, 0), checkpoints: release.NewShards[schema.Checkpoint](tables, 0),
 		waiting: map[int][]finishedRun{}, models: recordedModels{}, dropped: droppedFields{},
 	}
@@ -133,6 +134,9 @@ func (w *tableWriter) writeBatch(ctx context.Context, worker *rows.Worker, b bat
 			}
 		}
 		rows, err := worker.Derive(ctx, run, sink)
+		if err == nil {
+			err = w.checkLearnt(rows)
+		}
 		if err == nil && rows.Handoff != nil {
 			if w.publishedNames {
 				rows.Handoff.RenderedPrompt = &rows.Handoff.Prompt
