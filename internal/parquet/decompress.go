@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +18,11 @@ import (
 
 var errPageSize = errors.New("a page has another size than its header claims")
 
-// lz4Raw is newer than Arrow v17's list of codecs.
-const lz4Raw compress.Compression = 7
+// Arrow v17's list of codecs lacks both kinds of LZ4.
+const (
+	lz4Framed compress.Compression = 5
+	lz4Raw    compress.Compression = 7
+)
 
 type codec struct {
 	// maxRatio is the most that the format can expand. A header that claims more gets no memory.
@@ -32,6 +36,7 @@ var codecs = map[compress.Compression]codec{
 	compress.Codecs.Gzip:   {1100, decodeGzip},
 	compress.Codecs.Brotli: {1 << 23, decodeBrotli},
 	compress.Codecs.Zstd:   {1 << 15, decodeZstd},
+	lz4Framed:              {256, decodeFramedLZ4},
 	lz4Raw:                 {256, decodeLZ4},
 }
 
@@ -90,6 +95,48 @@ func decodeLZ4(dst, src []byte) (int, error) {
 		return 0, nil
 	}
 	return lz4.UncompressBlock(src, dst)
+}
+
+// decodeFramedLZ4 reads the deprecated codec, whose framing was never agreed on:
+// Java writes Hadoop's, and versions of the C++ library wrote none or LZ4's own.
+func decodeFramedLZ4(dst, src []byte) (int, error) {
+	switch {
+	case decodeHadoopLZ4(dst, src):
+		return len(dst), nil
+	case bytes.HasPrefix(src, []byte("\x04\x22\x4d\x18")):
+		return readStream(dst, lz4.NewReader(bytes.NewReader(src)))
+	}
+	return decodeLZ4(dst, src)
+}
+
+// decodeHadoopLZ4 reports whether src fills dst exactly. Each of its blocks is a
+// decoded size, then as many compressed parts as that takes, each after its size.
+func decodeHadoopLZ4(dst, src []byte) bool {
+	takeSize := func() (size uint64, ok bool) {
+		if ok = len(src) >= lengthBytes; ok {
+			size, src = uint64(binary.BigEndian.Uint32(src)), src[lengthBytes:]
+		}
+		return size, ok
+	}
+	for len(dst) > 0 {
+		blockSize, ok := takeSize()
+		if !ok || blockSize > uint64(len(dst)) {
+			return false
+		}
+		block := dst[:blockSize]
+		for dst = dst[blockSize:]; len(block) > 0; {
+			partSize, ok := takeSize()
+			if !ok || partSize > uint64(len(src)) {
+				return false
+			}
+			n, err := lz4.UncompressBlock(src[:partSize], block)
+			if err != nil {
+				return false
+			}
+			block, src = block[n:], src[partSize:]
+		}
+	}
+	return len(src) == 0
 }
 
 func decodeGzip(dst, src []byte) (int, error) {

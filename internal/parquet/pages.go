@@ -45,6 +45,8 @@ type pageReader struct {
 	chunk       *chunk
 	offset, end int64
 	headers     *bufio.Reader
+	// turn, if set, is taken before a huge page is loaded.
+	turn *hugeTurn
 }
 
 func (p *pageReader) start(c *chunk) {
@@ -157,6 +159,12 @@ func (p *pageReader) load(h *pageHeader) ([]byte, error) {
 }
 
 func (p *pageReader) readContent(h *pageHeader) ([]byte, error) {
+	if h.rawSize > hugePageBytes {
+		p.turn.take()
+		if page, ok := p.streamZstd(h); ok {
+			return page, nil
+		}
+	}
 	stored := getBuffer(h.storedSize)[:h.storedSize]
 	if err := readAt(p.source, stored, h.offset); err != nil {
 		return nil, err

@@ -26,12 +26,15 @@ type Cell struct {
 // binary value, however deeply it is nested. Within a row group it goes column
 // by column. An error from yield ends it at once and is returned unchanged.
 // After damage it goes on with the next column, so that all that is readable
-// is seen, and returns the first damage at the end.
+// is seen, and returns the first damage at the end. Calls in several goroutines
+// take turns at huge pages, so yield must not wait for another call.
 func (f *File) Texts(yield func(Cell) error) error {
 	if err := f.footerTexts(yield); err != nil {
 		return err
 	}
 	b := &budget{fileSize: f.size}
+	var turn hugeTurn
+	defer turn.end()
 	var firstRow int64
 	var damage, stopped error
 	goOn := func(cell Cell) bool {
@@ -44,9 +47,11 @@ func (f *File) Texts(yield func(Cell) error) error {
 				continue
 			}
 			c := f.newCursor(i, b)
+			c.pages.turn = &turn
 			c.start(&group.chunks[i])
 			damage = cmp.Or(damage, c.texts(firstRow, group.rows, goOn))
 			c.release()
+			turn.end()
 			if stopped != nil || b.spent() {
 				return cmp.Or(stopped, damage)
 			}
