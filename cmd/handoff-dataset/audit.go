@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +27,7 @@ It reads Parquet, JSON, JSON Lines and text, plain, gzip or zstd, and file names
 A credential, a home path, a private model endpoint or a literal is an error, and
 so is a file that cannot be read. Email addresses and possible credentials are open
 items, to be decided with the review command. No credential is ever printed.
+Each secret that is found is then searched for everywhere, also without its name.
 
 Exits with 1 on an error, and with --strict also while any item is open.`,
 		Example: `  handoff-dataset audit release --strict
@@ -32,14 +35,18 @@ Exits with 1 on an error, and with --strict also while any item is open.`,
   handoff-dataset audit traces.jsonl.gz --sarif audit.sarif`,
 		Args: arguments("PATH"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Evidence = htmlPath != ""
+			options.Reports = slices.DeleteFunc([]string{sarifPath, htmlPath}, func(path string) bool { return path == "" })
 			result, err := runAudit(cmd, args[0], options)
-			if err != nil {
+			if errors.As(err, new(audit.ReportError)) {
+				return usageError{err}
+			} else if err != nil {
 				return err
 			}
-			if err := saveAudit(sarifPath, render.SARIF, result, args[0]); err != nil {
+			if err := saveAudit(sarifPath, render.SARIF, result); err != nil {
 				return err
 			}
-			if err := saveAudit(htmlPath, render.HTML, result, args[0]); err != nil {
+			if err := saveAudit(htmlPath, render.HTML, result); err != nil {
 				return err
 			}
 			return emit(cmd, result.OK, result, func(w io.Writer) { render.Text(w, result) })
@@ -48,8 +55,9 @@ Exits with 1 on an error, and with --strict also while any item is open.`,
 	addConfigFlag(cmd, &options.Config, "also search for the literals of the config in `FILE`")
 	cmd.Flags().StringVar(&options.Source, "source", "", "also search for the accounts, hosts and keys recorded in `RUNS`")
 	cmd.Flags().BoolVar(&options.Strict, "strict", false, "fail while any item is open")
+	cmd.Flags().BoolVar(&options.All, "all", false, "list every value with every place, not only the first few")
 	cmd.Flags().StringVar(&sarifPath, "sarif", "", "write the findings to `FILE` as SARIF 2.1.0")
-	cmd.Flags().StringVar(&htmlPath, "html", "", "write a page with the markers and each item in context to `FILE`")
+	cmd.Flags().StringVar(&htmlPath, "html", "", "write a page with each item, some markers and the kept values in context to `FILE`")
 	addJobsFlag(cmd, &options.Jobs)
 	addJSONFlag(cmd)
 	return cmd
@@ -63,13 +71,10 @@ func runAudit(cmd *cobra.Command, path string, options audit.Options) (*audit.Re
 	return audit.Run(cmd.Context(), path, options)
 }
 
-// saveAudit writes a report to path, if there is one, unless that would change what was audited.
-func saveAudit(path string, write func(io.Writer, *audit.Result) error, result *audit.Result, audited string) error {
+// saveAudit writes a report to path, if there is one.
+func saveAudit(path string, write func(io.Writer, *audit.Result) error, result *audit.Result) error {
 	if path == "" {
 		return nil
-	}
-	if isSameFile(path, audited) || result.Release && isBelow(path, audited) {
-		return usagef("%s would change the audited data; write the report elsewhere", path)
 	}
 	var report bytes.Buffer
 	if err := write(&report, result); err != nil {

@@ -59,6 +59,7 @@ func runReview(cmd *cobra.Command, path string, options audit.Options) error {
 	if err != nil {
 		return err
 	}
+	options.EveryValue = true
 	result, err := runAudit(cmd, path, options)
 	if err != nil {
 		return err
@@ -94,7 +95,7 @@ func printBeyondReview(w io.Writer, result *audit.Result) {
 			fmt.Fprintf(w, "Not shown: %s; %s.\n", item.Message, item.Hint)
 		}
 	}
-	if failures := len(result.With(schema.SeverityError)); failures > 0 {
+	if failures := audit.Total(result.With(schema.SeverityError)); failures > 0 {
 		fmt.Fprintf(w, "The audit also found %s, which a review cannot settle; see `handoff-dataset audit`.\n", display.Count(failures, "error"))
 	}
 }

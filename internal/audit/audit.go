@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
@@ -29,10 +27,26 @@ type Options struct {
 	Source string
 	// Strict fails the audit while any item is open.
 	Strict bool
+	// All lists every value with every place, and EveryValue every value with its first places.
+	All, EveryValue bool
+	// Evidence also gathers what only the page shows: some places of each marker, and the values that were kept.
+	Evidence bool
+	// Reports are the files that the result will be written to. None may lie among the audited ones.
+	Reports []string
 	// Jobs is the number of workers, or 0 for the default.
 	Jobs int
 	// Progress, if set, is called as files are finished, by one goroutine at a time.
 	Progress func(stage string, done, total int)
+}
+
+func (o Options) limits() limits {
+	switch {
+	case o.All:
+		return limits{values: mostListed, places: mostListed, everyPlace: true}
+	case o.EveryValue:
+		return limits{values: mostListed, places: usualPlaces}
+	}
+	return limits{values: usualValues, places: usualPlaces}
 }
 
 // Run audits the folder or file at path. It returns an error only if it could not start or was interrupted.
@@ -46,7 +60,7 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 		return nil, err
 	}
 	// The masker keeps nothing, so that no decision can uncover a secret in a message.
-	masker := redact.New(redact.Options{Learnt: known.Learnt, Literals: known.Literals})
+	masker := redact.New(redact.Options{Learnt: known.Learnt, Literals: known.Literals, Rules: known.Rules})
 	if _, err := os.Lstat(path); err != nil {
 		return nil, fmt.Errorf("cannot audit %s: %w", masker.Mask(path), withoutPath(err))
 	}
@@ -54,27 +68,48 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-
-	rules := known
-	if t.manifest != nil {
-		// An outside reader has only the manifest, and must get the same verdict.
-		rules.Keep, rules.Kept, rules.Remove = nil, t.manifest.Kept, nil
+	if err := t.checkReports(path, cfg, options); err != nil {
+		return nil, err
 	}
-	found := search(ctx, t, redact.New(rules), options)
+
+	known.Done = ctx.Done()
+	first := pass{target: t, options: options, stage: "searching", rules: known}
+	if t.manifest != nil {
+		// Only the manifest keeps a value, so that the config cannot pass what fails for an outside reader.
+		first.rules.Keep, first.rules.Kept = nil, t.manifest.Kept
+	}
+	found, kept := first.run(ctx), newTally(options.limits())
+	findCopies(ctx, first, found)
+	if options.Evidence {
+		kept = findKept(ctx, first, found)
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 
-	list := newItemList(t, found, masker, known)
+	list := newItemList(t, found, newMasker(masker, found), known)
 	result := &Result{
-		Name: list.mask(folderName(path)), Release: t.manifest != nil, Strict: options.Strict,
-		Files: t.files(), Bytes: found.bytes, Skipped: []string{},
-		Literals: len(known.Literals), Learnt: options.Source != "", Markers: found.markers,
+		Name: list.mask(folderName(path)), Release: t.manifest != nil, Download: t.isDownload, Absent: t.absent,
+		Strict: options.Strict,
+		All:    options.All, Files: t.files(), Bytes: found.bytes, Skipped: []string{}, Markers: found.markers,
+		Config: options.Config != "", Literals: len(known.Literals), Rules: len(known.Rules), Learnt: options.Source != "",
+	}
+	if options.Evidence {
+		evidence := newItemList(t, found, newMasker(masker, found, kept), known)
+		result.MarkerPlaces, result.Kept = evidence.markerPlaces(), evidence.keptItems(kept)
+		if t.manifest != nil {
+			result.KeptByExport = t.manifest.Reviewed.Kept
+		}
 	}
 	for _, name := range t.skipped {
 		result.Skipped = append(result.Skipped, list.mask(name))
 	}
-	result.conclude(list.items())
+	items := list.items()
+	for _, warning := range cfg.Redact.Mistyped(found.matched) {
+		warning.Message = list.mask(warning.Message)
+		items = append(items, Item{Finding: warning})
+	}
+	result.conclude(items)
 	return result, nil
 }
 
@@ -91,39 +126,6 @@ func knownSecrets(ctx context.Context, cfg *config.Config, options Options) (red
 	}
 	rules.Learnt, err = source.Learn(ctx, runs, workers, func() {})
 	return rules, err
-}
-
-// search scans every entry of the target, and notes in each what could not be read.
-func search(ctx context.Context, t *target, rules *redact.Redactor, options Options) *tally {
-	var (
-		all   = newTally()
-		mu    sync.Mutex
-		next  atomic.Int64
-		group sync.WaitGroup
-		queue = t.largestFirst()
-		done  int
-	)
-	report := func() {
-		if options.Progress != nil {
-			options.Progress("searching", done, len(queue))
-		}
-	}
-	report()
-	for range min(jobs.Resolve(options.Jobs), len(queue)) {
-		s := scanner{ctx: ctx, target: t, rules: rules.Clone()}
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(queue)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				found := s.scan(queue[i])
-				mu.Lock()
-				all.merge(found)
-				done++
-				report()
-				mu.Unlock()
-			}
-		})
-	}
-	group.Wait()
-	return all
 }
 
 func folderName(path string) string {

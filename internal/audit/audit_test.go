@@ -87,11 +87,12 @@ func TestNoSecretIsPrinted(t *testing.T) {
 		"a.env", "API_KEY="+named+"\npassword = '"+weak+"'",
 		// Here they have no name, so only having seen them elsewhere can hide them.
 		"b.txt", named+" ada@uni.edu "+weak+" "+token+" "+literal,
+		"marked.json", fmt.Sprintf(`{%q:"%s %s <REDACTED_USER> %s %s"}`, token, named, weak, literal, token),
 		"edge.txt", weak+strings.Repeat(" ", 53)+"bo@uni.edu",
 		named+".jsonl", fmt.Sprintf(`{"run_id":%q,%q:{%q:"cy@uni.edu di@corpname.com"}}`, token, named, literal),
 		literal+"/"+token+".gz", "not gzip",
 	)
-	result := run(t, dir, audit.Options{Config: config})
+	result := run(t, dir, audit.Options{Config: config, Evidence: true})
 	printed := outputs(t, result)
 	for _, secret := range []string{named, weak, token, literal, "corpname"} {
 		if strings.Contains(printed, secret[len(secret)-6:]) || strings.Contains(printed, redact.Digest(secret)) {
@@ -137,8 +138,14 @@ func TestManyValuesAreBoundedAndIndependentOfJobs(t *testing.T) {
 			t.Fatalf("item %+v", item)
 		}
 	}
-	if len(listed) != 2000 || rest.Count != files*(values-2000) {
-		t.Errorf("%d listed, and %d occurrences more", len(listed), rest.Count)
+	if len(listed) != 2000 || rest.Count != files*(values-2000) || rest.Values != values-2000 || one.Open != values {
+		t.Errorf("%d open, %d listed, and the rest is %+v", one.Open, len(listed), rest)
+	}
+	if printed := outputs(t, one); !strings.Contains(printed, "and 4,950 more email") || !strings.Contains(printed, "5,000 open items") {
+		t.Error("the text has other counts")
+	}
+	if whole := run(t, dir, audit.Options{EveryValue: true}); len(whole.Items) != values || whole.Open != values {
+		t.Errorf("%d items for a review, %d open", len(whole.Items), whole.Open)
 	}
 }
 

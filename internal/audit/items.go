@@ -39,7 +39,7 @@ type itemList struct {
 	decisions map[string]review.Decision
 }
 
-func newItemList(t *target, found *tally, rules *redact.Redactor, known redact.Options) itemList {
+func newItemList(t *target, found *tally, m masker, known redact.Options) itemList {
 	decisions := map[string]review.Decision{}
 	for _, value := range known.Keep {
 		decisions[redact.Digest(value)] = review.Keep
@@ -50,35 +50,48 @@ func newItemList(t *target, found *tally, rules *redact.Redactor, known redact.O
 	for _, digest := range known.Remove {
 		decisions[digest] = review.Redact
 	}
-	return itemList{newMasker(rules, found), t, found, decisions}
+	return itemList{m, t, found, decisions}
 }
 
 func (l itemList) items() []Item {
 	items := l.problems()
 	for _, k := range kinds {
-		values, unlisted := l.found.of(k.code).sorted()
-		for _, g := range values {
+		values := l.found.of(k.code)
+		for _, g := range values.listed() {
 			items = append(items, l.item(k, g))
 		}
-		switch {
-		case unlisted > 0:
-			items = append(items, Item{Finding: schema.Finding{
-				Code: k.code, Severity: k.severity, Count: unlisted,
-				Message: fmt.Sprintf("%s of values beyond the %s listed", display.Count(unlisted, "occurrence"), display.Number(maxValues)),
-				Hint:    "settle those that are listed, and the next audit shows more",
-			}})
-		case k.severity == schema.SeverityReview && l.target.manifest != nil && l.target.manifest.Flags[k.code] > len(values):
-			items = append(items, unseen(k, l.target.manifest.Flags[k.code]-len(values)))
+		if rest, ok := unlistedItem(k, values); ok {
+			items = append(items, rest)
+		}
+		if manifest := l.target.manifest; manifest != nil && k.severity == schema.SeverityReview && manifest.Flags[k.code] > values.all.size() {
+			items = append(items, unseen(k, manifest.Flags[k.code]-values.all.size()))
 		}
 	}
 	return append(items, l.unparsed()...)
+}
+
+// unlistedItem stands for the values past the limit, if there are any.
+func unlistedItem(k kind, values *groups) (item Item, ok bool) {
+	count, occurrences := values.unlisted()
+	return Item{Values: count, Finding: schema.Finding{
+		Code: k.code, Severity: k.severity, Count: occurrences, Hint: values.limits.hint(),
+		Message: fmt.Sprintf("%s beyond the %s listed", display.Count(count, "value"), display.Number(len(values.byDigest))),
+	}}, count > 0
+}
+
+// hint says how to see what lies past the limits.
+func (l limits) hint() string {
+	if l.values < mostListed {
+		return "audit --all lists them"
+	}
+	return "settle those that are listed, and the next audit shows more"
 }
 
 // unparsed warns of the files whose JSON had to be searched as text.
 func (l itemList) unparsed() []Item {
 	var items []Item
 	for _, e := range l.target.entries {
-		if l.target.onlyUnparsed(e) && len(items) < maxValues {
+		if l.target.onlyUnparsed(e) && len(items) < l.found.limits.values {
 			items = append(items, Item{Finding: schema.Finding{
 				Code: schema.RecordUnparsed, Severity: schema.SeverityWarning, Path: l.mask(e.name), Message: l.mask(e.problem.Error()),
 				Hint: "nothing was skipped, but check that the file is whole",
@@ -91,41 +104,11 @@ func (l itemList) unparsed() []Item {
 // unseen stands for values that export flagged and this audit cannot find, so
 // that a reader without the runs gets the author's verdict.
 func unseen(k kind, count int) Item {
-	return Item{open: count, Finding: schema.Finding{
+	return Item{Values: count, Finding: schema.Finding{
 		Code: k.code, Severity: k.severity, Path: release.ManifestName, Count: int64(count),
 		Message: fmt.Sprintf("the export left %s open that this audit cannot see (%s)", display.Count(count, "value"), k.noun),
 		Hint:    "run review with --source RUNS, then export again",
 	}}
-}
-
-// problems lists what could not be read.
-func (l itemList) problems() []Item {
-	var items []Item
-	add := func(code schema.Code, path, message, hint string) {
-		items = append(items, Item{Finding: schema.Finding{
-			Code: code, Severity: schema.SeverityError, Path: l.mask(path), Message: l.mask(message), Hint: hint,
-		}})
-	}
-	if err := l.target.manifestErr; err != nil {
-		add(schema.ManifestInvalid, release.ManifestName, err.Error(), "the folder was audited like any other; export or download the release again")
-	}
-	problems := 0
-	for _, e := range l.target.entries {
-		if e.problem == nil || l.target.onlyUnparsed(e) {
-			continue
-		}
-		if problems++; problems <= maxValues {
-			add(schema.FileUnreadable, e.name, "not searched in full: "+withoutPath(e.problem).Error(),
-				"get a sound copy, unpack or convert it, or leave it out; then audit again")
-		}
-	}
-	if problems > maxValues {
-		add(schema.FileUnreadable, "", display.Count(problems-maxValues, "more file")+" could not be read", "settle those that are listed, and the next audit shows more")
-	}
-	if problems == 0 && l.target.files() == 0 {
-		add(schema.FileUnreadable, ".", "the folder holds no file to search", "check the path")
-	}
-	return items
 }
 
 func (l itemList) item(k kind, g *group) Item {
@@ -154,7 +137,7 @@ func (l itemList) item(k kind, g *group) Item {
 
 // offerForReview names a value as the review file does, and looks up its decision.
 func (l itemList) offerForReview(item *Item, g *group) {
-	item.open, item.Subject = 1, review.Hashed(g.digest)
+	item.Subject = review.Hashed(g.digest)
 	if item.Code != schema.PossibleCredential {
 		// An address can hold a secret, and then stays hidden like one.
 		if item.Value = l.mask(g.value); item.Value == g.value && g.size == len(g.value) {
@@ -180,9 +163,9 @@ func (l itemList) hint(item Item) string {
 	case item.Severity == schema.SeverityReview:
 		return "remove it from the data, or keep it with `handoff-dataset review`"
 	case item.Code == schema.LeftoverCredential && isRelease:
-		return revoke + "export again with this version, and do not edit the release by hand"
+		return revoke + "add it to the config's literals_file and export again, and do not edit the release by hand"
 	case item.Code == schema.LeftoverCredential:
-		return revoke + "remove it from the data"
+		return revoke + "remove every copy, since without a name beside it the next audit may not know it"
 	case isRelease:
 		return "export again with the same config and runs as this audit"
 	}
@@ -193,8 +176,9 @@ func (l itemList) hint(item Item) string {
 func (r *Result) conclude(items []Item) {
 	findings := make([]schema.Finding, len(items))
 	for i, item := range items {
-		findings[i], r.Open = item.Finding, r.Open+item.open
+		findings[i] = item.Finding
 	}
 	r.Items, r.Verdict = append([]Item{}, items...), schema.NewVerdict(findings)
+	r.Open = Total(r.With(schema.SeverityReview))
 	r.OK = r.OK && (!r.Strict || r.Open == 0)
 }

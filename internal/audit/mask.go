@@ -30,19 +30,20 @@ type masker struct {
 	secrets, snippets *strings.Replacer
 }
 
-func newMasker(rules *redact.Redactor, found *tally) masker {
+func newMasker(rules *redact.Redactor, found ...*tally) masker {
 	secret := []schema.Code{schema.LeftoverCredential, schema.LeftoverLiteral, schema.PossibleCredential}
 	return masker{rules, hider(found, secret), hider(found, append(secret, schema.LeftoverUser, schema.LeftoverEndpoint))}
 }
 
 // hider returns a replacer of the values that were found under the codes.
-func hider(found *tally, codes []schema.Code) *strings.Replacer {
+func hider(found []*tally, codes []schema.Code) *strings.Replacer {
 	var values, pairs []string
-	for _, code := range codes {
-		groups, _ := found.of(code).sorted()
-		for _, g := range groups {
-			if len(g.value) >= minRepeat {
-				values = append(values, g.value)
+	for _, tally := range found {
+		for _, code := range codes {
+			for _, g := range tally.of(code).listed() {
+				if len(g.value) >= minRepeat {
+					values = append(values, g.value)
+				}
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit/extract"
@@ -15,14 +16,10 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-const (
-	// maxNamedCell is the longest text that is judged by its column's name too, as the value of api_key is.
-	maxNamedCell = 4 << 10
-	// maxCellValues bounds the parser's memory. A cell with more is read part by part.
-	maxCellValues = 1 << 20
-)
+// maxNamedCell is the longest text that is judged by its column's name too, as the value of api_key is.
+const maxNamedCell = 4 << 10
 
-// Parquet implements unpack.Visitor.
+// Parquet implements extract.Visitor.
 func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	if s.inCell {
 		return errors.New("it is a Parquet file inside another")
@@ -31,6 +28,7 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 	if err != nil {
 		return fmt.Errorf("%w (%w)", extract.ErrNoFooter, err)
 	}
+	s.found.rows[s.here.Table] += file.NumRows()
 	s.inCell = true
 	defer func() { s.inCell = false }()
 	var row int64
@@ -52,38 +50,39 @@ func (s *scanner) Parquet(r io.ReaderAt, size int64) error {
 
 func (s *scanner) cell(cell parquet.Cell, names []string) error {
 	text := cell.Value
+	// The footer holds Arrow's binary copy of the schema, which is no file.
+	if cell.Row != parquet.FooterRow || !slices.Contains([]string{"schema", "metadata"}, cell.Column) {
+		var err error
+		if text, err = s.cells.ReadCell(s.ctx, text, s.budget, s); err != nil {
+			return err
+		}
+	}
 	first := bytes.TrimLeft(text, " \t\r\n")
 	if len(first) == 0 {
 		return nil
 	}
-	maybeJSON := first[0] == '{' || first[0] == '[' || first[0] == '"'
-	crowded := maybeJSON && len(text) > maxCellValues && bytes.Count(text, []byte{','}) > maxCellValues
-	if crowded || cell.Row != parquet.FooterRow && extract.Packed(text) {
-		return s.packed.Read(s.ctx, "", io.NewSectionReader(bytes.NewReader(text), 0, int64(len(text))), s.budget, s)
-	}
-
-	s.measure(text)
-	if maybeJSON {
+	if first[0] == '{' || first[0] == '[' || first[0] == '"' {
 		if doc, err := s.parser.Parse(text); err == nil {
-			s.rules.ScanValue(names, doc, func(m redact.Match) { s.note(m, func(p *Place) { p.JSONPath = m.Path }) })
+			s.scanValue(names, doc, func(p *Place, _ int, jsonPath string) { p.JSONPath = jsonPath })
 			return nil
 		}
 	}
+	s.measure(piece{text: text, to: len(text), locate: func(*Place, int, string) {}})
 	found := func(m redact.Match) { s.note(m, func(*Place) {}) }
 	if len(text) > maxNamedCell {
-		s.rules.Scan(text, found)
+		s.redactor.Scan(text, found)
 		return nil
 	}
 	s.quoted = jsonscan.AppendQuoted(s.quoted[:0], text)
 	doc, err := s.parser.Parse(s.quoted)
-	s.rules.ScanValue(names, doc, found)
+	s.redactor.ScanValue(names, doc, found)
 	return err
 }
 
 // identifyRows gives the places in a file their run and event, where it has such columns.
 func (s *scanner) identifyRows(file *parquet.File) {
 	var places []*Place
-	for _, values := range s.found.codes {
+	for _, values := range slices.AppendSeq(slices.Collect(maps.Values(s.found.codes)), maps.Values(s.found.samples)) {
 		for _, g := range values.byDigest {
 			for i := range g.places {
 				if g.places[i].Row != nil {

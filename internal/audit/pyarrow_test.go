@@ -28,6 +28,13 @@ func TestParquetWrittenByPyarrow(t *testing.T) {
 		all := strings.NewReplacer("CODEC", codec, ".text", ".text $.output").Replace(strings.Join(want, "\n"))
 		expect(t, run(t, filepath.Join(dir, codec+".parquet"), audit.Options{}), all)
 	}
+	for _, form := range []string{"utf-16", "utf-16-be", "utf-16-chinese", "utf-32", "zlib", "deflate", "brotli", "zstd"} {
+		name := "cell-" + form + ".parquet"
+		expect(t, run(t, filepath.Join(dir, name), audit.Options{}), "leftover_credential "+name+" row 0, cell")
+	}
+	for _, name := range []string{"ids", "geometry-V1", "geometry-V2"} {
+		expect(t, run(t, filepath.Join(dir, "clean-"+name+".parquet"), audit.Options{}))
+	}
 	expect(t, run(t, filepath.Join(dir, "odd.parquet"), audit.Options{}),
 		"file_unreadable odd.parquet",
 		"leftover_credential odd.parquet footer metadata",

@@ -70,6 +70,53 @@ func TestRelease(t *testing.T) {
 		must(t, os.Remove(filepath.Join(dir, "data/runs/data-00000.parquet")))
 		expect(t, run(t, dir, strict), "file_unreadable data/runs/data-00000.parquet")
 	})
+	t.Run("shards that left the manifest too", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		must(t, os.Remove(filepath.Join(dir, "data/events/data-00000.parquet")))
+		releasetest.Reseal(t, dir)
+		expect(t, run(t, dir, audit.Options{}), "row_count_mismatch data/events")
+	})
+	for name, damage := range map[string]func(manifest string) string{
+		"without its tool key": func(manifest string) string { return strings.Replace(manifest, `"tool"`, `"was"`, 1) },
+		"emptied":              func(string) string { return "{}" },
+		"deleted":              nil,
+	} {
+		t.Run("a manifest "+name, func(t *testing.T) {
+			dir := releasetest.Copy(t, sound)
+			path := filepath.Join(dir, release.ManifestName)
+			must(t, os.RemoveAll(filepath.Join(dir, "data", "events")))
+			if damage == nil {
+				must(t, os.Remove(path))
+			} else {
+				testenv.WriteFile(t, path, damage(testenv.ReadFile(t, path)))
+			}
+			if result := run(t, dir, audit.Options{}); result.OK || result.Download || result.Items[0].Code != schema.ManifestInvalid {
+				t.Errorf("findings %v", result.Findings)
+			}
+		})
+	}
+	t.Run("a file manager's clutter", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		add(t, dir, "data/.DS_Store", "\x00\x00\x00\x01Bud1")
+		add(t, dir, "data/runs/._data-00000.parquet", "\x00\x05\x16\x07")
+		result := run(t, dir, strict)
+		if expect(t, result); len(result.Skipped) != 2 {
+			t.Errorf("skipped %v", result.Skipped)
+		}
+	})
+	t.Run("a config without literals", func(t *testing.T) {
+		printed := outputs(t, run(t, sound, audit.Options{Config: filepath.Join(example, "config.toml")}))
+		if strings.Contains(printed, "(--config)") || !strings.Contains(outputs(t, run(t, sound, strict)), "literals (--config)") {
+			t.Error(printed)
+		}
+	})
+	t.Run("a kept value that the review has since redacted", func(t *testing.T) {
+		private := folder(t, "c.toml", "", "review.toml", "[decisions]\n'maintainer@toyworks-pagelet.org' = 'redact'")
+		result := run(t, sound, audit.Options{Strict: true, Config: filepath.Join(private, "c.toml")})
+		if result.OK || result.Items[0].Pending != review.Redact {
+			t.Errorf("items %+v", result.Items)
+		}
+	})
 	t.Run("a listed file that does not parse", func(t *testing.T) {
 		dir := releasetest.Copy(t, sound)
 		add(t, dir, "source_licenses.json", "[{")

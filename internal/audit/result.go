@@ -18,7 +18,13 @@ type Result struct {
 	// Name is the last part of the audited path.
 	Name    string `json:"-"`
 	Release bool   `json:"release"`
-	Strict  bool   `json:"strict"`
+	// Download is set for the tables of the published dataset, or a part of them.
+	Download bool `json:"download"`
+	// Absent counts the shards that the manifest of a download lists, and the folder lacks.
+	Absent int  `json:"absent,omitzero"`
+	Strict bool `json:"strict"`
+	// All says that the usual limits on what is listed were lifted.
+	All bool `json:"-"`
 	// Open counts the values that wait for a review.
 	Open int `json:"open"`
 	// Files and Bytes measure what was searched, after decompression.
@@ -26,11 +32,19 @@ type Result struct {
 	Bytes int64 `json:"bytes"`
 	// Skipped lists the files and folders that belong to other tools.
 	Skipped []string `json:"skipped"`
-	// Literals counts the config's literals, and Learnt says whether run directories were given.
+	// Config and Learnt say whether a config and a source were given. Literals and Rules count the config's own.
+	Config   bool `json:"config"`
 	Literals int  `json:"literals"`
+	Rules    int  `json:"rules"`
 	Learnt   bool `json:"learnt"`
 	// Markers counts redaction markers by table. Outside a release, all are under [AllFiles].
 	Markers map[string]map[string]int64 `json:"markers"`
+
+	// These are set only with [Options.Evidence]. KeptByExport is the manifest's
+	// count of kept values, which may include some that this audit cannot see.
+	MarkerPlaces map[string][]Place `json:"-"`
+	Kept         []Item             `json:"-"`
+	KeptByExport int                `json:"-"`
 }
 
 // AllFiles stands for the table of markers outside a release.
@@ -45,14 +59,21 @@ type Item struct {
 	// Pending is a decision in the review file that no export has applied yet.
 	Pending review.Decision `json:"pending,omitzero"`
 	Places  []Place         `json:"places,omitzero"`
+	// Values is set for an item that counts the values, or files, that are not listed.
+	Values int `json:"values,omitzero"`
 
 	// Subject and Domain are what a review can decide on. Subject may be the
 	// digest of a weak password, so it belongs in the review file alone.
 	Subject review.Subject `json:"-"`
 	Domain  review.Subject `json:"-"`
+}
 
-	// open is the number of open values that the item is known to stand for.
-	open int
+// Total counts the values or files that the items stand for.
+func Total(items []Item) (total int) {
+	for _, item := range items {
+		total += max(item.Values, 1)
+	}
+	return total
 }
 
 // Place is one occurrence of a value.

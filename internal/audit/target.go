@@ -23,47 +23,76 @@ type target struct {
 	manifest *schema.Manifest
 	// manifestErr is set for what seems to be a release, but has no usable manifest.
 	manifestErr error
+	// isDownload is set for the tables of the published dataset, of whose shards absent are not there.
+	isDownload bool
+	absent     int
 	// listed holds the manifest's paths, and kept its digests of values that stay.
 	listed, kept map[string]bool
-	entries      []entry
-	skipped      []string
+	listing
 }
 
-func openTarget(ctx context.Context, path string) (*target, error) {
-	t := &target{listed: map[string]bool{}, kept: map[string]bool{}}
-	t.manifest, t.manifestErr = readManifest(path)
-	var err error
-	if t.entries, t.skipped, err = walk(ctx, path, t.manifest != nil); err != nil || t.manifest == nil {
+// derivedTables repeat the text of the records in another arrangement.
+var derivedTables = []string{"messages", "actions"}
+
+func openTarget(ctx context.Context, path string) (t *target, err error) {
+	t = &target{listed: map[string]bool{}, kept: map[string]bool{}}
+	if t.manifest, t.manifestErr = readManifest(path); t.manifest == nil {
+		t.noteDownload(path)
+		t.listing, err = walk(ctx, path, false, nil)
 		return t, err
 	}
 	for _, digest := range t.manifest.Kept {
 		t.kept[digest] = true
+	}
+	for _, file := range t.manifest.Files {
+		t.listed[file.Path] = true
+	}
+	if t.listing, err = walk(ctx, path, true, t.listed); err != nil {
+		return nil, err
 	}
 	present := map[string]bool{}
 	for _, e := range t.entries {
 		present[e.name] = e.isFile || e.problem != nil
 	}
 	for _, file := range t.manifest.Files {
-		if t.listed[file.Path] = true; !present[file.Path] {
+		if !present[file.Path] {
 			t.entries = append(t.entries, entry{name: file.Path, problem: errors.New("the manifest lists it, but it is absent")})
 		}
 	}
 	return t, nil
 }
 
-// readManifest returns nothing for a folder without a manifest, or with another tool's.
+func (t *target) noteDownload(dir string) {
+	opened, err := release.OpenAny(dir)
+	if t.isDownload = err == nil && opened.Download; !t.isDownload {
+		return
+	}
+	for _, shard := range opened.Listed() {
+		if !opened.Fetched(shard) {
+			t.absent++
+		}
+	}
+}
+
+// readManifest returns nothing for a folder that was never a release of ours.
 func readManifest(dir string) (*schema.Manifest, error) {
+	var data []byte
 	file, _, err := openRegular(filepath.Join(dir, release.ManifestName))
-	if err != nil {
-		return nil, nil // If the name is there, the search reports it.
+	if err == nil {
+		defer func() { _ = file.Close() }()
+		data, err = io.ReadAll(io.LimitReader(file, release.MaxManifestBytes+1))
 	}
-	defer func() { _ = file.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(file, release.MaxManifestBytes+1))
-	manifest, err := release.ParseManifest(data)
-	if err != nil && release.IsOurs(data) {
-		return nil, err
+	var manifest *schema.Manifest
+	if err == nil {
+		manifest, err = release.ParseManifest(data)
 	}
-	return manifest, nil
+	switch {
+	case err == nil:
+		return manifest, nil
+	case release.IsOurs(data) || release.WasOurs(dir):
+		return nil, withoutPath(err)
+	}
+	return nil, nil // If a file of that name cannot be read, the search reports it.
 }
 
 // openRegular opens nothing but a regular file. O_NONBLOCK holds if a pipe takes its place after the check.
@@ -101,16 +130,25 @@ func (t *target) largestFirst() []int {
 // onlyUnparsed reports whether all that is wrong with a file is JSON that had to be searched as text.
 // That is common in logs, but export writes no such file, and a manifest must parse to tell a release.
 func (t *target) onlyUnparsed(e entry) bool {
-	return errors.Is(e.problem, extract.ErrNotJSON) && !t.listed[e.name] && e.name != release.ManifestName
+	return errors.Is(e.problem, extract.ErrNotJSON) && (!t.listed[e.name] || t.isAuthors(e.name)) && e.name != release.ManifestName
 }
 
-// table returns the table of a release that a file belongs to, or "".
+// isAuthors reports whether a file of a release is one that the author added through the config.
+func (t *target) isAuthors(name string) bool {
+	return t.manifest != nil && t.manifest.Dataset != nil && slices.Contains(t.manifest.Dataset.Files, name)
+}
+
+// table returns the table of a release or a download that a file belongs to, or "".
 func (t *target) table(name string) string {
+	kind := schema.KindTrajectories
 	if t.listed[name] {
-		for _, table := range schema.Tables(t.manifest.Kind) {
-			if strings.HasPrefix(name, "data/"+table.Name+"/") {
-				return table.Name
-			}
+		kind = t.manifest.Kind
+	} else if !t.isDownload {
+		return ""
+	}
+	for _, table := range schema.Tables(kind) {
+		if strings.HasPrefix(name, "data/"+table.Name+"/") {
+			return table.Name
 		}
 	}
 	return ""
@@ -122,12 +160,14 @@ var licenseFiles = []string{notices.LicenseName, notices.ThirdPartyName, notices
 // must stay whole. And the rest of what export writes beside the tables is
 // prose, in which an account called "data" or "max" is only a word.
 func (t *target) exempt(name string) []schema.Code {
+	isLicense := slices.Contains(licenseFiles, name) || strings.HasPrefix(name, "source_licenses/")
+	isExported := t.listed[name] || t.manifest != nil && (name == release.ManifestName || name == release.ChecksumsName)
 	switch {
-	case !t.listed[name] && (t.manifest == nil || name != release.ManifestName && name != release.ChecksumsName):
+	case t.isAuthors(name):
 		return nil
-	case slices.Contains(licenseFiles, name) || strings.HasPrefix(name, "source_licenses/"):
+	case isLicense && (isExported || t.isDownload):
 		return []schema.Code{schema.Email, schema.AccountName}
-	case t.table(name) == "":
+	case isExported && t.table(name) == "":
 		return []schema.Code{schema.AccountName}
 	}
 	return nil

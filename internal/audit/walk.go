@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/clutter"
 )
 
 // toolFolders belong to version control, and are never uploaded with the folder that holds them.
@@ -29,33 +30,43 @@ type entry struct {
 type walker struct {
 	ctx     context.Context
 	release bool
+	// listed holds the paths in the manifest of a release.
+	listed map[string]bool
 	// entered holds the real paths of the folders walked so far, since links can form cycles.
 	entered map[string]bool
 	// links to folders wait until the real folders have been walked under their own names.
-	links   []entry
+	links []entry
+	listing
+}
+
+// listing is what lies in a folder.
+type listing struct {
 	entries []entry
 	skipped []string
+	// linkedFolders were entered through links, and may lie elsewhere.
+	linkedFolders []string
 }
 
 // walk lists what is to be audited at root, which may be a single file.
-func walk(ctx context.Context, root string, release bool) (entries []entry, skipped []string, err error) {
-	w := walker{ctx: ctx, release: release, entered: map[string]bool{}, skipped: []string{}}
+func walk(ctx context.Context, root string, release bool, listed map[string]bool) (listing, error) {
+	w := walker{ctx: ctx, release: release, listed: listed, entered: map[string]bool{}}
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		w.file(entry{name: filepath.Base(root), path: root})
-		return w.entries, w.skipped, nil
+		return w.listing, nil
 	}
-	if root, err = filepath.Abs(root); err == nil {
+	root, err := filepath.Abs(root)
+	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}
 	if err != nil {
-		return nil, nil, err
+		return listing{}, err
 	}
 	w.folder(entry{name: ".", path: root})
 	for i := 0; i < len(w.links); i++ {
 		w.link(w.links[i], root)
 	}
 	slices.SortFunc(w.entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
-	return w.entries, w.skipped, ctx.Err()
+	return w.listing, ctx.Err()
 }
 
 func (w *walker) folder(dir entry) {
@@ -83,7 +94,7 @@ func (w *walker) folder(dir entry) {
 
 func (w *walker) belongsToTool(name string) bool {
 	if w.release {
-		return release.IsDotName(name)
+		return release.IsDotName(name) || clutter.Is(name) && !w.listed[name]
 	}
 	// `hf download` keeps its bookkeeping in the second; Finder writes the third.
 	return slices.Contains(toolFolders, path.Base(name)) || name == ".cache/huggingface" || path.Base(name) == ".DS_Store"
@@ -118,6 +129,7 @@ func (w *walker) link(e entry, root string) {
 	case err == nil && up != "." && filepath.IsLocal(up):
 		e.problem = errors.New("it is a link to a folder above the audited one")
 	default:
+		w.linkedFolders = append(w.linkedFolders, e.path)
 		w.folder(e)
 		return
 	}

@@ -43,6 +43,7 @@ type Visitor interface {
 type Reader struct {
 	parser       jsonscan.Parser
 	window, text []byte
+	unmarked     unmarkedDecoders
 }
 
 // Budget is the number of bytes that decompression may still produce.
@@ -57,7 +58,7 @@ func BudgetFor(size int64) *Budget {
 // means that this was not everything; it does not quote the content.
 func (r *Reader) Read(ctx context.Context, name string, content *io.SectionReader, budget *Budget, v Visitor) error {
 	f := file{Reader: r, ctx: ctx, content: content, budget: budget, visitor: v}
-	return f.layer(strings.ToLower(name), content, 0)
+	return f.layer(strings.ToLower(name), f.fromStart(), 0)
 }
 
 // file is the state of one Read.
@@ -69,6 +70,8 @@ type file struct {
 	visitor Visitor
 }
 
+func (f *file) fromStart() io.Reader { return io.NewSectionReader(f.content, 0, f.content.Size()) }
+
 // layer reads a stream that lies under depth layers of compression.
 func (f *file) layer(name string, stream io.Reader, depth int) error {
 	source := &guardedReader{ctx: f.ctx, r: stream}
@@ -77,7 +80,13 @@ func (f *file) layer(name string, stream io.Reader, depth int) error {
 	}
 	in := bufio.NewReader(source)
 	head, _ := in.Peek(headSize) // The source repeats its error to the next read.
-	found, promised := sniff(head), formatByExtension[path.Ext(name)]
+	found, _ := sniff(head)
+	promised := formatByExtension[path.Ext(name)]
+	if found == "" && depth == 0 && !startsAsText(head) {
+		if unpacked := f.unpackUnmarked(); unpacked != nil {
+			return f.layer(name, unpacked, depth+1)
+		}
+	}
 
 	var err error
 	switch found {

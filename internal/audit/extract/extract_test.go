@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +27,14 @@ func (r *recorder) JSON(d Document) {
 }
 
 func (r *recorder) Text(c Chunk) {
-	r.pieces = append(r.pieces, fmt.Sprintf("text line=%d %s", c.Line, c.Text[c.From:c.To]))
+	switch own := string(c.Text[c.From:c.To]); {
+	case c.String == nil:
+		r.pieces = append(r.pieces, fmt.Sprintf("text line=%d %s", c.Line, own))
+	case c.From == 0:
+		r.pieces = append(r.pieces, fmt.Sprintf("string line=%d path=%s %s", c.String.Line, c.String.Path, own))
+	default:
+		r.pieces[len(r.pieces)-1] += own
+	}
 	c.Text = bytes.Clone(c.Text)
 	r.chunks = append(r.chunks, c)
 }
@@ -114,13 +121,35 @@ func TestLargeDocumentIsReadPartByPart(t *testing.T) {
 json line=2 row=-1 path= {"a b":null}
 json line=2 row=-1 path=["a b"][0] "x"
 json line=2 row=-1 path=["a b"][1] "x"
-json line=3 row=-1 path=["a b"][2] {"k":"y"}
+json line=3 row=-1 path=["a b"][2] {"k":null}
+string line=3 path=["a b"][2].k y
 json line=3 row=-1 path= {"z":[]}`
 	if got != want {
 		t.Errorf("got\n%.1000s", got)
 	}
 	if _, err := read("cut.json", fmt.Sprintf("[%q, %[1]q, %[1]q", filler)); err == nil {
 		t.Error("a cut document was read without an error")
+	}
+}
+
+func TestLongStringIsDecodedInBoundedChunks(t *testing.T) {
+	// The unit's odd length moves each escape across the end of some chunk.
+	const written, decoded, times = `é\ud83d\ude00\\\"\n\u0000\u0001x`, "é😀\\\"\n\x00\x01x", 200_000
+	seen, err := read("a.jsonl", `"`+strings.Repeat(written, times)+"\"\n{}")
+	want := []string{"string line=1 path= " + strings.Repeat(decoded, times), "json line=2 row=1 path= {}"}
+	if err != nil || !slices.Equal(seen.pieces, want) {
+		t.Errorf("%d pieces, error %v", len(seen.pieces), err)
+	}
+	for _, c := range seen.chunks {
+		if len(c.Text) > 2*chunkSize+longestEscape {
+			t.Errorf("a chunk has %d bytes", len(c.Text))
+		}
+	}
+	for name, end := range map[string]string{"cut": "last\n{}", "wrong escape": `\qlast"` + "\n{}"} {
+		seen, err := read("a.jsonl", `"`+strings.Repeat("x", maxWhole)+end)
+		if all := strings.Join(seen.pieces, "|"); !errors.Is(err, ErrNotJSON) || !strings.Contains(all, "last") || !strings.HasSuffix(all, "{}") {
+			t.Errorf("%s: %d pieces, error %v", name, len(seen.pieces), err)
+		}
 	}
 }
 
@@ -159,19 +188,6 @@ func TestBombStopsAtItsBudget(t *testing.T) {
 	err := new(Reader).Read(t.Context(), "a", section(zstded(strings.Repeat("a\n", 4<<20))), new(Budget(1<<20)), &seen)
 	if !errors.Is(err, errBomb) || len(seen.chunks) == 0 || len(seen.chunks) > 3 {
 		t.Errorf("%d chunks, error %v", len(seen.chunks), err)
-	}
-}
-
-func TestPacked(t *testing.T) {
-	noise := make([]byte, 1000)
-	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
-	for cell, want := range map[string]bool{
-		gzipped("hello"): true, zstded("hello, world"): true, string(noise): true, string(noise[:32]): false,
-		"%PDF-1.7 is how it starts": false, "a" + strings.Repeat("é", 1000): false,
-	} {
-		if Packed([]byte(cell)) != want {
-			t.Errorf("Packed(%.20q) is %t", cell, !want)
-		}
 	}
 }
 

@@ -11,10 +11,8 @@ import (
 )
 
 const (
-	// maxWhole is the size up to which an array or object is parsed in one piece.
+	// maxWhole is the size up to which a value is parsed in one piece.
 	maxWhole = 4 << 20
-	// maxString leaves room for the quotes and a look past them.
-	maxString = 256<<20 + 1024
 	// maxDescent bounds the work, since each level parses up to maxWhole bytes in vain.
 	maxDescent = 16
 	// maxPathKey is the longest key that is named in a path.
@@ -22,7 +20,7 @@ const (
 )
 
 var (
-	errTooLarge  = fmt.Errorf("a string is longer than %d MiB, or large values are nested more than %d deep", maxString>>20, maxDescent)
+	errTooLarge  = fmt.Errorf("a key is longer than %d MiB, or large values are nested more than %d deep", maxWhole>>20, maxDescent)
 	errStructure = errors.New("a comma, colon or bracket is missing")
 )
 
@@ -64,12 +62,8 @@ const lookahead = 16
 
 // parse parses the next value without consuming it, reading as much as that takes.
 func (s *splitter) parse() (jsonscan.Value, int, error) {
-	limit := maxWhole
-	if s.rest[0] == '"' {
-		limit = maxString
-	}
 	for {
-		src := s.rest[:min(len(s.rest), limit)]
+		src := s.rest[:min(len(s.rest), maxWhole)]
 		value, end, err := s.parser.ParsePrefix(src)
 		reached := end
 		if syntax, ok := errors.AsType[*jsonscan.SyntaxError](err); ok {
@@ -78,27 +72,33 @@ func (s *splitter) parse() (jsonscan.Value, int, error) {
 		switch {
 		case reached+lookahead < len(src), s.readErr != nil && len(src) == len(s.rest):
 			return value, end, err
-		case len(src) == limit:
+		case len(src) == maxWhole:
 			return jsonscan.Value{}, 0, errTooLarge
 		}
-		s.fill(min(2*len(src), limit))
+		s.fill(min(2*len(src), maxWhole))
 	}
 }
 
 func (s *splitter) visit(value jsonscan.Value, path string) {
+	s.visitor.JSON(s.document(value, path))
+}
+
+func (s *splitter) document(value jsonscan.Value, path string) Document {
 	row := int64(-1)
 	if s.promised == formatJSONLines {
 		row = s.row
 	}
-	s.visitor.JSON(Document{Value: value, Path: path, Line: s.line, Row: row})
+	return Document{Value: value, Path: path, Line: s.line, Row: row}
 }
 
-// descend consumes a large array or object part by part.
+// descend consumes a large value part by part.
 func (s *splitter) descend(path string, depth int) error {
 	closer, element := byte(']'), s.element
 	switch {
 	case depth == maxDescent || len(s.rest) == 0:
 		return errTooLarge
+	case s.take('"'):
+		return s.longString(path)
 	case s.take('{'):
 		closer, element = '}', s.member
 	case !s.take('['):

@@ -14,6 +14,8 @@ const (
 	formatParquet   format = "Parquet"
 	formatJSON      format = "JSON"
 	formatJSONLines format = "JSON Lines"
+	// formatText is promised for what is known to be text, whatever control characters it holds.
+	formatText format = "text"
 )
 
 var formatByExtension = map[string]format{
@@ -30,7 +32,7 @@ var signatures = []struct {
 	magic  string
 	format format
 }{
-	{0, "\x1f\x8b", formatGzip},
+	{0, "\x1f\x8b\x08", formatGzip},
 	{0, "\x28\xb5\x2f\xfd", formatZstd},
 	{1, "\x2a\x4d\x18", formatZstd}, // a skippable frame, with which pzstd starts
 	{0, "PAR1", formatParquet},
@@ -44,6 +46,8 @@ var signatures = []struct {
 	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive"},
 	{0, "Rar!\x1a\x07", "a RAR archive"},
 	{0, "\xfd7zXZ\x00", "compressed with xz"},
+	{0, "\x5d\x00\x00\x80\x00", "compressed with LZMA"},
+	{0, "\xff\x06\x00\x00sNaPpY", "compressed with Snappy"},
 	{4, "1AY&SY", "compressed with bzip2"},
 	{0, "\x04\x22\x4d\x18", "compressed with LZ4"},
 	{0, "ARROW1\x00", "an Arrow file"},
@@ -53,33 +57,23 @@ var signatures = []struct {
 	{0, "\xff\xd8\xff", "a JPEG image"},
 }
 
-// sniff returns the format that head starts, or "" for none with a signature.
-func sniff(head []byte) format {
+// sniff returns the format that head starts and the length of its signature, or "" for none.
+func sniff(head []byte) (found format, magicSize int) {
 	for _, s := range signatures {
 		if len(head) >= s.offset+len(s.magic) && string(head[s.offset:][:len(s.magic)]) == s.magic {
-			return s.format
+			return s.format, len(s.magic)
 		}
 	}
-	return ""
+	return "", 0
 }
 
-// maxOpaqueCell is the size up to which bytes in a cell are taken for a hash or an id.
-const maxOpaqueCell = 128
-
-// Packed reports whether a table's cell holds a file, for [Reader.Read], rather than text.
-func Packed(cell []byte) bool {
-	if len(cell) < 16 {
-		return false
+// startsAsText reports whether the head of content is UTF-8 without a NUL.
+func startsAsText(content []byte) bool {
+	end := min(len(content), headSize)
+	for end < len(content) && end > headSize-utf8.UTFMax && !utf8.RuneStart(content[end]) {
+		end--
 	}
-	head := cell[:min(len(cell), headSize)]
-	if bytes.HasPrefix(head, []byte("\x1f\x8b\x08")) {
-		return true
-	}
-	// Nearly every cell leaves here, at the cost of a look at its head.
-	if utf8.Valid(head) {
-		return false
-	}
-	return (len(cell) > maxOpaqueCell || sniff(head) != "") && !utf8.Valid(cell)
+	return utf8.Valid(content[:end]) && bytes.IndexByte(content[:end], 0) < 0
 }
 
 // looksBinary reports whether any stretch of text is dense with control

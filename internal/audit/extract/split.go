@@ -14,8 +14,6 @@ const (
 	chunkSize = 1 << 20
 	// overlap is how much of its neighbours a chunk of text includes: more than a private key's length.
 	overlap = 16 << 10
-	// maxIdleBuffer is the most memory that a huge record leaves behind.
-	maxIdleBuffer = 16 << 20
 )
 
 // ErrNotJSON is wrapped by the error for a file that was read to its end, but in part as text and not as the JSON that its name promises.
@@ -30,6 +28,8 @@ type Chunk struct {
 	From, To int
 	// Line is the line of Text[0], from 1, or 0 for text that has no line.
 	Line int64
+	// String is set if Text is the decoded part of a long JSON string. It has no Value, and its Line counts.
+	String *Document
 }
 
 // splitter divides a stream into JSON values and the text between them.
@@ -46,6 +46,7 @@ type splitter struct {
 	row     int64
 
 	pending Chunk
+	quoted  []byte
 	problem error
 }
 
@@ -58,11 +59,7 @@ func (r *Reader) split(in io.Reader, promised format, v Visitor) error {
 		s.next()
 	}
 	s.flush()
-	if r.text = s.pending.Text; len(s.buffer) <= maxIdleBuffer {
-		r.window = s.buffer
-	} else {
-		r.parser = jsonscan.Parser{}
-	}
+	r.text, r.window = s.pending.Text, s.buffer
 	if !errors.Is(s.readErr, io.EOF) {
 		return s.readErr
 	}
@@ -160,21 +157,25 @@ func (s *splitter) textLine() {
 	}
 }
 
-// text consumes n bytes as text, and hands over each chunk that fills up.
+// text consumes n bytes as text.
 func (s *splitter) text(n int) {
-	p := &s.pending
 	for part := range slices.Chunk(s.rest[:n], chunkSize) {
-		if len(p.Text) == 0 {
-			p.Line = s.line
+		if len(s.pending.Text) == 0 {
+			s.pending.Line = s.line
 		}
-		p.Text = append(p.Text, part...)
+		s.pending.Text = append(s.pending.Text, part...)
 		s.advance(len(part))
-		if len(p.Text) >= chunkSize {
-			s.emit(len(p.Text) - overlap)
-			done := p.To - overlap
-			p.Line += int64(bytes.Count(p.Text[:done], []byte{'\n'}))
-			p.Text, p.From = append(p.Text[:0], p.Text[done:]...), overlap
-		}
+		s.emitIfFull()
+	}
+}
+
+// emitIfFull hands over a full chunk, and keeps its end as the start of the next.
+func (s *splitter) emitIfFull() {
+	if p := &s.pending; len(p.Text) >= chunkSize {
+		s.emit(len(p.Text) - overlap)
+		done := p.To - overlap
+		p.Line += int64(bytes.Count(p.Text[:done], []byte{'\n'}))
+		p.Text, p.From = append(p.Text[:0], p.Text[done:]...), overlap
 	}
 }
 
@@ -188,7 +189,8 @@ func (s *splitter) flush() {
 
 func (s *splitter) emit(to int) {
 	s.pending.To = to
-	if !errors.Is(s.problem, errBinary) && looksBinary(s.pending.Text) {
+	knownText := s.promised == formatText || s.pending.String != nil
+	if !knownText && !errors.Is(s.problem, errBinary) && looksBinary(s.pending.Text) {
 		s.problem = errBinary
 	}
 	s.visitor.Text(s.pending)

@@ -26,6 +26,7 @@ var page = template.Must(template.New("page").Funcs(template.FuncMap{
 	"title":   title,
 	"repeats": repeats,
 	"hints":   hints,
+	"total":   audit.Total,
 	"spans":   func(hint string) []string { return strings.Split(hint, "`") },
 	"odd":     func(i int) bool { return i%2 == 1 },
 }).Parse(pageSource))
@@ -38,9 +39,39 @@ func HTML(w io.Writer, result *audit.Result) error {
 		"Version":  version.String(),
 		"Verdict":  verdict(result),
 		"Scope":    scope(result),
-		"Sections": sections(result.Items),
+		"Sections": cardSections(result.Items, result.All),
 		"Markers":  newMarkerTable(result.Markers),
+		"Kept":     cards(result.Kept, result.All),
+		"KeptSize": audit.Total(result.Kept),
+		"Unseen":   max(0, result.KeptByExport-audit.Total(result.Kept)),
 	})
+}
+
+// card is an item as the page shows it.
+type card struct {
+	audit.Item
+	Share string
+}
+
+type cardSection struct {
+	section
+	Cards []card
+}
+
+func cards(items []audit.Item, all bool) []card {
+	var made []card
+	for _, item := range items {
+		made = append(made, card{item, Share(item, all)})
+	}
+	return made
+}
+
+func cardSections(items []audit.Item, all bool) []cardSection {
+	var made []cardSection
+	for _, s := range sections(items) {
+		made = append(made, cardSection{s, cards(s.Items, all)})
+	}
+	return made
 }
 
 func hints(items []audit.Item) []string {

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	stdcmp "cmp"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -59,12 +62,34 @@ func TestSARIFResults(t *testing.T) {
 		got = append(got, []any{log.Runs[0].Tool.Driver.Rules[r.RuleIndex].ID, r.Level, at.ArtifactLocation.URI, at.Region.StartLine, len(r.RelatedLocations)})
 	}
 	want := [][]any{
-		{"file_unreadable", "error", "empty.parquet", 0, 0},
+		{"file_unreadable", "error", "empty.parquet", 1, 0},
 		{"leftover_credential", "error", "a%20b%23.txt", 3, 0},
 		{"email", "warning", "a%20b%23.txt", 2, 1},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestFingerprintsFollowThePlaceAndNotTheSecret(t *testing.T) {
+	prints := func(text string) []string {
+		result, err := audit.Run(t.Context(), testenv.Tree(t, map[string]string{"a.env": text}), audit.Options{})
+		var out bytes.Buffer
+		if err := errors.Join(err, SARIF(&out, result)); err != nil {
+			t.Fatal(err)
+		}
+		return regexp.MustCompile(`"primaryLocationLineHash": "[^"]+"`).FindAllString(out.String(), -1)
+	}
+	line := func(size int) string { return testenv.Token("ghp_", size) + " " + testenv.Token("hf_", size) + "\n" }
+	first := prints(line(36))
+	if len(first) != 2 || first[0] == first[1] {
+		t.Fatalf("fingerprints %v", first)
+	}
+	if other := prints("x " + line(40)); !slices.Equal(first, other) {
+		t.Errorf("other secrets in the same place give %v, not %v", other, first)
+	}
+	if moved := prints("\n" + line(36)); slices.Equal(first, moved) {
+		t.Error("another place gives the same fingerprints")
 	}
 }
 

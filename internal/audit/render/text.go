@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// maxTextItems is the most items of one code that a terminal gets.
+	// maxTextItems is the most items of one code that a terminal gets without --all.
 	maxTextItems = 50
 	maxSkipped   = 10
 )
@@ -23,18 +23,24 @@ const (
 // Text writes the items, what was searched, and the verdict.
 func Text(w io.Writer, result *audit.Result) {
 	for _, section := range sections(result.Items) {
-		shown := section.Items[:min(len(section.Items), maxTextItems)]
+		shown := section.Items
+		if !result.All {
+			shown = shown[:min(len(shown), maxTextItems)]
+		}
 		for i, item := range shown {
 			fmt.Fprintf(w, "%s[%s] %s\n", item.Severity, item.Code, Headline(item))
 			briefPlaces(w, item.Places)
+			if share := Share(item, result.All); share != "" {
+				fmt.Fprintf(w, "  %s\n", share)
+			}
 			// A hint that a series of items shares is given once, below the last.
 			if item.Hint != "" && (i+1 == len(shown) || shown[i+1].Hint != item.Hint) {
 				fmt.Fprintf(w, "  hint: %s\n", display.Line(item.Hint))
 			}
 			fmt.Fprintln(w)
 		}
-		if rest := len(section.Items) - len(shown); rest > 0 {
-			fmt.Fprintf(w, "and %s more %s; --json and --html list them\n\n", display.Number(rest), section.Code)
+		if rest := audit.Total(section.Items[len(shown):]); rest > 0 {
+			fmt.Fprintf(w, "and %s more %s; --all lists them\n\n", display.Number(rest), section.Code)
 		}
 	}
 	for _, sentence := range scope(result) {
@@ -53,6 +59,18 @@ func Headline(item audit.Item) string {
 		text += " (" + display.Count(item.Count, "time") + ")"
 	}
 	return display.Line(text)
+}
+
+// Share says how many of an item's places are listed, or is "" if all are.
+func Share(item audit.Item, all bool) string {
+	if len(item.Places) == 0 || int64(len(item.Places)) >= item.Count {
+		return ""
+	}
+	share := fmt.Sprintf("%s of %s places shown", display.Number(len(item.Places)), display.Number(item.Count))
+	if !all {
+		share += "; audit --all lists every one"
+	}
+	return share
 }
 
 // Places writes where a value occurs, and each different context once.
@@ -109,15 +127,24 @@ func sections(items []audit.Item) []section {
 // scope says what was searched and what was not.
 func scope(result *audit.Result) []string {
 	sentences := []string{fmt.Sprintf("Searched %s of text in %s.", humanize.Bytes(uint64(result.Bytes)), display.Count(result.Files, "file"))}
+	switch {
+	case result.Absent > 0:
+		sentences = append(sentences, fmt.Sprintf("This is a partial download: the search lacks %s that its manifest lists.", display.Count(result.Absent, "shard")))
+	case result.Download:
+		sentences = append(sentences, "This is a download of the published dataset; only the files that are here were searched.")
+	}
 	if names := result.Skipped; len(names) > 0 {
-		list := strings.Join(names[:min(len(names), maxSkipped)], ", ")
-		if len(names) > maxSkipped {
-			list += fmt.Sprintf(" and %s more", display.Number(len(names)-maxSkipped))
+		list := strings.Join(names, ", ")
+		if len(names) > maxSkipped && !result.All {
+			list = fmt.Sprintf("%s and %s more", strings.Join(names[:maxSkipped], ", "), display.Number(len(names)-maxSkipped))
 		}
 		sentences = append(sentences, "Skipped what belongs to other tools: "+list+".")
 	}
+	if result.Config {
+		sentences = append(sentences, fmt.Sprintf("The config added %s and %s.", display.Count(result.Literals, "literal"), display.Count(result.Rules, "rule")))
+	}
 	var unseen []string
-	if result.Literals == 0 {
+	if !result.Config {
 		unseen = append(unseen, "literals (--config)")
 	}
 	if !result.Learnt {
@@ -130,7 +157,7 @@ func scope(result *audit.Result) []string {
 }
 
 func verdict(result *audit.Result) string {
-	failures := len(result.With(schema.SeverityError))
+	failures := audit.Total(result.With(schema.SeverityError))
 	counts := display.Count(failures, "error") + ", " + display.Count(result.Open, "open item")
 	switch {
 	case failures > 0:
@@ -141,20 +168,4 @@ func verdict(result *audit.Result) string {
 		return "Passed: " + counts + ". With --strict, open items fail."
 	}
 	return "Passed: " + counts + "."
-}
-
-// title names a code for people.
-func title(code schema.Code) string {
-	return map[schema.Code]string{
-		schema.LeftoverCredential: "Credentials",
-		schema.LeftoverUser:       "Account names in paths and prompts",
-		schema.LeftoverEndpoint:   "Private model endpoints",
-		schema.LeftoverLiteral:    "Literals from the config",
-		schema.FileUnreadable:     "Files that could not be read",
-		schema.RecordUnparsed:     "JSON that was searched as text",
-		schema.ManifestInvalid:    "A damaged manifest",
-		schema.Email:              "Email addresses",
-		schema.PossibleCredential: "Possible credentials",
-		schema.AccountName:        "Account names",
-	}[code]
 }

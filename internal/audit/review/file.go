@@ -33,10 +33,15 @@ const (
 // File is a review file.
 type File struct {
 	path string
+	// text and the entries' lines are those of the last parse, and so lack the decisions that were appended since.
 	text string
 	// entries holds the decisions by the digest of their subject.
 	entries  map[string]entry
 	hasTable bool
+	// saved describes the file as this File last left it, or is nil.
+	saved fs.FileInfo
+	// newline is the line ending of the saved file.
+	newline string
 }
 
 type entry struct {

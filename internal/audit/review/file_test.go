@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,6 +36,37 @@ var version1 = `version = 1 # mine
 "@other.org" = "keep"
 "account:black" = "keep"
 "sha256:` + strings.ToUpper(redact.Digest("hunter2")) + `" = "redact"`
+
+func TestLaterDecisionsAreAppended(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "review.toml")
+	testenv.WriteFile(t, path, "[decisions]\r\n")
+	file, err := Load(path)
+	decide := func(name string) os.FileInfo {
+		t.Helper()
+		if err := errors.Join(err, file.Decide(Account(name), Keep, "")); err != nil {
+			t.Fatal(err)
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return info
+	}
+	if first, second := decide("a"), decide("b"); !os.SameFile(first, second) {
+		t.Error("the second decision rewrote the file")
+	}
+	// An editor saves it meanwhile, without a last line ending.
+	testenv.WriteFile(t, path, testenv.ReadFile(t, path)+"# mine")
+	decide("c")
+	decide("d")
+	if err := file.Forget(Account("b")); err != nil {
+		t.Fatal(err)
+	}
+	want := "[decisions]\r\n\"account:a\" = \"keep\"\r\n# mine\r\n\"account:c\" = \"keep\"\r\n\"account:d\" = \"keep\"\r\n"
+	if got := testenv.ReadFile(t, path); got != want || file.Decided(Account("d")) != Keep {
+		t.Errorf("got %q", got)
+	}
+}
 
 func TestLoadAsEditorsSave(t *testing.T) {
 	crlf := strings.ReplaceAll(version1, "\n", "\r\n")

@@ -3,6 +3,7 @@ package review
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,28 +25,64 @@ version = %d
 
 // Decide records a decision, with an optional comment, and saves the file.
 func (f *File) Decide(subject Subject, decision Decision, comment string) error {
+	// A JSON string is also a TOML string.
+	line := fmt.Sprintf("%s = %q", jsonscan.AppendQuoted(nil, []byte(subject)), decision)
+	if comment != "" {
+		line += "  # " + display.Line(comment)
+	}
+	if f.isAsSaved() && f.Decided(subject) == "" {
+		return f.appendLine(line)
+	}
 	return f.edit(func(current *File) string {
-		text := current.text
-		newline := "\n"
-		if strings.Contains(text, "\r\n") {
-			newline = "\r\n"
-		}
 		var added string
-		if text == "" {
+		if current.text == "" {
 			added = preamble
-		} else if !strings.HasSuffix(text, "\n") {
+		} else if !strings.HasSuffix(current.text, "\n") {
 			added = "\n"
 		}
 		if !current.hasTable {
 			added += "\n[" + tableName + "]\n"
 		}
-		// A JSON string is also a TOML string.
-		added += fmt.Sprintf("%s = %q", jsonscan.AppendQuoted(nil, []byte(subject)), decision)
-		if comment != "" {
-			added += "  # " + display.Line(comment)
-		}
-		return text + strings.ReplaceAll(added+"\n", "\n", newline)
+		return current.text + strings.ReplaceAll(added+line+"\n", "\n", newlineOf(current.text))
 	})
+}
+
+func newlineOf(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// isAsSaved reports whether nobody has touched the file since it was saved, and a line can be added at its end.
+func (f *File) isAsSaved() bool {
+	if f.saved == nil || !f.hasTable || !strings.HasSuffix(f.text, "\n") {
+		return false
+	}
+	info, err := os.Stat(f.path)
+	return err == nil && os.SameFile(info, f.saved) && info.Size() == f.saved.Size() && info.ModTime().Equal(f.saved.ModTime())
+}
+
+// appendLine adds a decision without reading or rewriting the others, which thousands of piped answers would make quadratic.
+func (f *File) appendLine(line string) error {
+	added, err := parse(f.path, "["+tableName+"]\n"+line)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return fmt.Errorf("save the review file: %w", err)
+	}
+	if _, err = file.WriteString(line + f.newline); err != nil {
+		// Half a line, as a full disk leaves it, would make the other decisions unreadable.
+		err = errors.Join(err, os.Truncate(f.path, f.saved.Size()))
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		return fmt.Errorf("save the review file: %w", err)
+	}
+	maps.Copy(f.entries, added.entries)
+	f.saved, _ = os.Stat(f.path) // Without it, the next decision takes the slow way.
+	return nil
 }
 
 // Forget removes the line with the decision on a subject and saves the file.
@@ -73,6 +110,8 @@ func (f *File) edit(change func(current *File) string) error {
 		return fmt.Errorf("save the review file: %w", err)
 	}
 	*f = *changed
+	f.saved, _ = os.Stat(f.path)
+	f.newline = newlineOf(f.text)
 	return nil
 }
 

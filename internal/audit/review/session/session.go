@@ -76,6 +76,9 @@ func (s *Session) ask(ctx context.Context) error {
 		}
 		fmt.Fprintf(s.Out, "[%d/%d] %s\n", index+1, len(s.items), render.Headline(item))
 		render.Places(s.Out, item.Places)
+		if share := render.Share(item, false); share != "" {
+			fmt.Fprintf(s.Out, "  %s\n", share)
+		}
 		if item.Code == schema.PossibleCredential && item.RunID != "" {
 			fmt.Fprintln(s.Out, "  The value is never printed; `handoff-dataset view` shows the run.")
 		}
