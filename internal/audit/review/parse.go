@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/text/typo"
 )
 
 const (
@@ -42,6 +44,9 @@ func parse(path, text string) (*File, error) {
 			// The highlight is a slice of the input, so their capacities give its offset.
 			offset := min(max(cap(parser.Data())-cap(syntax.Highlight), counted), len(text))
 			line += strings.Count(text[counted:offset], "\n")
+		}
+		if slip := typo.TOML([]byte(text), line); slip != nil {
+			return nil, fmt.Errorf("%s:%d: not valid TOML: %w", path, line, slip)
 		}
 		return nil, fmt.Errorf(`%s:%d: not valid TOML; write a decision with both sides in quotes, as in "ada@uni.example" = "keep"`, path, line)
 	}
