@@ -16,15 +16,15 @@ import (
 const viewMemory = 256 << 20
 
 func newViewCommand() *cobra.Command {
-	var addr string
+	var addr, baselineView string
 	cmd := &cobra.Command{
 		Use:   "view RELEASE",
 		Short: "Browse a release's runs and handoffs in a web browser",
 		Long: `Serve a read-only viewer of a release on this machine, and print its URL.
 
 It shows the coverage, each run as a timeline, and the views of each handoff side
-by side. It listens on a loopback address only and makes no outside request.
-Ctrl-C stops it.`,
+by side. RELEASE can also be a whole or partial download of the published dataset.
+It listens on a loopback address only and makes no outside request. Ctrl-C stops it.`,
 		Example: `  handoff-dataset view release
   handoff-dataset view release --addr 127.0.0.1:0   # any free port`,
 		Args: arguments("RELEASE"),
@@ -34,7 +34,7 @@ Ctrl-C stops it.`,
 				return usagef("--addr: %w", err)
 			}
 			debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), viewMemory))
-			v, err := viewer.Open(args[0])
+			v, err := viewer.Open(args[0], baselineView)
 			if err != nil {
 				return err
 			}
@@ -45,11 +45,15 @@ Ctrl-C stops it.`,
 			if err != nil {
 				return fmt.Errorf("%w; choose another port with --addr, or port 0 for any free one", err)
 			}
+			if hint := v.BaselineHint(); hint != "" {
+				fmt.Fprintln(cmd.ErrOrStderr(), display.Line(hint))
+			}
 			fmt.Fprintf(cmd.ErrOrStderr(), "Showing %s of %s. Press Ctrl-C to stop.\n", display.Count(v.Runs(), "run"), display.Line(args[0]))
 			fmt.Fprintf(cmd.OutOrStdout(), "http://%s/\n", listener.Addr())
 			return v.Serve(cmd.Context(), listener)
 		},
 	}
 	cmd.Flags().StringVar(&addr, "addr", "127.0.0.1:8642", "listen on `HOST:PORT`, which must be loopback; if the default port is taken, a free one is used")
+	cmd.Flags().StringVar(&baselineView, "baseline", "", "compare the other views with `VIEW` (default: the release's baseline_view, else repo_only)")
 	return cmd
 }

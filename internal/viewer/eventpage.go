@@ -2,73 +2,103 @@ package viewer
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 type eventPage struct {
-	Log   runLog
-	Type  string
-	Entry *timeline.Entry
-	JSON  timeline.Part
-	Bytes int
-	// InTimeline, Previous and Next are URLs.
-	InTimeline, Previous, Next string
+	Log  runLog
+	Type string
+	*timeline.Record
+	Entries []*timeline.Entry
+	JSON    timeline.Part
+	Bytes   int
+	// Previous and Next are URLs.
+	Previous, Next string
 }
 
-// serveEvent serves the event that name, such as "12" or "12.json", stands for.
+// serveEvent serves what name stands for: "12" is an event's page, "12.json" its record and "12-3.txt" one of its texts.
 func serveEvent(r *request, l runLog, name string) error {
 	number, asJSON := strings.CutSuffix(name, ".json")
-	if index, err := strconv.ParseInt(number, 10, 64); err == nil && index >= 0 && index < l.Len() {
-		builder := l.timeline(timeline.Unfolded())
-		for row, err := range r.records(l) {
-			switch {
-			case err != nil:
-				return err
-			case row.EventIndex == index && asJSON:
-				r.sendFile(name, row.EventJSON)
-				return nil
-			case row.EventIndex == index:
-				return r.render("event", fmt.Sprintf("Event %d of %s", index, l.Run.Row.RunID), newEventPage(l, builder, row))
-			case !asJSON:
-				builder.Skip(row)
+	layout, asText := timeline.Unfolded(), strings.HasSuffix(name, ".txt")
+	if asText {
+		number, _, _ = strings.Cut(name, "-")
+		layout = timeline.Verbatim()
+	}
+	missing := notFound("There is no event %q: the run has %d, counted from 0.", number, l.Len())
+	index, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || index < 0 || index >= l.extent().end {
+		return missing
+	}
+
+	builder := l.timeline(layout)
+	page := eventPage{Log: l}
+	whole := wholeText{name: name, owner: l.Run.Row.RunID, back: l.Anchor(index), style: timeline.Code}
+	for row, err := range r.records(r.Context(), l) {
+		switch {
+		case err != nil && page.Record == nil:
+			return err
+		case err != nil:
+			r.note(err)
+		case row.EventIndex < index && !asJSON:
+			builder.Skip(row)
+			page.Previous = fmt.Sprint(builder.URL, row.EventIndex)
+		case row.EventIndex == index && asJSON:
+			whole.text = string(row.EventJSON)
+			return r.serveText(whole)
+		case row.EventIndex == index && asText:
+			return r.servePassage(whole, builder.URL+name, builder.Add(row))
+		case row.EventIndex == index:
+			page.set(builder, row)
+		case row.EventIndex > index:
+			page.Next = fmt.Sprint(builder.URL, row.EventIndex)
+		}
+		if page.Next != "" {
+			break
+		}
+	}
+	if page.Record == nil {
+		return missing
+	}
+	return r.render("event", fmt.Sprintf("Event %d of %s", index, l.Run.Row.RunID), page)
+}
+
+func (p *eventPage) set(builder *timeline.Builder, row *schema.Event) {
+	p.Entries = builder.Add(row)
+	p.Record, p.Type, p.Bytes = p.Entries[0].Record, orZero(row.EventType), len(row.EventJSON)
+	p.JSON = builder.Layout.Part(timeline.Code, timeline.IndentedText(string(row.EventJSON)), p.URL+".json")
+}
+
+// servePassage serves the text of an event's entries that has the given URL.
+func (r *request) servePassage(whole wholeText, url string, entries []*timeline.Entry) error {
+	for _, entry := range entries {
+		for _, part := range entry.Parts {
+			if part.More == url {
+				whole.style, whole.text = part.Style, part.Whole
+				return r.serveText(whole)
 			}
 		}
 	}
-	return notFound("There is no event %q: the run has %d, counted from 0.", number, l.Len())
+	return notFound("The event has no text %q.", whole.name)
 }
 
-func newEventPage(l runLog, builder *timeline.Builder, row *schema.Event) eventPage {
-	index, entry := row.EventIndex, builder.Add(row)
-	page := eventPage{Log: l, Type: orZero(row.EventType), Entry: entry, Bytes: len(row.EventJSON), InTimeline: l.Anchor(index)}
-	for i := range entry.Parts {
-		entry.Parts[i].More = entry.URL + ".json"
+// serveStep leads from a checkpoint's step to its record, whose index differs if the log has lost a line.
+func serveStep(r *request, of *run, number string) error {
+	if step, err := strconv.ParseInt(number, 10, 64); err == nil {
+		l := of.checkpointLog()
+		for row, err := range r.records(r.Context(), l) {
+			if err != nil {
+				return err
+			}
+			if timeline.StepOf(row) == step {
+				http.Redirect(r.w, r.Request, l.Anchor(row.EventIndex), http.StatusFound)
+				return nil
+			}
+		}
 	}
-	var parser jsonscan.Parser
-	if record, err := parser.Parse(row.EventJSON); err == nil {
-		page.JSON = builder.Layout.JSON(record, entry.URL+".json")
-	}
-	if index > 0 {
-		page.Previous = fmt.Sprint(builder.URL, index-1)
-	}
-	if index+1 < l.Len() {
-		page.Next = fmt.Sprint(builder.URL, index+1)
-	}
-	return page
-}
-
-// Anchor returns the URL of an event's place in the timeline.
-func (l runLog) Anchor(index int64) string {
-	url := l.URL()
-	if l == l.Run.Log() {
-		url = l.Run.URL()
-	}
-	if index >= eventsPerPage {
-		url += fmt.Sprintf("?page=%d", index/eventsPerPage+1)
-	}
-	return fmt.Sprintf("%s#e%d", url, index)
+	return notFound("The records of %s have no step %q.", of.Row.RunID, number)
 }

@@ -46,9 +46,19 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
+// exported returns the release that an export writes.
+func exported(t *testing.T, options export.Options) string {
+	t.Helper()
+	options.Out = filepath.Join(t.TempDir(), "release")
+	if result, err := export.Run(t.Context(), options); err != nil || !result.Written {
+		t.Fatalf("exporting %s: %v, %+v", options.Runs, err, result)
+	}
+	return options.Out
+}
+
 func open(t testing.TB, dir string) *Viewer {
 	t.Helper()
-	v, err := Open(dir)
+	v, err := Open(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,6 +110,16 @@ func shows(t *testing.T, page string, texts ...string) {
 	}
 }
 
+// lacks checks that a page has none of these texts.
+func lacks(t *testing.T, page string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if before, _, found := strings.Cut(visible(page), text); found {
+			t.Errorf("%q is on the page, after %q", text, before[max(0, len(before)-200):])
+		}
+	}
+}
+
 // matches returns the first group of each match in a page.
 func matches(page, pattern string) []string {
 	var found []string
@@ -112,14 +132,27 @@ func matches(page, pattern string) []string {
 // withOutputs returns a copy of the example in which the first predecessor's events are these terminal outputs.
 func withOutputs(t testing.TB, outputs ...string) string {
 	t.Helper()
+	var records []string
+	for _, text := range outputs {
+		records = append(records, output(text))
+	}
+	return withRecords(t, records...)
+}
+
+func output(text string) string {
+	return fmt.Sprintf(`"raw":{"kind":"ObservationEvent","tool_name":"terminal","observation":{"content":%s}}`, jsonscan.AppendQuoted(nil, []byte(text)))
+}
+
+// withRecords is like withOutputs, for records with these members.
+func withRecords(t testing.TB, records ...string) string {
+	t.Helper()
 	dir := releasetest.Copy(t, example)
 	releasetest.EditRows(t, dir, func(rows []*schema.Event) []*schema.Event {
 		at := slices.IndexFunc(rows, func(row *schema.Event) bool { return row.RunID == predecessorID })
 		var added []*schema.Event
-		for i, output := range outputs {
+		for i, members := range records {
 			row := *rows[at]
-			row.EventIndex, row.EventType = int64(i), new("ObservationEvent")
-			row.EventJSON = fmt.Appendf(nil, `{"step":%d,"raw":{"kind":"ObservationEvent","tool_name":"terminal","observation":{"content":%s}}}`, i, jsonscan.AppendQuoted(nil, []byte(output)))
+			row.EventIndex, row.EventJSON = int64(i), fmt.Appendf(nil, `{"step":%d,%s}`, i, members)
 			added = append(added, &row)
 		}
 		return slices.Insert(slices.DeleteFunc(rows, func(row *schema.Event) bool { return row.RunID == predecessorID }), at, added...)

@@ -3,6 +3,8 @@ package viewer
 import "slices"
 
 type handoffListPage struct {
+	// IsStudy is false for a release that has no handoff at all.
+	IsStudy           bool
 	Task              string
 	Tasks             []string
 	Successors, Views []string
@@ -19,9 +21,12 @@ type handoffRow struct {
 
 func serveHandoffList(r *request) error {
 	page := handoffListPage{
-		Task: r.URL.Query().Get("task"), Tasks: labelsOf(groupBy(r.runs, taskOf)),
-		Successors: labelsOf(groupBy(r.runs, successorOf)), Views: labelsOf(groupBy(r.runs, viewOf)),
+		Task: r.URL.Query().Get("task"), Tasks: labelsOf(groupBy(r.runs, taskOf)), IsStudy: len(r.handoffs) > 0,
+		Successors: labelsOf(groupBy(r.runs, successorOf)), Views: r.views,
 		Outcomes: labelsOf(groupBy(r.runs, outcomeOf)),
+	}
+	if page.Task != "" && !slices.Contains(page.Tasks, page.Task) {
+		page.Tasks = append(page.Tasks, page.Task)
 	}
 	handoffs := slices.DeleteFunc(slices.Clone(r.handoffs), func(h *handoff) bool { return page.Task != "" && h.Task != page.Task })
 	var err error

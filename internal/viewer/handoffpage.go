@@ -2,59 +2,61 @@ package viewer
 
 import (
 	"cmp"
-	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/ending"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// latestSteps is how many of the predecessor's steps are shown unfolded.
-const latestSteps = 2
+const (
+	// latestSteps is how many of the predecessor's steps are shown unfolded.
+	latestSteps = 2
+	// diffPath follows a handoff's URL in that of its checkpoint's diff.
+	diffPath = "/checkpoint.diff"
+)
 
 type handoffPage struct {
 	*handoff
+	IsDownload      bool
 	Earlier, Latest []step
 	// NotShown counts the predecessor's events before Earlier.
 	NotShown int64
-	Reason   string
-	Diff     *timeline.Part
-	Tests    []testCount
+	// Reason is why the checkpoint was taken, and GraderFault why its work has no verdict.
+	Reason      string
+	GraderFault ending.Reason
+	Diff        *timeline.Part
+	Tests       []testCount
 	// Attempts has one run of each successor and attempt, and Shown is that of the columns.
 	Attempts []*run
 	Shown    *run
 	Columns  []viewColumn
+	// CostNote says what the columns' percentages mean, and BaselineHint how to choose a baseline that exists.
+	CostNote, BaselineHint string
 }
 
 // viewColumn is what became of one view. Run is nil if the view was not run.
 type viewColumn struct {
 	View        string
 	Run         *run
+	Ending      runEnding
 	Costs       []cost
+	Repeats     repeats
 	Context     *timeline.Part
 	ContextSize int
-	Steps       []timeline.Step
-	MoreEvents  int64
-	Patch       *timeline.Part
+	Steps       []step
+	HasMore     bool
 }
 
-func (c viewColumn) IsBaseline() bool { return c.View == runid.RepoOnly }
+// GivesNoContext reports whether the view is known to tell nothing of the predecessor's work.
+func (c viewColumn) GivesNoContext() bool { return c.View == runid.RepoOnly }
 
-// cost is one measure of a run, beside that of the other views.
-type cost struct {
-	Label, Text string
-	// Change is against the baseline view, and Share the percentage of the costliest view.
-	Change string
-	Share  int
-}
-
-// attempt returns a successor's runs of one attempt, by view. An empty name stands for the first there is.
+// attempt returns a successor's runs of one attempt. An empty name stands for the first there is.
 func (h *handoff) attempt(successor, attempt string) []*run {
 	runs := h.Takeovers
 	for _, choice := range []struct {
@@ -68,132 +70,149 @@ func (h *handoff) attempt(successor, attempt string) []*run {
 		}
 		runs = groups[at].Runs
 	}
-	slices.SortFunc(runs, compareInDesign)
+	return runs
+}
+
+// inViewOrder sorts the runs of one attempt.
+func (c *catalog) inViewOrder(runs []*run) []*run {
+	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(slices.Index(c.views, a.View), slices.Index(c.views, b.View)) })
 	return runs
 }
 
 func serveHandoff(r *request) error {
-	h := r.handoffByID[strings.TrimSuffix(r.PathValue("path"), "/")]
-	if h == nil {
+	path := strings.TrimSuffix(r.PathValue("path"), "/")
+	h := r.handoffByID[path]
+	if owner := r.handoffByID[strings.TrimSuffix(path, diffPath)]; h == nil && owner != nil {
+		return serveCheckpointDiff(r, owner)
+	} else if h == nil {
 		return notFound("This release has no checkpoint %q.", r.PathValue("path"))
 	}
 	successor, attempt := r.URL.Query().Get("successor"), r.URL.Query().Get("attempt")
-	runs := h.attempt(successor, attempt)
+	runs := r.inViewOrder(h.attempt(successor, attempt))
 	if len(runs) == 0 && successor+attempt != "" {
 		return notFound("That successor did not make that attempt at %s.", h.id())
 	}
 
-	page := handoffPage{handoff: h}
+	page := handoffPage{handoff: h, IsDownload: r.download != nil, BaselineHint: r.baseline.Hint}
 	page.Attempts = slices.CompactFunc(slices.SortedFunc(slices.Values(h.Takeovers), compareInDesign), func(a, b *run) bool {
 		return a.Successor == b.Successor && a.Attempt == b.Attempt
 	})
-	if len(runs) > 0 {
-		page.Shown = runs[0]
-		for _, view := range labelsOf(groupBy(r.runs, viewOf)) {
-			column := viewColumn{View: view}
-			if at := slices.IndexFunc(runs, func(r *run) bool { return r.View == view }); at >= 0 {
-				column = r.readColumn(runs[at], runs)
-			}
-			page.Columns = append(page.Columns, column)
-		}
-	}
 	if h.Row != nil {
-		r.note(page.readCheckpoint(r))
+		page.setCheckpoint(r)
 	}
-	if h.Row != nil && h.Row.Step != nil && h.Initial != nil {
+	if h.StepURL() != "" {
 		page.readPredecessor(r)
+	}
+	if len(runs) > 0 {
+		page.readColumns(r, runs)
 	}
 	return r.render("handoff", "Handoff "+h.id(), page)
 }
 
-func (p *handoffPage) readCheckpoint(r *request) error {
-	p.Tests = testCounts(p.Row.FailToPassSuccess, p.Row.FailToPassTotal, p.Row.PassToPassSuccess, p.Row.PassToPassTotal)
-	for row, err := range release.Rows[schema.Checkpoint](r.Context(), r.release, parquet.Query{Columns: []string{"initial_run_id", "checkpoint_id", "reason", "diff"}}) {
-		if err != nil {
-			return err
-		}
-		if row.InitialRunID == p.InitialRunID && row.CheckpointID == p.CheckpointID {
-			// The record at the checkpoint's step has the whole diff.
-			whole := fmt.Sprintf("/runs/%s/events/%d.json", escapePath(p.InitialRunID), orZero(p.Row.Step))
-			p.Reason, p.Diff = orZero(row.Reason), passage(timeline.Folding(), timeline.Diff, orZero(row.Diff), whole)
-			break
+// readCheckpoint returns a checkpoint's long columns, or an empty row if it has none.
+func (r *request) readCheckpoint(h *handoff) (*schema.Checkpoint, error) {
+	query := parquet.Query{Columns: []string{"initial_run_id", "checkpoint_id", "reason", "diff", "validation_json"}}
+	for _, path := range r.release.ShardsOf(schema.Checkpoint{}.Table().Name, h.Task) {
+		for row, err := range release.ShardRows[schema.Checkpoint](r.Context(), r.release, path, query) {
+			if err != nil || row.InitialRunID == h.InitialRunID && row.CheckpointID == h.CheckpointID {
+				return cmp.Or(row, new(schema.Checkpoint)), err
+			}
 		}
 	}
-	return nil
+	return new(schema.Checkpoint), nil
+}
+
+func serveCheckpointDiff(r *request, h *handoff) error {
+	row, err := r.readCheckpoint(h)
+	if err != nil {
+		return err
+	}
+	if orZero(row.Diff) == "" {
+		return notFound("The checkpoint %s has no diff.", h.id())
+	}
+	return r.serveText(wholeText{name: diffPath[1:], owner: h.id(), back: h.URL(), style: timeline.Diff, text: *row.Diff})
+}
+
+func (p *handoffPage) setCheckpoint(r *request) {
+	row, err := r.readCheckpoint(p.handoff)
+	r.note(err)
+	p.Reason, p.Diff = orZero(row.Reason), passage(timeline.Folding(), timeline.Diff, orZero(row.Diff), p.URL()+diffPath)
+	p.Tests = testCounts(p.Row.FailToPassSuccess, p.Row.FailToPassTotal, p.Row.PassToPassSuccess, p.Row.PassToPassTotal)
+	if p.Row.Outcome == schema.EvaluationError {
+		p.GraderFault = ending.GraderFault(row.ValidationJSON, p.Task)
+	}
 }
 
 func (p *handoffPage) readPredecessor(r *request) {
-	events := runLog{p.Initial, eventsTable}
-	builder := events.timeline(timeline.Folding())
-	last := *p.Row.Step
-	for row, err := range r.records(events) {
-		if r.note(err); err != nil {
+	l, last := p.Initial.checkpointLog(), *p.Step()
+	builder := l.timeline(timeline.Folding())
+	builder.Checkpoints = []int64{last}
+	for row, err := range r.records(r.Context(), l) {
+		if r.note(err); err != nil || timeline.StepOf(row) > last {
 			break
 		}
-		if row.EventIndex <= min(last, events.Len()-1)-eventsPerPage {
+		if row.EventIndex <= min(last, l.extent().end-1)-eventsPerPage {
 			p.NotShown++
 			builder.Skip(row)
-		} else if builder.Add(row).Step >= last {
-			break
+		} else {
+			builder.Add(row)
 		}
 	}
 	steps := withCheckpoints(builder.Steps, nil)
-	split := max(0, len(steps)-latestSteps)
+	// Bookkeeping does not count, or the last thing that the predecessor did could be folded away.
+	split := len(steps)
+	for shown := 0; split > 0 && shown < latestSteps; split-- {
+		if steps[split-1].First().Kind != timeline.State {
+			shown++
+		}
+	}
 	p.Earlier, p.Latest = steps[:split], steps[split:]
 }
 
-func (r *request) readColumn(of *run, peers []*run) viewColumn {
-	layout := timeline.Scrolling()
-	column := viewColumn{View: of.View, Run: of, Costs: costs(of, peers), MoreEvents: max(0, of.Log().Len()-eventsPerPage)}
-	told, err := rowOf[schema.Handoff](r, of, "context")
+func (p *handoffPage) readColumns(r *request, runs []*run) {
+	p.Shown = runs[0]
+	repeats := r.readRepeats(p.handoff, runs...)
+	var compared comparison
+	for _, of := range runs {
+		compared.peers = append(compared.peers, r.completed(of))
+	}
+	if runs[0].View == r.baseline.View {
+		compared.baseline = compared.peers[0]
+	}
+	p.CostNote = compared.note(r.baseline.View)
+	for _, view := range r.views {
+		column := viewColumn{View: view}
+		if at := slices.IndexFunc(runs, func(r *run) bool { return r.View == view }); at >= 0 {
+			column = r.readColumn(compared.peers[at])
+			column.Costs, column.Repeats = compared.costs(column.Run), repeats[at]
+			column.Repeats.mark(column.Steps)
+			p.linkWithinPage(column.Steps)
+		}
+		p.Columns = append(p.Columns, column)
+	}
+}
+
+// linkWithinPage points each repeat to the predecessor's step on this page, if the page has it.
+func (p *handoffPage) linkWithinPage(steps []step) {
+	shown := slices.Concat(p.Earlier, p.Latest)
+	for _, s := range steps {
+		if s.Repeats != nil && len(shown) > 0 && s.Repeats.Index >= shown[0].First().Index {
+			s.Repeats.URL = "#" + timeline.Anchor(s.Repeats.Index, s.Repeats.Call)
+		}
+	}
+}
+
+func (r *request) readColumn(of *run) viewColumn {
+	layout, l := timeline.Scrolling(), of.Log()
+	column := viewColumn{View: of.View, Run: of, Ending: r.readEnding(layout, of), HasMore: l.extent().end > eventsPerPage}
+	told, err := r.readTold(of)
 	r.note(err)
 	column.Context, column.ContextSize = contextPassage(layout, of, told.Context), utf8.RuneCountInString(orZero(told.Context))
 
-	ended, err := rowOf[schema.Run](r, of, "patch")
-	r.note(err)
-	column.Patch = passage(layout, timeline.Diff, orZero(ended.Patch), of.URL()+"/patch.diff")
-
-	titles := of.Log().timeline(nil)
-	r.note(r.build(titles, of.Log(), 0, eventsPerPage))
-	column.Steps = slices.DeleteFunc(titles.Steps, func(s timeline.Step) bool {
-		return s.First().Kind == timeline.State || s.First().Label == "User"
-	})
+	titles := l.timeline(nil)
+	r.note(r.build(titles, l, 0, eventsPerPage))
+	column.Steps = withCheckpoints(slices.DeleteFunc(titles.Steps, func(s timeline.Step) bool {
+		return s.IsQuiet() || s.First().Label == "User"
+	}), nil)
 	return column
-}
-
-func costs(of *run, peers []*run) []cost {
-	all := []cost{
-		compareCost("Events", of, peers, func(r *run) *int64 { return r.Row.AgentEvents }, number),
-		compareCost("Prompt tokens", of, peers, func(r *run) *int64 { return r.Row.PromptTokens }, number),
-		compareCost("Agent time", of, peers, func(r *run) *float64 { return r.Row.AgentSeconds }, duration),
-	}
-	if of.TokensArePartial() {
-		all[1].Text = "≥ " + number(of.Tokens())
-	}
-	return all
-}
-
-func compareCost[N int64 | float64](label string, of *run, peers []*run, measure func(*run) *N, format func(*N) string) cost {
-	c := cost{Label: label, Text: format(measure(of))}
-	if measure(of) == nil {
-		return c
-	}
-	own, most := float64(*measure(of)), 0.0
-	for _, peer := range peers {
-		other := float64(orZero(measure(peer)))
-		most = max(most, other)
-		if peer.View == runid.RepoOnly && peer != of && other > 0 {
-			c.Change = percentChange(own, other)
-		}
-	}
-	c.Share = int(100 * own / cmp.Or(most, 1))
-	return c
-}
-
-func percentChange(after, before float64) string {
-	change := math.Round(100 * (after/before - 1))
-	if change == 0 {
-		return "0%"
-	}
-	return strings.Replace(fmt.Sprintf("%+.0f%%", change), "-", "−", 1)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/study/ending"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 )
 
@@ -48,13 +49,51 @@ func where(runs []*run, keep func(*run) bool) []*run {
 }
 
 func taskOf(r *run) string        { return r.Task }
-func subsetOf(r *run) string      { return string(r.Row.Subset) }
+func subsetOf(r *run) string      { return cmp.Or(string(r.Row.Subset), unknownLabel) }
 func predecessorOf(r *run) string { return r.Predecessor }
 func successorOf(r *run) string   { return r.Successor }
 func viewOf(r *run) string        { return r.View }
 func kindOf(r *run) string        { return r.Kind }
 func attemptOf(r *run) string     { return r.Attempt }
-func outcomeOf(r *run) string     { return string(r.Row.Outcome) }
+func outcomeOf(r *run) string     { return r.Outcome() }
+
+// unknownLabel stands for a subset or an outcome that a download does not have.
+const unknownLabel = "unknown"
+
+// Outcome returns the run's outcome, or "unknown".
+func (r *run) Outcome() string { return cmp.Or(string(r.Row.Outcome), unknownLabel) }
+
+func isUngraded(r *run) bool { return r.Row.Outcome != "" && r.Row.Outcome.Verdict() == nil }
+
+func (r *run) Stopped() bool  { return ending.Stopped(r.Row) }
+func (r *run) CutShort() bool { return ending.CutShort(r.Row) }
+
+// endingOf says how a run was cut short, if it was.
+func endingOf(r *run) string {
+	switch {
+	case r.Row.HasRunError:
+		return "run_error"
+	case r.Stopped():
+		return "stopped"
+	}
+	return ""
+}
+
+// Events returns the number of the harness's events, or of the agent's own records if the run has only those.
+func (r *run) Events() *int64 {
+	return cmp.Or(r.Row.AgentEvents, r.Row.TrajectoryEvents)
+}
+
+// OwnEvents is Events without the records that copy the predecessor's.
+func (r *run) OwnEvents() *int64 {
+	if r.Events() == nil {
+		return nil
+	}
+	return new(*r.Events() - r.Copied())
+}
+
+// Copied counts the records at the start of a takeover's log that copy its predecessor's.
+func (r *run) Copied() int64 { return 0 }
 
 // Models names the agents: "qwen", or "qwen → gemma".
 func (r *run) Models() string {

@@ -8,35 +8,43 @@ import (
 )
 
 type overviewPage struct {
-	Manifest    *schema.Manifest
-	All         tally
-	Checkpoints int64
-	Events      int64
-	Outcomes    []group
-	Views       []string
-	Subsets     []subsetRows
-	Models      []string
-	Tasks       []gridRow
+	Manifest *schema.Manifest
+	Download *download
+	// All has a cell for each view.
+	All gridRow
+	// Checkpoints and Events are nil if they are not known.
+	Checkpoints, Events *int64
+	HasHandoffs         bool
+	BaselineHint        string
+	Outcomes            []group
+	Views               []string
+	Subsets             []subsetRows
+	Models              []string
+	Tasks               []gridRow
 }
 
 type subsetRows struct {
 	Subset string
 	Runs   int
-	Rows   []gridRow
+	// Rows has one row for each pair of models, and then their total if there are several.
+	Rows []gridRow
 }
 
 // gridRow is a row of a coverage grid: a tally for each column, and one of them all.
 type gridRow struct {
-	Label string
-	Cells []tally
-	All   tally
+	Label   string
+	IsTotal bool
+	Cells   []tally
+	All     tally
 }
 
 // tally sums up the runs that a list's URL selects.
 type tally struct {
 	URL                      string
 	Runs, Resolved, Ungraded int
-	Bar                      []segment
+	// Unknown counts the runs whose outcome a download does not have.
+	Unknown int
+	Bar     []segment
 }
 
 // segment is one outcome's share of a bar, in runs.
@@ -46,21 +54,21 @@ type segment struct {
 }
 
 func serveOverview(r *request) error {
-	manifest := r.release.Manifest
 	page := overviewPage{
-		Manifest: manifest, All: tallyOf(r.runs),
-		Checkpoints: manifest.Tables["checkpoints"].Rows, Events: manifest.Tables[eventsTable].Rows,
-		Outcomes: groupBy(r.runs, outcomeOf), Views: labelsOf(groupBy(r.runs, viewOf)),
+		Manifest: r.release.Manifest, Download: r.download, All: r.byView("All", r.runs),
+		HasHandoffs: len(r.handoffs) > 0, BaselineHint: r.baseline.Hint, Outcomes: groupBy(r.runs, outcomeOf), Views: r.views,
 	}
+	page.All.IsTotal = true
+	page.Checkpoints, page.Events = r.totals()
 	for _, subset := range groupBy(r.runs, subsetOf) {
 		rows := subsetRows{Subset: subset.Label, Runs: len(subset.Runs)}
 		for _, models := range groupBy(subset.Runs, (*run).Models) {
-			row := gridRow{Label: models.Label, All: tallyOf(models.Runs, "subset", "predecessor", "successor")}
-			for _, view := range page.Views {
-				runs := where(models.Runs, func(r *run) bool { return r.View == view })
-				row.Cells = append(row.Cells, tallyOf(runs, "subset", "predecessor", "successor", "view"))
-			}
-			rows.Rows = append(rows.Rows, row)
+			rows.Rows = append(rows.Rows, r.byView(models.Label, models.Runs, "subset", "predecessor", "successor"))
+		}
+		if len(rows.Rows) > 1 && len(r.views) > 0 {
+			total := r.byView("all", subset.Runs, "subset")
+			total.IsTotal = true
+			rows.Rows = append(rows.Rows, total)
 		}
 		page.Subsets = append(page.Subsets, rows)
 	}
@@ -70,8 +78,10 @@ func serveOverview(r *request) error {
 		row := gridRow{Label: task.Label, All: tallyOf(task.Runs, "task"), Cells: make([]tally, len(page.Models))}
 		for _, models := range groupBy(task.Runs, (*run).Models) {
 			cell := tallyOf(models.Runs, "task", "predecessor", "successor")
-			if first := models.Runs[0]; !first.IsTakeover() {
+			if first := models.Runs[0]; !first.IsTakeover() && len(models.Runs) == 1 {
 				cell.URL = first.URL()
+			} else if !first.IsTakeover() {
+				cell.URL = tallyOf(models.Runs, "task", "subset", "predecessor").URL
 			}
 			row.Cells[slices.Index(page.Models, models.Label)] = cell
 		}
@@ -79,6 +89,39 @@ func serveOverview(r *request) error {
 	}
 	return r.render("overview", "Overview", page)
 }
+
+// byView returns the row of a grid for runs that agree on the named filters.
+func (c *catalog) byView(label string, runs []*run, shared ...string) gridRow {
+	row := gridRow{Label: label, All: tallyOf(runs, shared...)}
+	for _, view := range c.views {
+		ofView := where(runs, func(r *run) bool { return r.View == view })
+		row.Cells = append(row.Cells, tallyOf(ofView, append([]string{"view"}, shared...)...))
+	}
+	return row
+}
+
+// totals counts the checkpoints and the records of the runs' main logs that the release holds.
+func (c *catalog) totals() (checkpoints, events *int64) {
+	checkpoints, events = new(int64), new(int64)
+	for _, h := range c.handoffs {
+		if h.Row != nil {
+			*checkpoints++
+		}
+	}
+	for _, r := range c.runs {
+		*events += r.Log().Len()
+	}
+	if c.download != nil && *checkpoints == 0 {
+		checkpoints = nil
+	}
+	if c.download != nil && *events == 0 {
+		events = nil
+	}
+	return checkpoints, events
+}
+
+// IsKnown reports whether any of the runs has a known outcome.
+func (t tally) IsKnown() bool { return t.Unknown < t.Runs }
 
 // tallyOf counts runs that agree on the named filters.
 func tallyOf(runs []*run, shared ...string) tally {
@@ -97,10 +140,13 @@ func tallyOf(runs []*run, shared ...string) tally {
 	for _, outcome := range groupBy(runs, outcomeOf) {
 		size := len(outcome.Runs)
 		t.Bar, start = append(t.Bar, segment{outcome.Label, start, size}), start+size
-		if verdict := schema.Outcome(outcome.Label).Verdict(); verdict == nil {
-			t.Ungraded += size
-		} else if *verdict {
+		switch first := outcome.Runs[0]; {
+		case first.Row.Outcome == "":
+			t.Unknown += size
+		case first.Row.Outcome == schema.Resolved:
 			t.Resolved += size
+		case isUngraded(first):
+			t.Ungraded += size
 		}
 	}
 	return t

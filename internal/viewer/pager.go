@@ -11,8 +11,10 @@ import (
 type pager struct {
 	Page, Pages       int
 	Start, End, Total int
-	Previous, Next    string
-	Links             []pageLink
+	// Unit names what is counted, where the page does not make that plain.
+	Unit           string
+	Previous, Next string
+	Links          []pageLink
 }
 
 // pageLink leads to a page. The zero value stands for pages that are not listed.
@@ -42,13 +44,15 @@ func (r *request) paginate(total, perPage int) (pager, error) {
 	if p.Page < p.Pages {
 		p.Next = link(p.Page + 1)
 	}
-	for page := 1; page <= p.Pages; page++ {
-		switch distance := max(page-p.Page, p.Page-page); {
-		case page == 1 || page == p.Pages || distance <= 2:
-			p.Links = append(p.Links, pageLink{page, link(page)})
-		case distance == 3:
+	listed := 0
+	for _, page := range []int{1, p.Page - 2, p.Page - 1, p.Page, p.Page + 1, p.Page + 2, p.Pages} {
+		if page <= listed || page > p.Pages {
+			continue
+		}
+		if page > listed+1 {
 			p.Links = append(p.Links, pageLink{})
 		}
+		p.Links, listed = append(p.Links, pageLink{page, link(page)}), page
 	}
 	return p, nil
 }

@@ -26,7 +26,9 @@ func crawl(t *testing.T, v *Viewer) map[string]string {
 		if !strings.HasPrefix(target, "/") || strings.HasPrefix(target, "//") {
 			t.Fatalf("a link leaves the viewer: %s", target)
 		}
-		if pages[target] = get(t, v, target); strings.HasPrefix(pages[target], "<!doctype html>") {
+		if strings.Contains(target, "/steps/") {
+			pages[target] = fetch(t, v, target, http.StatusFound)
+		} else if pages[target] = get(t, v, target); strings.HasPrefix(pages[target], "<!doctype html>") {
 			queue = append(queue, matches(pages[target], `<[a-z][^>]* (?:href|src|action)="([^"]*)"`)...)
 		}
 	}
@@ -160,7 +162,7 @@ func TestRunPage(t *testing.T) {
 		"exit 1", "FAILED tests/test_render.py", "Outcome", "resolved", "Fail-to-pass tests 2 of 2", "diff --git", "summary.json")
 
 	crashed := get(t, v, "/runs/"+crashedID)
-	shows(t, crashed, "run error: LLMServiceUnavailableError", "Prompt tokens ≥ ", "Completion tokens –", "The predecessor’s context", "Run error LLMServiceUnavailableError", "never graded", "The conversation stopped")
+	shows(t, crashed, "run error: LLMServiceUnavailableError", "Prompt tokens ≥ ", "Completion tokens –", "The predecessor’s context", "Run error LLMServiceUnavailableError", "There is no verdict: the run failed", "The conversation stopped")
 	if !strings.Contains(crashed, `<span class="marker">&lt;REDACTED_ENDPOINT&gt;</span>`) {
 		t.Error("the marker is not highlighted")
 	}

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -32,9 +33,10 @@ var templates = sync.OnceValue(func() *template.Template {
 		"int64":    display.Number[int64],
 		"count":    display.Count[int],
 		"size":     func(n int) string { return humanize.Bytes(uint64(n)) },
+		"reward":   formatReward,
 		"words":    words,
 		"outcome":  outcomeWords,
-		"subset":   func(s schema.Subset) string { return strings.TrimSuffix(string(s), "_takeovers") },
+		"subset":   func(s schema.Subset) string { return cmp.Or(strings.TrimSuffix(string(s), "_takeovers"), unknown) },
 		"line":     timeline.Line,
 		"yes":      orZero[bool],
 	}).ParseFS(embedded, "templates/*.html"))
@@ -48,6 +50,9 @@ func words(label any) string { return strings.ReplaceAll(fmt.Sprint(label), "_",
 func outcomeWords(outcome any) string {
 	if words(outcome) == string(schema.Missing) {
 		return "missing grade"
+	}
+	if words(outcome) == ungraded {
+		return "without a verdict"
 	}
 	return words(outcome)
 }
@@ -73,6 +78,7 @@ func duration(seconds *float64) string {
 // frame is what every page has around its own content.
 type frame struct {
 	Release, Section, Title string
+	HasHandoffs             bool
 	Problems                []string
 }
 
@@ -87,7 +93,7 @@ func (r *request) renderStatus(status int, name, title string, page any) error {
 	f := frame{Title: title, Problems: r.problems}
 	f.Section, _, _ = strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	if r.catalog != nil {
-		f.Release = r.name
+		f.Release, f.HasHandoffs = r.name, len(r.handoffs) > 0
 	}
 	var html bytes.Buffer
 	for _, piece := range []struct {
@@ -108,7 +114,13 @@ var contentTypes = map[string]string{
 	".json": "application/json", ".txt": "text/plain", ".diff": "text/plain",
 }
 
+// largestInline is the most text that a browser lays out without freezing. It saves a larger file instead.
+const largestInline = 2 << 20
+
 func (r *request) sendFile(name string, content []byte) {
+	if len(content) > largestInline {
+		r.w.Header().Set("Content-Disposition", "attachment")
+	}
 	r.send(http.StatusOK, contentTypes[path.Ext(name)]+"; charset=utf-8", content)
 }
 

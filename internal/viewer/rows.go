@@ -5,63 +5,18 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
-	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// rowsOf yields a run's rows of one table. It stops looking once it has found
-// want of them, and reports an unreadable shard only if it has not: damage to
-// one task leaves the others viewable.
-func rowsOf[R schema.Row](ctx context.Context, c *catalog, of *run, want int64, columns ...string) iter.Seq2[*R, error] {
-	return func(yield func(*R, error) bool) {
-		var zero R
-		var failure error
-		for _, name := range c.likeliestFirst(zero.Table().Name, of.Task) {
-			if want <= 0 {
-				return
-			}
-			for row, err := range release.ShardRows[R](ctx, c.release, name, parquet.Query{RunID: of.Row.RunID, Columns: columns}) {
-				if err != nil {
-					failure = cmp.Or(failure, err)
-					break
-				}
-				if want--; !yield(row, nil) {
-					return
-				}
-			}
-		}
-		if want > 0 && failure != nil {
-			yield(nil, failure)
-		}
-	}
-}
-
-// likeliestFirst orders a table's shards by a guess at which hold a task. A
-// wrong guess costs only the reading of the other shards' footers.
-func (c *catalog) likeliestFirst(tableName, task string) []string {
-	guess := fmt.Sprintf("data-%05d", slices.Index(c.release.Manifest.Tasks, task))
-	var likely, others []string
-	for _, name := range c.release.Shards(tableName) {
-		if strings.HasPrefix(path.Base(name), guess) {
-			likely = append(likely, name)
-		} else {
-			others = append(others, name)
-		}
-	}
-	return append(likely, others...)
-}
-
 // rowOf returns a run's only row of a table, or an empty row if it has none.
 func rowOf[R schema.Row](r *request, of *run, columns ...string) (*R, error) {
-	for row, err := range rowsOf[R](r.Context(), r.catalog, of, 1, columns...) {
+	for row, err := range release.RunRows[R](r.Context(), r.release, of.Row.RunID, columns...) {
 		return cmp.Or(row, new(R)), err
 	}
 	return new(R), nil
@@ -76,51 +31,105 @@ type runLog struct {
 const (
 	eventsTable       = "events"
 	trajectoriesTable = "trajectories"
+	eventsPerPage     = 500
 )
+
+// extent is how many records a log has, and the index after its last. They differ where a download has gaps.
+type extent struct{ count, end int64 }
 
 // Log returns the run's main log: the harness's events, unless only the native trajectory has records.
 func (r *run) Log() runLog {
-	if events, native := (runLog{r, eventsTable}), (runLog{r, trajectoriesTable}); events.Len() == 0 && native.Len() > 0 {
-		return native
+	if r.events.count == 0 && (r.trajectory.count > 0 || r.Row.Format() != schema.LogHandoff) {
+		return runLog{r, trajectoriesTable}
 	}
 	return runLog{r, eventsTable}
 }
 
-func (l runLog) Len() int64 {
+func (l runLog) extent() *extent {
 	if l.Table == trajectoriesTable {
-		return orZero(l.Run.Row.TrajectoryEvents)
+		return &l.Run.trajectory
 	}
-	return orZero(l.Run.Row.AgentEvents)
+	return &l.Run.events
 }
+
+func (l runLog) Len() int64 { return l.extent().count }
+
+// Lacking counts the records that the run had and a partial download does not.
+func (l runLog) Lacking() int64 {
+	recorded := l.Run.Row.AgentEvents
+	if l.Table == trajectoriesTable {
+		recorded = l.Run.Row.TrajectoryEvents
+	}
+	return max(0, orZero(recorded)-l.Len())
+}
+
+// checkpointLog returns the log whose records a checkpoint's step counts.
+func (r *run) checkpointLog() runLog {
+	if r.Row.Format() == schema.LogHandoff {
+		return runLog{r, eventsTable}
+	}
+	return r.Log()
+}
+
+func (l runLog) format() agentlog.Format { return formats.Of(l.Run.Row, agentlog.Table(l.Table)) }
 
 // timeline starts on the log's timeline. Without a layout its entries have titles only.
 func (l runLog) timeline(layout *timeline.Layout) *timeline.Builder {
-	return &timeline.Builder{Decoder: formats.Of(l.Run.Row, agentlog.Table(l.Table)).NewDecoder(), Layout: layout, URL: l.URL() + "/"}
+	return &timeline.Builder{Decoder: l.format().NewDecoder(), Layout: layout, Copied: l.Run.Copied(), URL: l.URL() + "/"}
 }
 
 func (l runLog) URL() string { return l.Run.URL() + "/" + l.Table }
 
-// records yields the log's rows. Each is valid until the next.
-func (r *request) records(l runLog) iter.Seq2[*schema.Event, error] {
-	rows := rowsOf[schema.Event](r.Context(), r.catalog, l.Run, l.Len())
-	if l.Table == trajectoriesTable {
-		rows = func(yield func(*schema.Event, error) bool) {
-			for row, err := range rowsOf[schema.TrajectoryEvent](r.Context(), r.catalog, l.Run, l.Len()) {
-				if !yield((*schema.Event)(row), err) {
-					return
-				}
-			}
-		}
+// Anchor returns the URL of an event's place in the timeline.
+func (l runLog) Anchor(index int64) string { return l.CallAnchor(index, 0) }
+
+// CallAnchor returns the URL of the place of one of an event's calls.
+func (l runLog) CallAnchor(index int64, call int) string {
+	url := l.URL()
+	if l == l.Run.Log() {
+		url = l.Run.URL()
 	}
+	if index >= eventsPerPage {
+		url += fmt.Sprintf("?page=%d", index/eventsPerPage+1)
+	}
+	return url + "#" + timeline.Anchor(index, call)
+}
+
+// records yields the log's rows in order. Each is valid until the next.
+func (c *catalog) records(ctx context.Context, l runLog) iter.Seq2[*schema.Event, error] {
 	return func(yield func(*schema.Event, error) bool) {
+		if l.Len() == 0 {
+			return
+		}
 		var found int64
-		for row, err := range rows {
-			if found++; !yield(row, err) || err != nil {
+		var parser jsonscan.Parser
+		for row, err := range c.release.Records(ctx, l.Table, l.Run.Row.RunID) {
+			if err == nil && c.release.Download {
+				// It has no columns for a record's time and tool.
+				record, _ := parser.Parse(row.EventJSON)
+				l.format().Describe(record, row)
+			}
+			if found++; !yield(row, err) || err != nil || found == l.Len() {
 				return
 			}
 		}
-		if found < l.Len() {
-			yield(nil, fmt.Errorf("the %s table has %d of the %d records of %s", l.Table, found, l.Len(), l.Run.Row.RunID))
+		yield(nil, fmt.Errorf("the %s table has %d of the %d records of %s", l.Table, found, l.Len(), l.Run.Row.RunID))
+	}
+}
+
+// build adds a log's records from the index start to before end to a timeline.
+func (r *request) build(builder *timeline.Builder, l runLog, start, end int64) error {
+	for row, err := range r.records(r.Context(), l) {
+		switch {
+		case err != nil:
+			return err
+		case row.EventIndex >= end:
+			return nil
+		case row.EventIndex < start:
+			builder.Skip(row)
+		default:
+			builder.Add(row)
 		}
 	}
+	return nil
 }

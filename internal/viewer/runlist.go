@@ -29,6 +29,30 @@ var filters = []filter{
 	{"view", "View", viewOf},
 	{"attempt", "Attempt", attemptOf},
 	{"outcome", "Outcome", outcomeOf},
+	{"ending", "Cut short", endingOf},
+}
+
+// ungraded is a value of the outcome filter that stands for both outcomes without a verdict.
+const ungraded = "ungraded"
+
+func (f filter) matches(r *run, value string) bool {
+	return f.of(r) == value || f.Key == "outcome" && value == ungraded && isUngraded(r)
+}
+
+// menu returns the filter's choices, or none if no choice could narrow the list.
+func (f filter) menu(runs []*run, selected string) menu {
+	groups := groupBy(runs, f.of)
+	m := menu{f, selected, labelsOf(groups)}
+	if f.Key == "outcome" && slices.ContainsFunc(runs, isUngraded) {
+		m.Options = append(m.Options, ungraded)
+	}
+	if len(groups) == 1 && len(groups[0].Runs) == len(runs) {
+		m.Options = nil
+	}
+	if selected != "" && !slices.Contains(m.Options, selected) {
+		m.Options = append(m.Options, selected)
+	}
+	return m
 }
 
 // column is a column of the list, and the order that it gives.
@@ -55,7 +79,8 @@ var columns = []column{
 	labelColumn("view", "View", viewOf),
 	labelColumn("attempt", "Attempt", attemptOf),
 	labelColumn("outcome", "Outcome", outcomeOf),
-	numberColumn("events", "Events", func(r *run) *int64 { return r.Row.AgentEvents }),
+	numberColumn("reward", "Reward", func(r *run) *float64 { return r.Row.Reward }),
+	numberColumn("events", "Events", (*run).OwnEvents),
 	numberColumn("tokens", "Prompt tokens", (*run).Tokens),
 	numberColumn("time", "Agent time", func(r *run) *float64 { return r.Row.AgentSeconds }),
 }
@@ -65,9 +90,11 @@ type runListPage struct {
 	Filtered     bool
 	Menus        []menu
 	Headings     []heading
-	Matches      tally
-	Runs         []*run
-	Pager        pager
+	// Has holds the keys of the headings.
+	Has     map[string]bool
+	Matches tally
+	Runs    []*run
+	Pager   pager
 }
 
 type menu struct {
@@ -91,14 +118,16 @@ func serveRunList(r *request) error {
 	})
 	page.Filtered = len(words) > 0
 	for _, f := range filters {
-		m := menu{f, query.Get(f.Key), labelsOf(groupBy(r.runs, f.of))}
+		m := f.menu(r.runs, query.Get(f.Key))
 		if m.Selected != "" {
-			runs, page.Filtered = where(runs, func(r *run) bool { return f.of(r) == m.Selected }), true
-			if !slices.Contains(m.Options, m.Selected) {
-				m.Options = append(m.Options, m.Selected)
-			}
+			runs, page.Filtered = where(runs, func(r *run) bool { return f.matches(r, m.Selected) }), true
 		}
-		page.Menus = append(page.Menus, m)
+		if f.Key == "predecessor" && len(r.views) == 0 {
+			m.Label = "Model"
+		}
+		if len(m.Options) > 0 {
+			page.Menus = append(page.Menus, m)
+		}
 	}
 
 	err := sortRuns(runs, page.Sort)
@@ -108,7 +137,11 @@ func serveRunList(r *request) error {
 	if page.Pager, err = r.paginate(len(runs), rowsPerPage); err != nil {
 		return err
 	}
-	page.Headings, page.Matches, page.Runs = headings(query), tallyOf(runs), runs[page.Pager.Start:page.Pager.End]
+	page.Headings, page.Matches, page.Runs = r.headings(query), tallyOf(runs), runs[page.Pager.Start:page.Pager.End]
+	page.Has = map[string]bool{}
+	for _, h := range page.Headings {
+		page.Has[h.Key] = true
+	}
 	return r.render("runs", "Runs", page)
 }
 
@@ -137,9 +170,13 @@ func sortRuns(runs []*run, order string) error {
 	return nil
 }
 
-func headings(query url.Values) []heading {
+// headings leaves out a column that says nothing of any run in the release.
+func (r *request) headings(query url.Values) []heading {
 	var all []heading
 	for _, c := range columns {
+		if !slices.ContainsFunc(r.runs, c.known) || c.Key == "subset" && len(r.views) == 0 {
+			continue
+		}
 		h, next := heading{column: c}, c.Key
 		switch cmp.Or(query.Get("sort"), "task") {
 		case c.Key:

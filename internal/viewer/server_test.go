@@ -107,7 +107,7 @@ func TestOpenSaysWhatAFolderIs(t *testing.T) {
 		t.Fatal(err)
 	}
 	for dir, want := range map[string]string{t.TempDir(): "is not a release", continuity: "is a continuity release", noRuns: "data/runs/data-00000.parquet"} {
-		if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(dir, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

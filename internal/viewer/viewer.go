@@ -11,27 +11,30 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // Viewer is the HTTP handler for one release.
 type Viewer struct {
-	dir    string
-	routes *http.ServeMux
+	dir, baselineView string
+	routes            *http.ServeMux
 	// readers bounds the requests that read Parquet at once, and so the memory in use.
 	readers chan struct{}
 
-	mu       sync.Mutex
-	catalog  *catalog
-	manifest os.FileInfo
+	mu      sync.Mutex
+	catalog *catalog
+	stamps  []os.FileInfo
 }
 
-// Open reads what the overview needs of the release in dir.
-func Open(dir string) (*Viewer, error) {
-	v := &Viewer{dir: dir, routes: http.NewServeMux(), readers: make(chan struct{}, 2)}
+// Open reads what the overview needs of the release in dir, or of a download of the published dataset.
+// baselineView is the view that others are compared with, or "" for the release's own choice.
+func Open(dir, baselineView string) (*Viewer, error) {
+	v := &Viewer{dir: dir, baselineView: baselineView, routes: http.NewServeMux(), readers: make(chan struct{}, 2)}
 	if _, err := v.current(); err != nil {
 		return nil, err
 	}
@@ -54,21 +57,43 @@ func (v *Viewer) Runs() int {
 	return len(v.catalog.runs)
 }
 
+// BaselineHint says how to choose a baseline view if no run has the present one, and is else "".
+func (v *Viewer) BaselineHint() string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.catalog.baseline.Hint
+}
+
 // current returns the catalog. It reads it again after an export has replaced
-// the release, so that no page mixes two releases.
+// the release or more of a download has arrived, so that no page mixes two releases.
 func (v *Viewer) current() (*catalog, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	now, err := os.Stat(filepath.Join(v.dir, release.ManifestName))
-	if err == nil && v.manifest != nil && os.SameFile(now, v.manifest) && now.ModTime().Equal(v.manifest.ModTime()) {
+	now := v.stamp()
+	same := func(a, b os.FileInfo) bool { return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime()) }
+	if v.catalog != nil && slices.EqualFunc(now, v.stamps, same) {
 		return v.catalog, nil
 	}
-	fresh, err := readCatalog(v.dir)
+	fresh, err := readCatalog(v.dir, v.baselineView)
 	if err != nil {
 		return nil, err
 	}
-	v.catalog, v.manifest = fresh, now
+	v.catalog, v.stamps = fresh, now
 	return fresh, nil
+}
+
+// stamp returns the state of the manifest and of the tables' folders, where they exist.
+func (v *Viewer) stamp() (stamps []os.FileInfo) {
+	paths := []string{release.ManifestName}
+	for _, table := range schema.Tables(schema.KindTrajectories) {
+		paths = append(paths, filepath.Join("data", table.Name))
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(filepath.Join(v.dir, path)); err == nil {
+			stamps = append(stamps, info)
+		}
+	}
+	return stamps
 }
 
 // request is one request, with the release as it was when the request arrived.
@@ -81,7 +106,7 @@ type request struct {
 }
 
 func (r *request) note(err error) {
-	if err != nil {
+	if err != nil && !slices.Contains(r.problems, err.Error()) {
 		r.problems = append(r.problems, err.Error())
 	}
 }

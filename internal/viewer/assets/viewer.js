@@ -93,6 +93,11 @@ addEventListener("change", (event) => {
   if (usingPointer && event.target.matches("select")) event.target.form.requestSubmit();
 });
 
+// Back can bring a page out of the browser's memory with the choice that led away from it.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.forms) form.reset();
+});
+
 // Empty filters would only clutter the URL.
 addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);

@@ -3,7 +3,6 @@ package timeline
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
@@ -11,40 +10,61 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
-// describer fills an entry from its step.
+// describer makes the entries of one record from its step.
 type describer struct {
+	// Entry is the last of entries, which is being filled.
 	*Entry
-	layout *Layout
+	entries []*Entry
+	record  *Record
+	layout  *Layout
 	// parser is for the input of calls, so that the record stays valid.
 	parser *jsonscan.Parser
 	step   agentlog.Step
+	// passages counts the record's texts, shown or not, so that each has one URL on every page.
+	passages int
 }
 
-// setup matches how agents begin nearly every command, which would fill a title.
-var setup = regexp.MustCompile(`^(?:(?:cd|source|conda activate) \S+ *&& *)+`)
+// begin starts another entry.
+func (d *describer) begin() {
+	d.Entry = &Entry{Record: d.record, Opens: len(d.entries) == 0, Call: -1}
+	d.entries = append(d.entries, d.Entry)
+}
 
-func (d describer) describe(record jsonscan.Value, prompt string) {
-	switch step := d.step; step.Kind {
-	case agentlog.Agent, agentlog.User:
-		d.message(prompt)
+func (d *describer) describe(record jsonscan.Value, prompt string) {
+	step := d.step
+	switch step.Kind {
+	case agentlog.Agent:
+		d.turn()
+	case agentlog.User:
+		d.user(prompt)
 	case agentlog.Output:
-		for _, result := range step.Results {
-			d.result(result)
-		}
 	case agentlog.Failure:
 		d.problem("Run error", step.Name, step.Text)
+	case agentlog.Exit:
+		d.name(Finish, cmp.Or(step.Name, "Exit"), "")
+		d.folded("What was submitted", outputStyle(step.Text), step.Text)
 	case agentlog.System:
 		d.name(State, "System prompt", "")
-		d.folded("Text", Prose, step.Text)
+		d.folded("Text", Prose, agentlog.Join(step.Text, step.Added))
 	case agentlog.State:
 		d.name(State, cmp.Or(step.Name, "State"), step.Text)
 	case agentlog.Condensation:
-		d.name(Other, "Condensation", display.Count(step.Forgotten, "event")+" replaced by a summary")
-		d.show(Prose, step.Text)
+		d.condensation()
 	default:
 		d.name(Other, cmp.Or(step.Name, "Record"), "")
 		d.show(Prose, step.Text)
-		d.json(step.Native)
+		if !isSubagent(step) {
+			d.json(step.Native)
+		}
+	}
+	for _, result := range step.Results {
+		if d.Kind != "" {
+			d.begin()
+		}
+		d.result(result)
+	}
+	if d.Kind == "" {
+		d.name(Output, "Output", "")
 	}
 	// A record of a known kind whose content is not where it is expected.
 	if len(d.Parts) == 0 && len(d.Title) == 0 && d.Kind != State {
@@ -52,102 +72,89 @@ func (d describer) describe(record jsonscan.Value, prompt string) {
 	}
 }
 
-func (d describer) unparsed(text string) {
+// isSubagent reports whether a record is the whole log of an agent that the run handed a task to.
+func isSubagent(step agentlog.Step) bool {
+	return step.Kind == agentlog.Other && step.Name == "Subagent"
+}
+
+// delegated adds the entries of a subagent's steps, if the record has any.
+func (d *describer) delegated(decoder agentlog.Decoder) {
+	if !isSubagent(d.step) {
+		return
+	}
+	first := len(d.entries)
+	for _, record := range d.step.Native.Get("steps").Elements() {
+		d.step = decoder.Decode(record)
+		d.begin()
+		d.describe(record, "")
+	}
+	for _, entry := range d.entries[first:] {
+		entry.Delegated = true
+	}
+}
+
+func (d *describer) unparsed(text string) {
 	d.name(Error, "Unparsed record", "the source was not valid JSON")
 	d.Failure = "unparsed"
 	d.show(Code, text)
 }
 
-func (d describer) problem(label, code, detail string) {
+func (d *describer) problem(label, code, detail string) {
 	d.name(Error, label, code)
 	d.Failure = "error"
 	d.show(Code, detail)
 }
 
-func (d describer) message(prompt string) {
-	switch text := d.step.Text; {
-	case d.step.Kind == agentlog.Agent:
-		d.name(Message, "Agent", text)
-		d.folded("Reasoning", Prose, d.step.Reasoning)
-		d.show(Prose, text)
-	case prompt != "" && strings.TrimSpace(text) == strings.TrimSpace(prompt):
-		d.name(State, "Prompt", "as above")
-	default:
-		d.name(Message, "User", text)
-		d.show(Prose, text)
+func (d *describer) condensation() {
+	replaced := "Earlier steps"
+	if d.step.Forgotten > 0 {
+		replaced = display.Count(d.step.Forgotten, "event")
 	}
+	d.name(Other, "Condensation", replaced+" replaced by a summary")
+	d.show(Prose, d.step.Text)
+}
+
+func (d *describer) turn() {
+	text := withoutCommands(d.step)
+	d.name(Message, "Agent", text)
+	d.folded("Reasoning", Prose, d.step.Reasoning)
+	d.show(Prose, text)
 	d.folded("Added by skills", Prose, d.step.Added)
-	for _, call := range d.step.Calls {
+	for position, call := range d.step.Calls {
+		if position > 0 {
+			d.begin()
+		}
+		d.Call, d.callID = position, call.ID
 		d.call(call)
 	}
 }
 
-func (d describer) call(call agentlog.Call) {
-	action, _ := d.parser.Parse(call.Input)
-	d.id = call.ID
-	switch tool, command := call.Tool, action.Get("command").String(); {
-	case call.Input == nil:
-		d.name(Tool, "Invalid call", tool)
-		d.show(Code, call.Arguments)
-	case (tool == "terminal" || tool == "execute_bash") && command != "":
-		d.name(Shell, "Shell", setup.ReplaceAllString(command, ""))
-		d.show(Command, command)
-	case tool == "file_editor" || tool == "str_replace_editor":
-		d.fileAction(command, action)
-	case tool == "think":
-		d.name(Think, "Think", action.Get("thought").String())
-		d.show(Prose, action.Get("thought").String())
-	case tool == "finish":
-		d.name(Finish, "Finish", action.Get("message").String())
-		d.show(Prose, action.Get("message").String())
-	case tool == "task_tracker" && command == "plan":
-		d.name(Tool, "Plan", "")
-		d.show(Prose, taskList(action.Get("task_list")))
-	default:
-		d.name(Tool, cmp.Or(tool, "Action"), "")
-		d.json(action)
+func (d *describer) user(prompt string) {
+	if text := d.step.Text; prompt != "" && strings.TrimSpace(text) == strings.TrimSpace(prompt) {
+		d.name(State, "Prompt", "as above")
+		d.show(Prose, "") // The text keeps its number.
+	} else {
+		d.name(Message, "User", text)
+		d.show(Prose, text)
 	}
+	d.folded("Added by skills", Prose, d.step.Added)
+	d.folded("The response that was refused", Prose, d.step.Discarded)
 }
 
-func (d describer) fileAction(command string, action jsonscan.Value) {
-	// SWE-bench has every repository in this folder.
-	path := strings.TrimPrefix(action.Get("path").String(), "/testbed/")
-	switch command {
-	case "view":
-		if lines := action.Get("view_range"); lines.Known() {
-			path += " " + string(lines.Raw())
-		}
-		d.name(Read, "Read", path)
-	case "create":
-		d.name(Edit, "Create", path)
-		d.show(Diff, editDiff("", action.Get("file_text").String()))
-	case "str_replace":
-		d.name(Edit, "Edit", path)
-		d.show(Diff, editDiff(action.Get("old_str").String(), action.Get("new_str").String()))
-	case "insert":
-		d.name(Edit, "Insert", fmt.Sprintf("%s after line %s", path, action.Get("insert_line").Raw()))
-		d.show(Diff, editDiff("", action.Get("new_str").String()))
-	case "undo_edit":
-		d.name(Edit, "Undo edit", path)
-	default:
-		d.name(Tool, "file_editor", path)
-		d.json(action)
-	}
-}
-
-func (d describer) result(result agentlog.Result) {
-	if d.answers = result.CallID; result.Refused {
-		d.problem("Tool error", "", result.Text)
+func (d *describer) result(result agentlog.Result) {
+	d.isResult, d.callID = true, result.CallID
+	tool, text := result.Tool, result.Text
+	if result.Refused {
+		d.problem("Tool error", "", cmp.Or(text, result.Note))
 		return
 	}
-	tool, text := result.Tool, result.Text
 	d.name(Output, "Output", tool)
 	switch exit := *cmp.Or(result.ExitCode, new(int64)); {
 	case result.TimedOut:
 		d.Failure = "timed out"
-	case exit > 0:
+	case exit != 0:
 		d.Failure = fmt.Sprintf("exit %d", exit)
-	case result.IsError:
+	case result.Failed():
 		d.Failure = "error"
 	}
 
@@ -162,44 +169,41 @@ func (d describer) result(result agentlog.Result) {
 	case tool == "file_editor" || tool == "think" || tool == "finish" || tool == "task_tracker":
 		// These only confirm or repeat the action.
 		d.folded("Result", Code, text)
-	case strings.HasPrefix(text, "diff --git "):
-		d.show(Diff, text)
 	default:
-		d.show(Code, text)
+		d.show(outputStyle(text), text)
 	}
+	d.show(Notice, strings.TrimSpace(result.Note))
 }
 
-var taskBoxes = map[string]string{"done": "☑", "in_progress": "◐"}
-
-func taskList(tasks jsonscan.Value) string {
-	var list strings.Builder
-	for _, task := range tasks.Elements() {
-		fmt.Fprintf(&list, "%s %s", cmp.Or(taskBoxes[task.Get("status").String()], "☐"), task.Get("title"))
-		if notes := task.Get("notes").String(); notes != "" {
-			list.WriteString(": " + notes)
-		}
-		list.WriteByte('\n')
+func outputStyle(text string) Style {
+	if strings.HasPrefix(text, "diff --git ") {
+		return Diff
 	}
-	return list.String()
+	return Code
 }
 
-func (d describer) name(kind Kind, label, title string) {
+func (d *describer) name(kind Kind, label, title string) {
 	const longestLabel = 60
 	d.Kind, d.Label, d.Title = kind, display.Line(prefix(label, 1, longestLabel)), Line(title)
 }
 
-func (d describer) show(style Style, text string) { d.folded("", style, text) }
+func (d *describer) show(style Style, text string) { d.folded("", style, text) }
 
-func (d describer) folded(label string, style Style, text string) {
-	if d.layout != nil && strings.TrimSpace(text) != "" {
-		part := d.layout.Part(style, text, d.URL)
+func (d *describer) folded(label string, style Style, text string) {
+	if d.passages++; d.layout != nil && strings.TrimSpace(text) != "" {
+		part := d.layout.Part(style, text, PassageURL(d.URL, d.passages))
 		part.Fold = label
 		d.Parts = append(d.Parts, part)
 	}
 }
 
-func (d describer) json(value jsonscan.Value) {
+func (d *describer) json(value jsonscan.Value) {
 	if d.layout != nil {
-		d.Parts = append(d.Parts, d.layout.JSON(value, d.URL))
+		d.show(Code, Indented(value))
 	}
+}
+
+// PassageURL returns the URL of one of an event's texts, which count from 1.
+func PassageURL(eventURL string, passage int) string {
+	return fmt.Sprintf("%s-%d.txt", eventURL, passage)
 }

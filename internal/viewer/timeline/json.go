@@ -6,11 +6,21 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 )
 
-// JSON sets a value with one member a line.
-func (l *Layout) JSON(value jsonscan.Value, more string) Part {
+// Indented writes a value with one member a line.
+func Indented(value jsonscan.Value) string {
 	var text strings.Builder
 	indent(&text, value, "\n")
-	return l.Part(Code, text.String(), more)
+	return text.String()
+}
+
+// IndentedText is [Indented] for a text, which it returns as it is if that is not JSON.
+func IndentedText(text string) string {
+	var parser jsonscan.Parser
+	value, err := parser.Parse([]byte(text))
+	if err != nil {
+		return text
+	}
+	return Indented(value)
 }
 
 // indent stops indenting what is deep or comes late, so that unlike
@@ -18,7 +28,7 @@ func (l *Layout) JSON(value jsonscan.Value, more string) Part {
 func indent(out *strings.Builder, value jsonscan.Value, newline string) {
 	const deepest, longest = 16, 1 << 20
 	raw := value.Raw()
-	if value.Kind() < jsonscan.Array || len(raw) == len("{}") || len(newline) > 2*deepest || out.Len() > longest || len(raw) > 8*longest {
+	if value.Kind() < jsonscan.Array || len(raw) == len("{}") || len(newline) > 2*deepest || out.Len() > longest {
 		out.Write(raw)
 		return
 	}

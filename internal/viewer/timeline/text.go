@@ -34,6 +34,8 @@ const (
 	Code    Style = "code"
 	Command Style = "command"
 	Diff    Style = "diff"
+	// Notice is what the agent says of a result, such as that the command timed out.
+	Notice Style = "notice"
 )
 
 // Part is a passage with its style.
@@ -42,8 +44,10 @@ type Part struct {
 	// Fold, if set, is the label behind which the whole passage is folded.
 	Fold string
 	Text Text
-	// More is the URL that has what was omitted.
+	// More is the URL that has the whole passage.
 	More string
+	// Whole is the passage itself, in the layout [Verbatim] alone.
+	Whole string
 }
 
 // Layout sets the passages of one page. It bounds the size of each and, by
@@ -52,6 +56,7 @@ type Layout struct {
 	headLines, tailLines int
 	headBytes, tailBytes int
 	middleBytes, budget  int
+	verbatim             bool
 }
 
 // Folding returns a layout for a page of many passages, which folds the long ones.
@@ -69,11 +74,28 @@ func Unfolded() *Layout {
 	return &Layout{headLines: 20_000, tailLines: 50, headBytes: 512 << 10, tailBytes: 4 << 10}
 }
 
+// Verbatim returns a layout that sets nothing, and hands back each passage whole.
+func Verbatim() *Layout { return &Layout{verbatim: true} }
+
+// Pages cuts a text into pieces that [Unfolded] shows whole, and that a browser lays out at once.
+func Pages(text string) []string {
+	const lines, size = 2000, 256 << 10
+	var pages []string
+	for text != "" {
+		page := prefix(text, lines, size)
+		pages, text = append(pages, page), text[len(page):]
+	}
+	return pages
+}
+
 // spanCost is about what the markup of one span adds to a page, in bytes.
 const spanCost = 48
 
 // Part sets one passage.
 func (l *Layout) Part(style Style, text, more string) Part {
+	if l.verbatim {
+		return Part{Style: style, More: more, Whole: text}
+	}
 	text = strings.TrimRight(text, "\r\n")
 	headLines, tailBytes := l.headLines, l.tailBytes
 	switch style {
@@ -127,9 +149,12 @@ func suffix(text string, lines, size int) string {
 	return text[start:]
 }
 
+// runeStart returns the start of the character at a position, or the position if the text is not UTF-8 there.
 func runeStart(text string, at int) int {
-	for at > 0 && at < len(text) && !utf8.RuneStart(text[at]) {
-		at--
+	for start := at; start >= 0 && start > at-utf8.UTFMax && start < len(text); start-- {
+		if utf8.RuneStart(text[start]) {
+			return start
+		}
 	}
 	return at
 }

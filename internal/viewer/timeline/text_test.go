@@ -49,7 +49,7 @@ func TestFoldingAccountsForEveryByte(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.TrimRight(rapid.StringOf(rapid.RuneFrom([]rune("+-a é世\n"))).Draw(t, "text"), "\n")
 		size := rapid.IntRange(0, 12)
-		layout := Layout{size.Draw(t, "head"), size.Draw(t, "tail"), size.Draw(t, "head bytes"), size.Draw(t, "tail bytes"), size.Draw(t, "middle"), size.Draw(t, "budget") * spanCost}
+		layout := Layout{size.Draw(t, "head"), size.Draw(t, "tail"), size.Draw(t, "head bytes"), size.Draw(t, "tail bytes"), size.Draw(t, "middle"), size.Draw(t, "budget") * spanCost, false}
 		got := layout.Part(rapid.SampledFrom([]Style{Code, Diff}).Draw(t, "style"), text, "").Text
 		start, end := joined(got.Head, got.Middle), joined(got.Tail)
 		if !strings.HasPrefix(text, start) || !strings.HasSuffix(text, end) || len(start)+got.Omitted+len(end) != len(text) {
@@ -112,7 +112,7 @@ func TestJSON(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return Unfolded().JSON(value, "")
+		return Unfolded().Part(Code, Indented(value), "")
 	}
 	if got, want := shown(set(`{"b":[1.50,{}],"a":"\n"}`)), "{\n  \"b\": [\n    1.50,\n    {}\n  ],\n  \"a\": \"\\n\"\n}"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -6,6 +6,7 @@ package timeline
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,59 +15,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
-
-// Kind is what an entry shows.
-type Kind string
-
-// The kinds.
-const (
-	Message Kind = "message"
-	Shell   Kind = "shell"
-	Read    Kind = "read"
-	Edit    Kind = "edit"
-	Think   Kind = "think"
-	Tool    Kind = "tool"
-	Finish  Kind = "finish"
-	Output  Kind = "output"
-	Error   Kind = "error"
-	State   Kind = "state"
-	Other   Kind = "other"
-)
-
-// Entry is one record.
-type Entry struct {
-	Index int64
-	// Step is the harness's number for the record, which checkpoints refer to.
-	Step  int64
-	URL   string
-	Kind  Kind
-	Label string
-	// Title says in a line what the entry is about.
-	Title []Span
-	// Failure is a short reason why the entry counts as failed, such as "exit 1".
-	Failure            string
-	Timestamp, Elapsed string
-	Parts              []Part
-
-	id, answers string
-}
-
-// Step is what is shown as one: an action with its result, a series of state
-// records, or any other entry by itself.
-type Step []*Entry
-
-// First returns the entry that gives the step its kind.
-func (s Step) First() *Entry { return s[0] }
-
-// Failure returns the first failure in the step.
-func (s Step) Failure() string {
-	for _, entry := range s {
-		if entry.Failure != "" {
-			return entry.Failure
-		}
-	}
-	return ""
-}
 
 // Builder collects the steps of one run from its rows, in their order.
 type Builder struct {
@@ -78,6 +26,10 @@ type Builder struct {
 	URL string
 	// Prompt is the run's prompt if the page shows it already.
 	Prompt string
+	// Checkpoints holds the steps at which the run's work was frozen.
+	Checkpoints []int64
+	// Copied counts the records at the start that copy the predecessor's.
+	Copied int64
 	Steps  []Step
 
 	parser, inputParser jsonscan.Parser
@@ -85,15 +37,27 @@ type Builder struct {
 	repoDiff            []byte
 }
 
-// Add appends a row to the timeline.
-func (b *Builder) Add(row *schema.Event) *Entry {
+// StepOf returns the number by which a checkpoint names a record: the harness's own, else its index.
+func StepOf(row *schema.Event) int64 {
+	var parser jsonscan.Parser
+	record, _ := parser.Parse(row.EventJSON)
+	return stepOf(row, record)
+}
+
+func stepOf(row *schema.Event, record jsonscan.Value) int64 {
+	return *cmp.Or(record.Get("step").Int(), &row.EventIndex)
+}
+
+// Add appends a row to the timeline, and returns its entries, of which there is at least one.
+func (b *Builder) Add(row *schema.Event) []*Entry {
 	record, err := b.parser.Parse(row.EventJSON)
-	entry := &Entry{
-		Index: row.EventIndex, Step: *cmp.Or(record.Get("step").Int(), &row.EventIndex),
-		URL: b.URL + strconv.FormatInt(row.EventIndex, 10),
-	}
-	entry.Timestamp, entry.Elapsed = b.clock(row)
-	d := describer{entry, b.Layout, &b.inputParser, b.Decoder.Decode(record)}
+	shared := &Record{Index: row.EventIndex, Step: stepOf(row, record), URL: b.URL + strconv.FormatInt(row.EventIndex, 10)}
+	shared.Timestamp, shared.Elapsed = b.clock(row)
+	shared.IsCheckpoint = slices.Contains(b.Checkpoints, shared.Step)
+
+	d := &describer{record: shared, layout: b.Layout, parser: &b.inputParser, step: b.Decoder.Decode(record)}
+	shared.Copied = d.step.Copied || row.EventIndex < b.Copied
+	d.begin()
 	switch {
 	case err != nil:
 		d.unparsed(string(row.EventJSON))
@@ -101,18 +65,17 @@ func (b *Builder) Add(row *schema.Event) *Entry {
 		d.unparsed(record.Get("unparsed").String())
 	default:
 		d.describe(record, b.Prompt)
+		d.delegated(b.Decoder)
 	}
 	// Commands change files too, and only the harness's own diff shows that.
-	if diff := record.Get("git", "diff"); b.noteDiff(diff) && entry.Kind != Edit {
-		d.folded("Repository diff at this step", Diff, cmp.Or(diff.String(), "No changes."))
+	if git := record.Get("git"); b.noteDiff(git) && d.Kind != Edit {
+		d.folded("Repository diff at this step", Diff, cmp.Or(git.Get("diff").String(), "No changes."))
 	}
-
-	if last := len(b.Steps) - 1; last >= 0 && b.Steps[last].takes(entry) {
-		b.Steps[last] = append(b.Steps[last], entry)
-	} else {
-		b.Steps = append(b.Steps, Step{entry})
+	d.Closes = true
+	for _, entry := range d.entries {
+		b.place(entry)
 	}
-	return entry
+	return d.entries
 }
 
 // Skip passes over a row that comes before those shown.
@@ -120,19 +83,50 @@ func (b *Builder) Skip(row *schema.Event) {
 	record, _ := b.parser.Parse(row.EventJSON)
 	b.Decoder.Decode(record) // A decoder may need the record for those that follow.
 	b.clock(row)
-	b.noteDiff(record.Get("git", "diff"))
+	b.noteDiff(record.Get("git"))
 }
 
-func (s Step) takes(entry *Entry) bool {
-	if s.First().Kind == State {
-		return entry.Kind == State
+// place adds an entry to the step that it belongs to, or begins a step with it.
+func (b *Builder) place(entry *Entry) {
+	at := len(b.Steps) - 1
+	switch {
+	case at < 0:
+	case entry.quiet() && b.Steps[at].IsQuiet() && entry.Copied == b.Steps[at].First().Copied:
+	case entry.isResult:
+		at = b.answeredBy(entry)
+	default:
+		at = -1
 	}
-	return len(s) == 1 && entry.answers != "" && entry.answers == s.First().id
+	if at < 0 {
+		b.Steps = append(b.Steps, Step{entry})
+	} else {
+		b.Steps[at] = append(b.Steps[at], entry)
+	}
+}
+
+// answeredBy returns the step whose call a result answers, or -1. It looks only
+// among the latest calls, so that no result moves up past anything else.
+func (b *Builder) answeredBy(result *Entry) int {
+	for at, step := range slices.Backward(b.Steps) {
+		first := step.First()
+		if result.callID == "" && first.Record == result.Record {
+			return at
+		}
+		if first.Call < 0 || step.IsQuiet() || result.callID == "" {
+			break
+		}
+		if first.callID == result.callID && len(step) == 1 {
+			return at
+		}
+	}
+	return -1
 }
 
 // noteDiff reports whether the repository differs from what the last record saw.
-func (b *Builder) noteDiff(diff jsonscan.Value) bool {
-	if diff.Kind() != jsonscan.String {
+func (b *Builder) noteDiff(git jsonscan.Value) bool {
+	diff := git.Get("diff")
+	// With a null head the harness could not read the repository, and its empty diff says nothing.
+	if diff.Kind() != jsonscan.String || git.Get("head").Kind() == jsonscan.Null {
 		return false
 	}
 	changed := string(diff.Raw()) != cmp.Or(string(b.repoDiff), `""`)

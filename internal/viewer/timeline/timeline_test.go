@@ -22,7 +22,15 @@ func row(eventType, record string) *schema.Event {
 }
 
 // summary words an entry as "kind|label|title|failure|part|part", with a part's fold in brackets.
-func summary(e *Entry) string {
+func summary(entries []*Entry) string {
+	var all []string
+	for _, entry := range entries {
+		all = append(all, summarize(entry))
+	}
+	return strings.Join(all, " ‖ ")
+}
+
+func summarize(e *Entry) string {
 	fields := []string{string(e.Kind), e.Label, joined([]Stripe{{Spans: e.Title}}), e.Failure}
 	for _, part := range e.Parts {
 		if part.Fold != "" {
@@ -45,7 +53,8 @@ var records = []struct{ eventType, native, want string }{
 	{"ActionEvent", `{"tool_name":"task_tracker","action":{"command":"plan","task_list":[{"title":"A","status":"done"},{"title":"B","notes":"n"}]}}`, "tool|Plan|||☑ A\n☐ B: n"},
 	{"ActionEvent", `{"tool_name":"browser","action":{"url":"u"}}`, "tool|browser|||{\n  \"url\": \"u\"\n}"},
 	{"ObservationEvent", `{"tool_name":"terminal","observation":{"content":[{"text":"no"}],"exit_code":2}}`, "output|Output|terminal|exit 2|no"},
-	{"ObservationEvent", `{"tool_name":"terminal","observation":{"content":"so far","exit_code":-1}}`, "output|Output|terminal||so far"},
+	{"ObservationEvent", `{"tool_name":"terminal","observation":{"content":"so far","exit_code":-1}}`, "output|Output|terminal|exit -1|so far"},
+	{"ObservationEvent", `{"tool_name":"terminal","observation":{"content":"so far","exit_code":-1,"timeout":false,"metadata":{"suffix":"\n[It ran for 30 seconds.]"}}}`, "output|Output|terminal|timed out|so far|It ran for 30 seconds."},
 	{"ObservationEvent", `{"tool_name":"file_editor","observation":{"command":"view","content":[{"text":"a\nb\n"}]}}`, "output|Output|file_editor||[2 lines]a\nb"},
 	{"ObservationEvent", `{"tool_name":"file_editor","observation":{"content":[{"text":"no match"}],"is_error":true}}`, "output|Output|file_editor|error|no match"},
 	{"ObservationEvent", `{"observation":"odd"}`, "output|Output|||{\n  \"observation\": \"odd\"\n}"},
@@ -60,7 +69,7 @@ var records = []struct{ eventType, native, want string }{
 
 func TestEntries(t *testing.T) {
 	for _, c := range records {
-		builder := Builder{Decoder: openhands.Wrapped, Layout: Folding(), Prompt: "the prompt"}
+		builder := Builder{Decoder: openhands.Wrapped.NewDecoder(), Layout: Folding(), Prompt: "the prompt"}
 		if got := summary(builder.Add(row(c.eventType, c.native))); got != c.want {
 			t.Errorf("%s\n got %q\nwant %q", c.native, got, c.want)
 		}
@@ -69,7 +78,7 @@ func TestEntries(t *testing.T) {
 
 func TestDamagedRecordsShowTheirText(t *testing.T) {
 	for _, record := range []string{`{"unparsed":"{\"cut"}`, `{"cut`} {
-		builder := Builder{Decoder: openhands.Wrapped, Layout: Folding()}
+		builder := Builder{Decoder: openhands.Wrapped.NewDecoder(), Layout: Folding()}
 		if got := summary(builder.Add(row("", record))); !strings.HasSuffix(got, `|unparsed|{"cut`) {
 			t.Errorf("%s is shown as %q", record, got)
 		}
@@ -77,7 +86,7 @@ func TestDamagedRecordsShowTheirText(t *testing.T) {
 }
 
 func TestStepsJoinResultsToTheirOwnActions(t *testing.T) {
-	builder := Builder{Decoder: openhands.Wrapped}
+	builder := Builder{Decoder: openhands.Wrapped.NewDecoder()}
 	for i, record := range []string{
 		"SystemPromptEvent ", "ConversationStateUpdateEvent ", "ActionEvent a", "ObservationEvent a",
 		"ActionEvent b", "ActionEvent c", "ObservationEvent b", "ObservationEvent c", "ActionEvent d", "AgentErrorEvent d",
@@ -95,14 +104,14 @@ func TestStepsJoinResultsToTheirOwnActions(t *testing.T) {
 		}
 		got = append(got, indexes)
 	}
-	if diff := cmp.Diff([][]int64{{0, 1}, {2, 3}, {4}, {5}, {6}, {7}, {8, 9}}, got); diff != "" {
+	if diff := cmp.Diff([][]int64{{0, 1}, {2, 3}, {4, 6}, {5, 7}, {8, 9}}, got); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestACommandThatChangesFilesShowsTheDiff(t *testing.T) {
 	const record = `{"git":{"diff":%q},"raw":{"tool_name":"terminal","action":{"command":"sed"}}}`
-	builder := Builder{Decoder: openhands.Wrapped, Layout: Folding()}
+	builder := Builder{Decoder: openhands.Wrapped.NewDecoder(), Layout: Folding()}
 	builder.Skip(row("ActionEvent", fmt.Sprintf(record, "+a")))
 	for _, c := range [][2]string{{"+a", "|sed"}, {"+b", "|[Repository diff at this step]+b"}, {"+b", "|sed"}} {
 		if got := summary(builder.Add(row("ActionEvent", fmt.Sprintf(record, c[0])))); !strings.HasSuffix(got, c[1]) {
@@ -117,7 +126,7 @@ func FuzzAdd(f *testing.F) {
 	}
 	f.Add("ObservationEvent", `{"observation":{"content":"\u001b[38;2m\u001b[;1m\u001b"}}`)
 	f.Fuzz(func(t *testing.T, eventType, record string) {
-		builder := Builder{Decoder: openhands.Wrapped, Layout: Folding()}
+		builder := Builder{Decoder: openhands.Wrapped.NewDecoder(), Layout: Folding()}
 		if got := summary(builder.Add(row(eventType, record))); strings.ContainsAny(got, "\x1b\x00\r") {
 			t.Errorf("a control character is left in %q", got)
 		}
@@ -125,13 +134,13 @@ func FuzzAdd(f *testing.F) {
 }
 
 func TestTimestampsWithAndWithoutAZone(t *testing.T) {
-	b := Builder{Decoder: openhands.Wrapped}
+	b := Builder{Decoder: openhands.Wrapped.NewDecoder()}
 	for _, test := range [][2]string{
 		{"2026-05-18T10:00:00.25", "0:00"}, {"2026-05-18T10:01:05.5Z", "1:05"}, {"2026-05-18T12:02:01+02:00", "2:00"}, {"noon", ""},
 	} {
 		event := row("ActionEvent", "{}")
 		event.Timestamp = &test[0]
-		if entry := b.Add(event); [2]string{entry.Timestamp, entry.Elapsed} != test {
+		if entry := b.Add(event)[0]; [2]string{entry.Timestamp, entry.Elapsed} != test {
 			t.Errorf("got %q after %q, want %q", entry.Timestamp, entry.Elapsed, test)
 		}
 	}

@@ -1,0 +1,154 @@
+package viewer
+
+import (
+	"cmp"
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/ending"
+	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// runEnding is how a run ended, and what it left.
+type runEnding struct {
+	// Verdict says in a sentence what the outcome means for this run.
+	Verdict       string
+	GraderMessage *timeline.Part
+	Tests         []testCount
+	// Cause is the error that the run's own records end with, and RunError the one recorded around it.
+	Cause    *cause
+	RunError *timeline.Part
+	// NoPatch says why Patch is nil.
+	Patch   *timeline.Part
+	NoPatch string
+	Records []timeline.Part
+}
+
+// cause is a record of an error that ended a run.
+type cause struct {
+	Code, URL string
+	Index     int64
+	Detail    *timeline.Part
+}
+
+type testCount struct {
+	Label         string
+	Passed, Total *int64
+}
+
+func (r *request) readEnding(layout *timeline.Layout, of *run) runEnding {
+	long, err := rowOf[schema.Run](r, of)
+	r.note(err)
+	row := *of.Row
+	row.ValidationJSON, row.RunErrorJSON = long.ValidationJSON, long.RunErrorJSON
+	why := ending.WhyUngraded(&row)
+	e := runEnding{Verdict: verdict(&row, why), Patch: passage(layout, timeline.Diff, orZero(long.Patch), of.URL()+"/patch.diff")}
+	if e.NoPatch = "not recorded"; long.Patch != nil || row.Outcome == schema.EmptyPatch {
+		e.NoPatch = "empty"
+	}
+	if row.Outcome == schema.EvaluationError {
+		e.GraderMessage = passage(layout, timeline.Prose, why.Message, of.URL()+"/validation.json")
+	}
+
+	var parser jsonscan.Parser
+	message, messageURL := ending.ErrorMessage(&row), of.URL()+"/run_error.json"
+	for _, cell := range jsonCells(long) {
+		value, err := parser.Parse(cell.json)
+		if err != nil || !value.Known() {
+			continue
+		}
+		part := layout.Part(timeline.Code, timeline.Indented(value), of.URL()+"/"+cell.name)
+		part.Fold = cell.name
+		e.Records = append(e.Records, part)
+		if cell.name == "summary.json" {
+			e.Tests = testCounts(
+				value.Get("fail_to_pass_success").Int(), value.Get("fail_to_pass_total").Int(),
+				value.Get("pass_to_pass_success").Int(), value.Get("pass_to_pass_total").Int())
+			// The published dataset has only the summary's copy of the error.
+			if message == "" {
+				message, messageURL = value.Get("run_error", "message").String(), part.More
+			}
+		}
+	}
+	if row.HasRunError || row.ErrorCode != nil {
+		var detail string
+		if e.Cause, detail = r.readCause(layout, of); strings.TrimSpace(detail) == strings.TrimSpace(message) {
+			message = ""
+		}
+	}
+	e.RunError = passage(layout, timeline.Prose, message, messageURL)
+	return e
+}
+
+func verdict(row *schema.Run, why ending.Reason) string {
+	switch {
+	case row.Outcome == "":
+		return "The download does not say how this run was graded."
+	case why.Short != "":
+		return "There is no verdict: " + why.Short + "."
+	case row.Reward != nil:
+		return "The verifier gave a reward of " + formatReward(row.Reward) + "; 1 or more counts as resolved."
+	case row.Outcome == schema.EmptyPatch:
+		return "The run left no change to grade."
+	case row.Outcome == schema.Resolved:
+		return "The work passed the grader."
+	}
+	return "The work did not pass the grader."
+}
+
+func formatReward(reward *float64) string {
+	if reward == nil {
+		return unknown
+	}
+	return strconv.FormatFloat(*reward, 'g', -1, 64)
+}
+
+// readCause returns the last error of the whole run among its records, if there is one, and its text.
+func (r *request) readCause(layout *timeline.Layout, of *run) (*cause, string) {
+	l := of.Log()
+	decoder := l.format().NewDecoder()
+	var parser jsonscan.Parser
+	var last *cause
+	var detail string
+	for row, err := range r.records(r.Context(), l) {
+		if r.note(err); err != nil {
+			break
+		}
+		record, _ := parser.Parse(row.EventJSON)
+		if step := decoder.Decode(record); step.Kind == agentlog.Failure {
+			last, detail = &cause{Code: cmp.Or(step.Name, "Error"), URL: l.Anchor(row.EventIndex), Index: row.EventIndex}, step.Text
+		}
+	}
+	if last != nil {
+		last.Detail = passage(layout, timeline.Prose, detail, timeline.PassageURL(l.URL()+"/"+strconv.FormatInt(last.Index, 10), 1))
+	}
+	return last, detail
+}
+
+// testCounts leaves out a group of tests that was not run, which the harness records as 0 of 0.
+func testCounts(fixed, toFix, kept, toKeep *int64) []testCount {
+	var counts []testCount
+	for _, count := range []testCount{{"Fail-to-pass tests", fixed, toFix}, {"Pass-to-pass tests", kept, toKeep}} {
+		if orZero(count.Total) > 0 {
+			counts = append(counts, count)
+		}
+	}
+	return counts
+}
+
+type jsonCell struct {
+	name string
+	json json.RawMessage
+}
+
+func jsonCells(row *schema.Run) []jsonCell {
+	return []jsonCell{
+		{"metadata.json", row.MetadataJSON}, {"agent_config.json", row.AgentConfigJSON}, {"summary.json", row.SummaryJSON},
+		{"validation.json", row.ValidationJSON}, {"timings.json", row.TimingsJSON}, {"score.json", row.ScoreJSON},
+		{"run_error.json", row.RunErrorJSON},
+	}
+}

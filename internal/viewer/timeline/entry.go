@@ -1,0 +1,105 @@
+package timeline
+
+import "fmt"
+
+// Kind is what an entry shows.
+type Kind string
+
+// The kinds.
+const (
+	Message Kind = "message"
+	Shell   Kind = "shell"
+	Read    Kind = "read"
+	Edit    Kind = "edit"
+	Think   Kind = "think"
+	Tool    Kind = "tool"
+	Finish  Kind = "finish"
+	Output  Kind = "output"
+	Error   Kind = "error"
+	State   Kind = "state"
+	Other   Kind = "other"
+)
+
+// Record is what the entries of one record share.
+type Record struct {
+	Index int64
+	// Step is the number by which checkpoints name the record.
+	Step               int64
+	URL                string
+	Timestamp, Elapsed string
+	IsCheckpoint       bool
+	// Copied marks a record that repeats an earlier log, and so is not the run's own work.
+	Copied bool
+}
+
+// Entry is one record, or one call or result of a record that holds several.
+type Entry struct {
+	*Record
+	// Opens and Closes are set for the record's first and last entry.
+	Opens, Closes bool
+	// Delegated marks an entry of a subagent, whose whole log is one record.
+	Delegated bool
+	// Call is the position of the entry's call among those of its record, or -1 if it is no call.
+	Call  int
+	Kind  Kind
+	Label string
+	// Title says in a line what the entry is about.
+	Title []Span
+	// Failure is a short reason why the entry counts as failed, such as "exit 1".
+	Failure string
+	Parts   []Part
+
+	// callID is that of the call that the entry makes or answers.
+	callID   string
+	isResult bool
+}
+
+// Anchor returns the id of a call on a page. A record's first call has the record's own.
+func Anchor(index int64, call int) string {
+	if call > 0 {
+		return fmt.Sprintf("e%d-%d", index, call+1)
+	}
+	return fmt.Sprintf("e%d", index)
+}
+
+// ID returns the entry's id on a page, or "" for one that nothing links to.
+func (e *Entry) ID() string {
+	if !e.Opens && (e.Call <= 0 || e.Delegated) {
+		return ""
+	}
+	return Anchor(e.Index, e.Call)
+}
+
+// quiet reports whether the entry is one that a page folds away. A checkpoint stays in view.
+func (e *Entry) quiet() bool { return (e.Kind == State || e.Copied) && !e.IsCheckpoint }
+
+// Step is what is shown as one: a call with its result, a series of state
+// records or of copied ones, or any other entry by itself.
+type Step []*Entry
+
+// First returns the entry that gives the step its kind.
+func (s Step) First() *Entry { return s[0] }
+
+// IsQuiet reports whether the step is a series of state records or of copied ones.
+func (s Step) IsQuiet() bool { return s.First().quiet() }
+
+// Records counts the records in the step.
+func (s Step) Records() int {
+	records := 0
+	for i, entry := range s {
+		if i == 0 || entry.Record != s[i-1].Record {
+			records++
+		}
+	}
+	return records
+}
+
+// Failure returns the first failure in the step.
+func (s Step) Failure() string {
+	for _, entry := range s {
+		if entry.Failure != "" {
+			return entry.Failure
+		}
+	}
+	return ""
+}
