@@ -88,9 +88,9 @@ func texts(array jsonscan.Value) []string {
 	return all
 }
 
-// takeDiffs gives a record's diff to the checkpoints that were frozen at its step.
-func (b *builder) takeDiffs(record files.Record) {
-	if len(b.Checkpoints) == 0 {
+// TakeDiffs gives a record's diff to the checkpoints that were frozen at its step.
+func TakeDiffs(checkpoints []*schema.Checkpoint, record files.Record) {
+	if len(checkpoints) == 0 {
 		return
 	}
 	// A record whose head is null did not see the repository, so its empty diff says nothing.
@@ -100,7 +100,7 @@ func (b *builder) takeDiffs(record files.Record) {
 		return
 	}
 	step := *cmp.Or(record.Value.Get("step").Int(), &record.Index)
-	for _, checkpoint := range b.Checkpoints {
+	for _, checkpoint := range checkpoints {
 		if checkpoint.Diff == nil && checkpoint.Step != nil && *checkpoint.Step == step {
 			checkpoint.Diff = new(WholeDiff(diff.String()))
 		}

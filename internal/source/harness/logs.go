@@ -50,7 +50,7 @@ func (b *builder) records(log logFile) iter.Seq[files.Record] {
 				mismatched = !b.checkModel(state, log, record.Index)
 			}
 			if log.table == agentlog.Events {
-				b.takeDiffs(record)
+				TakeDiffs(b.Checkpoints, record)
 			}
 			if !yield(record) {
 				return
