@@ -74,8 +74,9 @@ type Run struct {
 
 	LogFormat         *LogFormat `column:"log_format,optional" doc:"Whose log the records are: handoff (the handoff harness), openhands, mini-swe-agent or atif. Null or absent means handoff."`
 	Reward            *float64   `column:"reward,optional" doc:"The verifier's reward, for a Harbor trial. 1 or more is resolved."`
-	RepeatedActions   *int64     `column:"repeated_actions,optional" doc:"A takeover's actions with repeats_predecessor."`
+	RepeatedActions   *int64     `column:"repeated_actions,optional" doc:"A takeover's actions with repeats_predecessor. Null if its predecessor's log does not reach the checkpoint."`
 	ActionsBeforeEdit *int64     `column:"actions_before_edit,optional" doc:"The actions before the run's first edit. Null if it made none."`
+	CopiedRecords     *int64     `column:"copied_records,optional" doc:"The records at the start of a linked takeover's log that copy its predecessor's. They count in trajectory_events, but are not its tool_calls, tokens or actions. Null for other runs."`
 }
 
 // Event is a row of the events table.
