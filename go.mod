@@ -30,6 +30,7 @@ require (
 	golang.org/x/text v0.45.0
 	gonum.org/v1/gonum v0.15.0
 	pgregory.net/rapid v1.3.0
+	mvdan.cc/sh/v3 v3.15.0
 )
 
 require (
@@ -54,5 +55,4 @@ require (
 	golang.org/x/telemetry v0.0.0-20261116191925-e77a43154acb // indirect
 	golang.org/x/tools v0.53.0 // indirect
 	golang.org/x/xerrors v0.0.0-20231012003039-104605ab7028 // indirect
-	mvdan.cc/sh/v3 v3.15.0 // indirect
 )

@@ -65,6 +65,7 @@ func calls(record jsonscan.Value) (all []agentlog.Call) {
 		if call.ID == "" {
 			call.ID = fmt.Sprintf("step_%s_%d", record.Get("step_id").Raw(), i+1)
 		}
+		call.ID = *cmp.Or(written.Get("extra", "tool_call_id").Text(), &call.ID)
 		if !agentlog.IsTrue(written.Get("extra", "invalid")) {
 			call.Input = agentlog.Object(written.Get("arguments"))
 		}
@@ -78,8 +79,7 @@ func results(record jsonscan.Value, calls []agentlog.Call) (all []agentlog.Resul
 	for _, written := range record.Get("observation", "results").Elements() {
 		content, extra := written.Get("content"), written.Get("extra")
 		result := agentlog.Result{
-			// ATIF cannot name a call of another step, so a writer puts such an id under "extra".
-			CallID: cmp.Or(written.Get("source_call_id").String(), extra.Get("tool_call_id").String()),
+			CallID: *cmp.Or(extra.Get("tool_call_id").Text(), new(written.Get("source_call_id").String())),
 			Tool:   extra.Get("tool_name").String(), Text: agentlog.Content(content),
 			ExitCode: cmp.Or(extra.Get("exit_code").Int(), extra.Get("returncode").Int()),
 			TimedOut: agentlog.IsTrue(extra.Get("timed_out")), IsError: agentlog.IsTrue(extra.Get("is_error")), Refused: agentlog.IsTrue(extra.Get("refused")),
@@ -89,7 +89,7 @@ func results(record jsonscan.Value, calls []agentlog.Call) (all []agentlog.Resul
 			continue
 		}
 		result.Opaque = content.Kind() == jsonscan.Array && result.Text == ""
-		all, named = append(all, result), named || result.CallID != ""
+		all, named = append(all, result), named || written.Get("source_call_id").Known() || result.CallID != ""
 	}
 	for i := range all {
 		// Results need not name their calls. If each call has one, their order pairs them.
@@ -97,7 +97,7 @@ func results(record jsonscan.Value, calls []agentlog.Call) (all []agentlog.Resul
 			all[i].CallID = calls[i].ID
 		}
 		for _, call := range calls {
-			if call.ID == all[i].CallID {
+			if call.ID == all[i].CallID && all[i].Tool == "" {
 				all[i].Tool = call.Tool
 			}
 		}

@@ -3,6 +3,7 @@ package openhands
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -13,6 +14,8 @@ type decoder struct {
 	format Format
 	// delegated holds the ACP calls so far, and whether each has ended.
 	delegated map[string]bool
+	// moved is set once the terminal may have left the workspace.
+	moved bool
 }
 
 func (d *decoder) Decode(record jsonscan.Value) agentlog.Step {
@@ -37,7 +40,9 @@ func (d *decoder) Decode(record jsonscan.Value) agentlog.Step {
 		step.Calls = []agentlog.Call{call(native)}
 	case "ObservationEvent":
 		step.Kind, step.Results = agentlog.Output, []agentlog.Result{observed(native)}
-		step.Workspace = native.Get("observation", "metadata", "working_dir").String()
+		if d.moved = d.moved || strings.Contains(step.Results[0].Operation, "cd "); !d.moved {
+			step.Workspace = native.Get("observation", "metadata", "working_dir").String()
+		}
 	case "AgentErrorEvent":
 		step.Kind, step.Results = agentlog.Output, refusal(native, "", native.Get("error").String())
 	case "UserRejectObservation":

@@ -1,0 +1,109 @@
+package action
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+)
+
+func shellCall(tool, command string) *agentlog.Call {
+	input, _ := json.Marshal(map[string]string{"command": command})
+	return &agentlog.Call{Tool: tool, Input: input}
+}
+
+func judged(c *Classifier, call *agentlog.Call) string {
+	kind, target := c.Classify(call)
+	return strings.TrimSpace(string(kind) + " " + target)
+}
+
+func TestShellCommands(t *testing.T) {
+	for command, want := range map[string]string{
+		"cat /testbed/a/b.py":                                    "read a/b.py",
+		"cd /testbed/a && sed -n '1,9p' ./b.py":                  "read a/b.py",
+		"nl -ba 'my file.py' | sed -n 1,9p":                      "read my file.py",
+		"head -n 5 ../x.py; tail y.py":                           "read ../x.py",
+		"(cd a && true); awk -F : '{print $1}' b.py":             "read b.py",
+		"git --no-pager show HEAD~1:a/b.py | head":               "read a/b.py",
+		"cat /workspace/flask/a.py":                              "read a.py",
+		"cat /home/<REDACTED_USER>/notes":                        "read /home/<REDACTED_USER>/notes",
+		"cd /home && cat someone/notes":                          "read someone/notes",
+		"cd /testbed && grep -rn 'a > b' . 2>/dev/null | head":   "search grep -rn 'a > b' . 2>/dev/null",
+		"cat a.py | grep x":                                      "search cat a.py | grep x",
+		"find . -name '*.py' | xargs grep -l x":                  "search find . -name '*.py' | xargs grep -l x",
+		"# Look around\npwd && ls -la":                           "search pwd && ls -la",
+		"git status --short && git diff":                         "search git status --short && git diff",
+		"sed -i 's/a/b/' a.py && pytest":                         "edit a.py",
+		"sed -E -i.bak -e s/a/b/ a.py":                           "edit a.py",
+		"cat <<'EOF' > a.py\nx = 1 > 0\nEOF\npython a.py":        "edit a.py",
+		"cat > a.py <<EOF\nnever ends":                           "edit a.py",
+		"echo x | sudo tee -a a.py":                              "edit a.py",
+		"git diff > patch.txt":                                   "edit patch.txt",
+		"git checkout -- a.py":                                   "edit a.py",
+		"git stash":                                              "edit git stash",
+		"cp a.py b.py":                                           "edit b.py",
+		"git apply <<EOF\n--- a/a.py\n+++ b/a.py\nEOF":           "edit a.py",
+		"python - <<EOF\np = 'a.py'\nopen(p,'w').write('')\nEOF": "edit a.py",
+		`find . -exec sed -i s/a/b/ {} \;`:                       `edit find . -exec sed -i s/a/b/ {} \;`,
+		"source /opt/x.sh && conda activate t && cd /testbed && python -m pytest -q 2>&1 | tail -8": "test python -m pytest -q",
+		"cd x || exit; export A=1\nB=2 timeout 60 uv run pytest | tee out.txt":                      "test B=2 timeout 60 uv run pytest | tee out.txt",
+		"./tests/runtests.py utils > out.txt":                                                       "test ./tests/runtests.py utils > out.txt",
+		"bash -lc 'go test ./...'":                                                                  "test bash -lc 'go test ./...'",
+		"python test_fix.py":                                                                        "test python test_fix.py",
+		"python latest.py | grep x && rm latest.py":                                                 "run python latest.py | grep x && rm latest.py",
+		"python - <<EOF | tail -3\nprint(1)\nEOF":                                                   "run python - <<EOF\nprint(1)\nEOF",
+		"pip install pytest > /tmp/log":                                                             "run pip install pytest > /tmp/log",
+		"if (":                                                                                      "run if (",
+		"echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT && git diff > p":                                "finish echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT && git diff > p",
+		"cd /testbed":  "other cd /testbed",
+		"env | grep A": "other env | grep A",
+		"git add -A":   "other git add -A",
+	} {
+		if got := judged(NewClassifier("pallets__flask-1", ""), shellCall("bash", command)); got != want {
+			t.Errorf("%q\n got %q\nwant %q", command, got, want)
+		}
+	}
+}
+
+func TestOtherTools(t *testing.T) {
+	for _, c := range []struct{ tool, arguments, want string }{
+		{"file_editor", `{"command":"view","path":"/srv/work/a.py"}`, "read a.py"},
+		{"str_replace_editor", `{"command":"create","path":"/tmp/a.py"}`, "edit /tmp/a.py"},
+		{"file_editor", `{"comm`, "other"},
+		{"Read", `{"file_path":"/app/a.py"}`, "read a.py"},
+		{"Grep", `{"pattern":"x","path":"/srv/work"}`, "search grep x ."},
+		{"apply_patch", `{"patch":"*** Begin Patch\n*** Update File: a.py\n"}`, "edit a.py"},
+		{"shell", `{"command":["bash","-lc","cat a.py"]}`, "read a.py"},
+		{"bash_command", `{"keystrokes":"ls\n"}`, "search ls"},
+		{"terminal", `{"command":"y","is_input":true}`, "other y"},
+		{"think", `{"thought":"Hm."}`, "think"},
+		{"finish", `{}`, "finish"},
+		{"browser", `{"path":"a.py"}`, "other"},
+	} {
+		if got := judged(NewClassifier("t", "/srv/work/"), &agentlog.Call{Tool: c.tool, Arguments: c.arguments}); got != c.want {
+			t.Errorf("%s %s gives %q, want %q", c.tool, c.arguments, got, c.want)
+		}
+	}
+}
+
+func TestOnlyALastingShellKeepsItsDirectory(t *testing.T) {
+	for tool, want := range map[string]string{"terminal": "read src/a.py", "bash": "read a.py"} {
+		c := NewClassifier("t", "")
+		c.Classify(shellCall(tool, "cd /testbed/src"))
+		if got := judged(c, shellCall(tool, "cat a.py")); got != want {
+			t.Errorf("%s gives %q, want %q", tool, got, want)
+		}
+	}
+}
+
+func FuzzShell(f *testing.F) {
+	for _, command := range []string{"cd a && cat <<E | head\nx\nE", "a 2>&1 | tail # c", "for i in `ls`; do sed -i $i; done", "git -C", "python -m", "env a=b"} {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		if kind, _ := NewClassifier("t", "").Classify(shellCall("bash", command)); kind == "" {
+			t.Errorf("%q has no kind", command)
+		}
+	})
+}

@@ -1,0 +1,57 @@
+package action
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// interpreted judges python, bash and the like by their module, their script's name, or the code that they are given.
+func (l *line) interpreted(arguments []string, document string) verdict {
+	for i := 0; i < len(arguments) && arguments[i] != "-"; i++ {
+		switch argument := arguments[i]; {
+		case argument == "-m" && i+1 < len(arguments):
+			module := unwrap(arguments[i+1:])
+			return script(path.Base(module[0]), operands("", module[1:]))
+		case argument == "-c" || argument == "-e":
+			return l.code(at(arguments, i+1))
+		case valued["python"][argument]:
+			i++
+		case !strings.HasPrefix(argument, "-"):
+			return script(path.Base(argument), operands("", arguments[i+1:]))
+		}
+	}
+	return l.code(document)
+}
+
+var (
+	// pythonWrites match Python that writes a file. The group is a string or a variable.
+	pythonWrites = []*regexp.Regexp{
+		regexp.MustCompile(`open\(\s*(\w+|'[^'\n]+'|"[^"\n]+")\s*,\s*(?:mode=)?['"][wa]`),
+		regexp.MustCompile(`(?:Path\(('[^'\n]+'|"[^"\n]+")\)|(\w+))\.write_text\(`),
+	}
+	pythonPath = regexp.MustCompile(`(?m)(?:^|;)\s*(\w+)\s*=\s*(?:(?:pathlib\.)?Path\()?('[^'\n]+'|"[^"\n]+")\)?\s*(?:;|$)`)
+)
+
+// code judges a program that stands in the command line. It is an edit if it writes to a file that it spells out.
+func (l *line) code(code string) verdict {
+	if !strings.Contains(code, "write") {
+		return runs
+	}
+	for _, pattern := range pythonWrites {
+		found := pattern.FindStringSubmatch(code)
+		if found == nil {
+			continue
+		}
+		file := strings.Join(found[1:], "")
+		for _, assignment := range pythonPath.FindAllStringSubmatch(code, -1) {
+			if assignment[1] == file {
+				file = assignment[2]
+			}
+		}
+		if file[0] == '\'' || file[0] == '"' {
+			return runs.writingTo(l.place.resolve(file[1 : len(file)-1]))
+		}
+	}
+	return runs
+}

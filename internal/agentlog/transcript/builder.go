@@ -1,0 +1,214 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Detail says how much of a run is wanted.
+type Detail int
+
+// The details, each with all of the one before.
+const (
+	// Calls gives the actions without their Failed.
+	Calls Detail = iota
+	// Actions gives them whole.
+	Actions
+	// Conversation gives the turns too.
+	Conversation
+)
+
+// A conversation is held in memory, so these bound it. They are far past any model's context.
+const (
+	MaxConversationBytes = 32 << 20
+	MaxMessages          = 100_000
+)
+
+// Builder takes the records of one log, in their order.
+type Builder struct {
+	table   agentlog.Table
+	decoder agentlog.Decoder
+	detail  Detail
+
+	turns     []*Turn
+	exchanges []*Exchange
+	// unanswered holds the calls without a result by id, and early the results that came before their call.
+	unanswered map[string][]*Exchange
+	early      map[string]*Turn
+	// marks has an entry for each record of an agent's own log.
+	marks    []mark
+	branches branches
+
+	records, lastStep int64
+	bytes, messages   int
+	// began is set once the run's own model has spoken.
+	began, condensed bool
+	tools            json.RawMessage
+	nativeCalls      *bool
+	workspace        string
+}
+
+// NewBuilder starts on a run's records in one of the two tables.
+func NewBuilder(table agentlog.Table, format agentlog.Format, detail Detail) *Builder {
+	return &Builder{table: table, decoder: format.NewDecoder(), detail: detail, unanswered: map[string][]*Exchange{}, early: map[string]*Turn{}}
+}
+
+// Add takes the next record. It calls parse for the redacted event_json only if it
+// needs the record, accepts an absent value, and keeps nothing of either.
+func (b *Builder) Add(row *schema.Event, parse func() jsonscan.Value) {
+	b.records++
+	b.lastStep = row.EventIndex
+	if b.table == agentlog.Events && b.detail == Calls && !mayCall(row) {
+		b.lastStep = *cmp.Or(row.Step, &row.EventIndex)
+		return
+	}
+	record := parse()
+	// The harness's checkpoints count its own steps, and those of --links count records.
+	if b.table == agentlog.Events {
+		b.lastStep = *cmp.Or(record.Get("step").Int(), &row.EventIndex)
+	}
+	step := b.decoder.Decode(record)
+	if b.table == agentlog.Trajectories {
+		b.marks = append(b.marks, markOf(&step, row.EventIndex))
+	}
+	b.branches.add(&step, row.EventIndex)
+	b.nativeCalls, b.workspace = cmp.Or(b.nativeCalls, step.NativeCalls), cmp.Or(b.workspace, step.Workspace)
+	if b.tools == nil {
+		b.tools = step.Tools
+	}
+
+	// A continued log opens again with a shorter form of what came before.
+	if step.Copied && b.began {
+		if !b.condensed {
+			b.addTurn(&Turn{Kind: agentlog.Condensation}, row)
+		}
+		return
+	}
+	switch step.Kind {
+	case agentlog.System, agentlog.User, agentlog.Condensation:
+		b.addTurn(&Turn{Kind: step.Kind, Text: agentlog.Join(step.Text, step.Added), Copied: step.Copied}, row)
+	case agentlog.Agent:
+		b.addAgent(&step, row)
+	}
+	for _, call := range step.Revised {
+		if waiting := b.unanswered[call.ID]; len(waiting) > 0 {
+			waiting[0].Call = call
+		}
+	}
+	for i := range step.Results {
+		b.addResult(&step.Results[i], step.Copied, row)
+	}
+}
+
+// mayCall spares the decoding of the harness's other records, which are most of a study.
+func mayCall(row *schema.Event) bool {
+	return row.EventType == nil || *row.EventType == "ActionEvent" || *row.EventType == "ACPToolCallEvent"
+}
+
+func (b *Builder) addTurn(turn *Turn, row *schema.Event) {
+	if turn.eventIndex = row.EventIndex; row.Timestamp != nil {
+		turn.Timestamp = *row.Timestamp
+	}
+	b.condensed = b.condensed || turn.Kind == agentlog.Condensation
+	b.keep(&turn.Text, &turn.Reasoning)
+	b.turns = append(b.turns, turn)
+}
+
+// keep counts the texts of a message, and drops them if the conversation is not wanted or too long.
+func (b *Builder) keep(texts ...*string) {
+	b.messages++
+	for _, text := range texts {
+		if b.bytes += len(*text); b.detail < Conversation || b.tooLong() {
+			*text = ""
+		}
+	}
+}
+
+func (b *Builder) tooLong() bool { return b.bytes > MaxConversationBytes || b.messages > MaxMessages }
+
+func (b *Builder) addAgent(step *agentlog.Step, row *schema.Event) {
+	b.began = b.began || !step.Copied
+	text := agentlog.Join(step.Text, step.Added)
+	turn := b.continued(step)
+	if turn == nil {
+		turn = &Turn{Kind: agentlog.Agent, Text: text, Reasoning: step.Reasoning, Copied: step.Copied, Scripted: step.Scripted, response: step.Turn}
+		b.addTurn(turn, row)
+	} else {
+		b.keep(&text, &step.Reasoning)
+		turn.Text, turn.Reasoning = joinNew(turn.Text, text), joinNew(turn.Reasoning, step.Reasoning)
+	}
+
+	for position, call := range step.Calls {
+		exchange := &Exchange{Call: call, turn: turn, eventIndex: row.EventIndex, step: b.lastStep, position: position}
+		b.bytes += len(call.Arguments)
+		turn.Calls, b.exchanges = append(turn.Calls, exchange), append(b.exchanges, exchange)
+		if early := b.early[call.ID]; early != nil {
+			exchange.Result, early.Orphan = early.Orphan, nil
+			delete(b.early, call.ID)
+			continue
+		}
+		// Some models use the same ids in every turn, so a result belongs to the latest.
+		waiting := slices.DeleteFunc(b.unanswered[call.ID], func(other *Exchange) bool { return other.turn != turn })
+		b.unanswered[call.ID] = append(waiting, exchange)
+	}
+}
+
+// joinNew leaves out words that each call of a turn repeats.
+func joinNew(earlier, later string) string {
+	if later == earlier {
+		return earlier
+	}
+	return agentlog.Join(earlier, later)
+}
+
+// continued returns the turn of which a step is a further part, or nil.
+func (b *Builder) continued(step *agentlog.Step) *Turn {
+	for _, turn := range slices.Backward(b.turns) {
+		if turn.Kind == agentlog.Output {
+			continue
+		}
+		if step.Turn == "" || turn.response != step.Turn {
+			return nil
+		}
+		// Some servers give every response the same id. New words after a result show that the model spoke again.
+		answered := len(turn.Calls) > 0 && turn.Calls[len(turn.Calls)-1].Result != nil
+		if answered && (step.Text != "" || step.Reasoning != "" || len(step.Calls) == 0 || step.NativeCalls != nil) {
+			return nil
+		}
+		return turn
+	}
+	return nil
+}
+
+func (b *Builder) addResult(result *agentlog.Result, copied bool, row *schema.Event) {
+	waiting := b.unanswered[result.CallID]
+	if len(waiting) == 0 && result.CallID == "" {
+		b.addTurn(&Turn{Kind: agentlog.User, Text: result.Shown(), Copied: copied}, row)
+		return
+	}
+	b.keep(&result.Before, &result.Text, &result.After)
+	if len(waiting) > 0 {
+		waiting[0].Result, b.unanswered[result.CallID] = result, waiting[1:]
+		return
+	}
+	// The turn keeps the result's place, in case its call never comes.
+	b.early[result.CallID] = &Turn{Kind: agentlog.Output, Orphan: result, Copied: copied}
+	b.addTurn(b.early[result.CallID], row)
+}
+
+// conversation returns the turns that the model saw in the end.
+func (b *Builder) conversation(copiedRecords int64) []*Turn {
+	abandoned := b.branches.abandoned()
+	turns := slices.DeleteFunc(b.turns, func(turn *Turn) bool {
+		return turn.Kind == agentlog.Output && turn.Orphan == nil || abandoned[turn.eventIndex]
+	})
+	for _, turn := range turns {
+		turn.Copied = turn.Copied || turn.eventIndex < copiedRecords
+	}
+	return turns
+}

@@ -1,0 +1,137 @@
+package transcript
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"strings"
+	"unsafe"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const folds = 10
+
+// Words returns the keys and values that the two tables add to what they quote.
+func Words() []string {
+	return strings.Fields(`role system user assistant tool content reasoning_content tool_calls tool_call_id type function name arguments weight
+		read search edit test run think finish other`)
+}
+
+// Conversation returns the run's row in the messages table, or nil if it has no message.
+func (t *Transcript) Conversation() *schema.Conversation {
+	// One buffer of about the right size holds them all.
+	const framing, escapes = 200, 8
+	size := 0
+	for _, turn := range t.Turns {
+		size += framing + len(turn.Text) + len(turn.Reasoning)
+		for _, call := range turn.Calls {
+			if size += framing + len(call.Arguments); call.Result != nil {
+				size += framing + len(call.Result.Text)
+			}
+		}
+	}
+	w := messageWriter{out: make([]byte, 0, size+size/escapes)}
+	for _, turn := range t.Turns {
+		w.turn(turn)
+	}
+	if w.messages == nil {
+		return nil
+	}
+	run, hash := t.Run, sha256.Sum256([]byte(t.Run.InstanceID))
+	return &schema.Conversation{
+		RunID: run.RunID, InstanceID: run.InstanceID, Model: run.Model, Subset: run.Subset, HandoffView: run.HandoffView, Outcome: run.Outcome, Resolved: run.Resolved,
+		Messages: w.messages, ToolsJSON: t.Tools, NativeToolCalling: t.NativeCalls, Condensed: t.Condensed,
+		TaskFold: int64(binary.BigEndian.Uint64(hash[:8]) % folds),
+	}
+}
+
+// AppendArguments appends a call's arguments as a JSON object. Text that is not one goes under the key "unparsed".
+func AppendArguments(dst []byte, call *agentlog.Call, parser *jsonscan.Parser) []byte {
+	if strings.TrimSpace(call.Arguments) == "" {
+		return append(dst, "{}"...)
+	}
+	if value, err := parser.Parse(bytesOf(call.Arguments)); err == nil && value.Kind() == jsonscan.Object {
+		return value.AppendCompact(dst)
+	}
+	return append(jsonscan.AppendQuoted(append(dst, `{"unparsed":`...), bytesOf(call.Arguments)), '}')
+}
+
+// bytesOf returns a string's bytes for reading only. Copying every tool's output once more would show in an export's time.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+type messageWriter struct {
+	messages []json.RawMessage
+	// out holds the open message, and has room for those to come.
+	out    []byte
+	parser jsonscan.Parser
+}
+
+func (w *messageWriter) turn(turn *Turn) {
+	switch turn.Kind {
+	case agentlog.System, agentlog.User:
+		w.plain(string(turn.Kind), turn.Text)
+	case agentlog.Output:
+		w.result(turn.Orphan.CallID, turn.Orphan.Tool, turn.Orphan)
+	case agentlog.Agent:
+		w.assistant(turn)
+		for _, call := range turn.Calls {
+			switch {
+			case call.Result == nil:
+			case call.InText:
+				w.plain("user", call.Result.Shown())
+			default:
+				w.result(call.ID, call.Tool, call.Result)
+			}
+		}
+	}
+}
+
+func (w *messageWriter) plain(role, content string) {
+	w.text(`{"role":`, role)
+	w.text(`,"content":`, content)
+	w.end()
+}
+
+func (w *messageWriter) assistant(turn *Turn) {
+	w.text(`{"role":"assistant","content":`, turn.Text)
+	if turn.Reasoning != "" {
+		w.text(`,"reasoning_content":`, turn.Reasoning)
+	}
+	opening := `,"tool_calls":[`
+	for _, call := range turn.Calls {
+		if call.InText {
+			continue
+		}
+		w.text(opening+`{"id":`, call.ID)
+		w.text(`,"type":"function","function":{"name":`, call.Tool)
+		w.out = append(AppendArguments(append(w.out, `,"arguments":`...), &call.Call, &w.parser), "}}"...)
+		opening = ","
+	}
+	if opening == "," {
+		w.out = append(w.out, ']')
+	}
+	if turn.Copied || turn.Scripted {
+		w.out = append(w.out, `,"weight":0`...)
+	}
+	w.end()
+}
+
+func (w *messageWriter) result(id, tool string, result *agentlog.Result) {
+	w.text(`{"role":"tool","tool_call_id":`, id)
+	w.text(`,"name":`, tool)
+	w.text(`,"content":`, result.Shown())
+	w.end()
+}
+
+// text appends JSON as it is, and then a string.
+func (w *messageWriter) text(before, text string) {
+	w.out = jsonscan.AppendQuoted(append(w.out, before...), bytesOf(text))
+}
+
+func (w *messageWriter) end() {
+	w.out = append(w.out, '}')
+	w.messages, w.out = append(w.messages, w.out[:len(w.out):len(w.out)]), w.out[len(w.out):]
+}

@@ -1,0 +1,149 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/action"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Task finishes runs, each predecessor before its takeovers, as they are in order of run id. It remembers
+// the predecessors of one task at a time. The zero value is ready to use.
+type Task struct {
+	id           string
+	predecessors map[string]*predecessor
+}
+
+// predecessor is what takeovers are compared with.
+type predecessor struct {
+	actions []Action
+	marks   []mark
+	// steps holds the step of each checkpoint that the log reaches.
+	steps map[string]int64
+}
+
+// Knows reports whether a predecessor has been finished.
+func (t *Task) Knows(runID string) bool { return t.predecessors[runID] != nil }
+
+// Finish returns the transcript of the records that b has taken, and uses b up.
+// The run and its checkpoints, which only a predecessor has, are redacted rows.
+func (t *Task) Finish(b *Builder, run *schema.Run, checkpoints []*schema.Checkpoint) *Transcript {
+	if t.id != run.InstanceID || t.predecessors == nil {
+		t.id, t.predecessors = run.InstanceID, map[string]*predecessor{}
+	}
+	config, _ := new(jsonscan.Parser).Parse(run.AgentConfigJSON)
+	out := &Transcript{Run: run, Table: b.table, Condensed: b.condensed, Tools: b.tools, NativeCalls: cmp.Or(nativeCalls(config), b.nativeCalls)}
+	if out.Tools == nil {
+		out.Tools = definitions(config)
+	}
+
+	before, step := new(predecessor), int64(-1)
+	if run.InitialRunID != nil && run.CheckpointID != nil && t.predecessors[*run.InitialRunID] != nil {
+		before = t.predecessors[*run.InitialRunID]
+		if reached, ok := before.steps[*run.CheckpointID]; ok {
+			step, out.Compared = reached, true
+		}
+	}
+	var copied int64
+	if run.InitialRunID != nil && run.Format() != schema.LogHandoff {
+		copied = copiedRecords(b.marks, before.marks, step)
+		out.CopiedRecords = &copied
+	}
+
+	out.Actions = b.actions(run, copied)
+	if out.Compared {
+		markRepeats(out.Actions, before.actions, step)
+	}
+	if b.detail == Conversation {
+		if out.TooLong = b.tooLong(); !out.TooLong {
+			out.Turns = b.conversation(copied)
+		}
+	}
+	if run.InitialRunID == nil {
+		t.predecessors[run.RunID] = &predecessor{out.Actions, b.marks, b.reached(run, checkpoints)}
+	}
+	return out
+}
+
+func (b *Builder) reached(run *schema.Run, checkpoints []*schema.Checkpoint) map[string]int64 {
+	steps := map[string]int64{}
+	// The harness counts steps in events.jsonl, and its trajectory lacks some of those records.
+	if b.records == 0 || run.Format() == schema.LogHandoff && b.table != agentlog.Events {
+		return steps
+	}
+	for _, checkpoint := range checkpoints {
+		if checkpoint.Step != nil && *checkpoint.Step <= b.lastStep {
+			steps[checkpoint.CheckpointID] = *checkpoint.Step
+		}
+	}
+	return steps
+}
+
+func (b *Builder) actions(run *schema.Run, copiedRecords int64) []Action {
+	all := make([]Action, 0, len(b.exchanges))
+	classifier := action.NewClassifier(run.InstanceID, b.workspace)
+	for _, exchange := range b.exchanges {
+		// A copied cd still says where the shell is.
+		kind, target := classifier.Classify(&exchange.Call)
+		if exchange.turn.Copied || exchange.eventIndex < copiedRecords {
+			continue
+		}
+		row := schema.Action{
+			RunID: run.RunID, InstanceID: run.InstanceID, ActionIndex: int64(len(all)), EventIndex: exchange.eventIndex,
+			ToolName: exchange.Tool, Kind: kind,
+		}
+		if target != "" {
+			row.Target = &target
+		}
+		if exchange.Result != nil {
+			row.Failed = new(exchange.Result.Failed())
+		}
+		all = append(all, Action{Action: row, CallID: exchange.ID, Position: exchange.position, step: exchange.step})
+	}
+	return all
+}
+
+func markRepeats(own, theirs []Action, checkpoint int64) {
+	type deed struct {
+		kind   schema.ActionKind
+		target string
+	}
+	done := map[deed]*Action{}
+	for i, earlier := range theirs {
+		if earlier.step <= checkpoint && earlier.Target != nil {
+			done[deed{earlier.Kind, *earlier.Target}] = &theirs[i]
+		}
+	}
+	for i := range own {
+		switch later := &own[i]; later.Kind {
+		case schema.ActionRead, schema.ActionSearch, schema.ActionTest, schema.ActionRun:
+			if later.Target != nil {
+				later.Repeats = done[deed{later.Kind, *later.Target}]
+			}
+			later.RepeatsPredecessor = new(later.Repeats != nil)
+		}
+	}
+}
+
+// nativeCalls reads an agent's configuration. Harbor's Terminus names a parser for the model's text.
+func nativeCalls(config jsonscan.Value) *bool {
+	if config.Get("extra", "parser").Kind() == jsonscan.String {
+		return new(false)
+	}
+	return config.Get("llm", "native_tool_calling").Bool()
+}
+
+// definitions returns the tools of an ATIF agent, if each has its parameter schema.
+func definitions(config jsonscan.Value) (list json.RawMessage) {
+	tools := config.Get("tool_definitions")
+	for _, tool := range tools.Elements() {
+		if !tool.Get("function", "parameters").Known() {
+			return nil
+		}
+		list = tools.Raw()
+	}
+	return list
+}

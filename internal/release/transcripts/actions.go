@@ -1,0 +1,100 @@
+package transcripts
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Visitor receives a run's actions. The run has [RunColumns], repeated_actions, actions_before_edit and copied_records.
+type Visitor func(run *schema.Run, actions []schema.Action)
+
+// Actions passes each run that has a whole log to visit, one at a time and in no fixed order. It reads
+// the actions table, or derives the actions with that many workers, and then leaves Failed out.
+func Actions(ctx context.Context, r *release.Release, jobs int, visit Visitor) error {
+	tasks := map[string][]*schema.Run{}
+	columns := append(slices.Clone(RunColumns), "repeated_actions", "actions_before_edit", "copied_records")
+	for run, err := range release.Rows[schema.Run](ctx, r, parquet.Query{Columns: columns}) {
+		if err != nil {
+			return err
+		}
+		tasks[run.InstanceID] = append(tasks[run.InstanceID], run)
+	}
+	queue := make(chan []*schema.Run, len(tasks))
+	for _, task := range slices.Sorted(maps.Keys(tasks)) {
+		slices.SortStableFunc(tasks[task], func(a, b *schema.Run) int { return strings.Compare(a.RunID, b.RunID) })
+		queue <- tasks[task]
+	}
+	close(queue)
+
+	if !r.Download && len(r.Shards(schema.Action{}.Table().Name)) > 0 {
+		return readActions(ctx, r, queue, visit)
+	}
+	var visiting sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	for range max(jobs, 1) {
+		group.Go(func() error {
+			return deriveActions(ctx, r, queue, func(run *schema.Run, actions []schema.Action) {
+				visiting.Lock()
+				defer visiting.Unlock()
+				visit(run, actions)
+			})
+		})
+	}
+	return group.Wait()
+}
+
+func readActions(ctx context.Context, r *release.Release, tasks <-chan []*schema.Run, visit Visitor) error {
+	cursor := release.NewCursor[schema.Action](r)
+	defer cursor.Close()
+	for runs := range tasks {
+		for _, run := range runs {
+			var actions []schema.Action
+			for action, err := range cursor.Run(ctx, run.RunID) {
+				if err != nil {
+					return err
+				}
+				actions = append(actions, *action)
+			}
+			if isPositive(run.AgentEvents) || isPositive(run.TrajectoryEvents) {
+				visit(run, actions)
+			}
+		}
+	}
+	return nil
+}
+
+func isPositive(count *int64) bool { return count != nil && *count > 0 }
+
+func deriveActions(ctx context.Context, r *release.Release, tasks <-chan []*schema.Run, visit Visitor) error {
+	reader := NewReader(r)
+	defer reader.Close()
+	for runs := range tasks {
+		for _, run := range runs {
+			derived, err := reader.Of(ctx, run, transcript.Calls)
+			if err != nil {
+				return err
+			}
+			if derived == nil {
+				continue
+			}
+			actions := make([]schema.Action, len(derived.Actions))
+			for i, action := range derived.Actions {
+				actions[i] = action.Action
+				actions[i].Failed = nil
+			}
+			derived.Fill(run)
+			visit(run, actions)
+		}
+	}
+	return nil
+}
