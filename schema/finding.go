@@ -70,6 +70,8 @@ const (
 	RedactionLost    Code = "redaction_lost"
 	EditReplaced     Code = "edit_replaced"
 	RowImplausible   Code = "row_implausible"
+	VerdictUncertain Code = "verdict_uncertain"
+	LogUnsupported   Code = "log_unsupported"
 )
 
 // Codes of review items.

@@ -6,3 +6,6 @@ const (
 	HistoryUnchecked   Code = "history_unchecked"
 	VisibilityMismatch Code = "visibility_mismatch"
 )
+
+// RepoIDMismatch is the code of publishing's warning that the card loads another repository.
+const RepoIDMismatch Code = "repo_id_mismatch"
