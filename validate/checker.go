@@ -25,6 +25,12 @@ type checker struct {
 	release  *release.Release
 	manifest *schema.Manifest
 
+	// fromPublished is set if some rows come from the published dataset, which
+	// lacks many columns and filled the others by rules of its own.
+	fromPublished bool
+
+	// listed holds the manifest's files by path.
+	listed map[string]schema.File
 	// intact holds the files that are on disk as the manifest describes them.
 	// No other file is parsed.
 	intact map[string]bool
@@ -36,6 +42,7 @@ type checker struct {
 	budget budget
 	// counts holds the card's figures that come from the rows of the runs table.
 	counts card.Counts
+	facts  card.Facts
 	// foreign is set if the release has tables or columns of a later version.
 	foreign atomic.Bool
 
@@ -49,12 +56,21 @@ func newChecker(opts Options, cfg *config.Config) *checker {
 	opts.Jobs = jobs.Resolve(opts.Jobs)
 	return &checker{
 		opts: opts, config: cfg,
-		intact: map[string]bool{}, tables: map[string]*tableState{}, markers: map[string]int64{},
+		listed: map[string]schema.File{}, intact: map[string]bool{}, tables: map[string]*tableState{}, markers: map[string]int64{},
 	}
 }
 
 func (c *checker) fail(finding schema.Finding) { c.list.Error(clipped(finding)) }
 func (c *checker) warn(finding schema.Finding) { c.list.Warn(clipped(finding)) }
+
+// holdBack reports what a reader should know, and what must not be published.
+func (c *checker) holdBack(finding schema.Finding) {
+	if c.opts.Publishing {
+		c.fail(finding)
+	} else {
+		c.warn(finding)
+	}
+}
 
 // skip notes something that the verdict does not cover.
 func (c *checker) skip(what string) {
@@ -91,6 +107,9 @@ func (c *checker) finish() *Result {
 	}
 	for i := range result.Models {
 		quoted = append(quoted, &result.Models[i].Model)
+	}
+	for i := range result.NotChecked {
+		quoted = append(quoted, &result.NotChecked[i])
 	}
 	redactor := redact.New(redact.Options{})
 	for _, text := range quoted {

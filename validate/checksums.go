@@ -18,7 +18,7 @@ var checksumLine = regexp.MustCompile(`^([0-9a-fA-F]{64}) [ *](?:\./)?(.+)$`)
 // checkChecksumsFile checks that SHA256SUMS covers the manifest and its files,
 // and nothing else. It compares the two lists, since the files have been
 // compared with the manifest, so no path in SHA256SUMS is ever opened.
-func (c *checker) checkChecksumsFile(listed map[string]schema.File) {
+func (c *checker) checkChecksumsFile() {
 	content, err := c.release.ReadFile(release.ChecksumsName)
 	if err != nil {
 		c.failToRead(release.ChecksumsName, err)
@@ -31,7 +31,7 @@ func (c *checker) checkChecksumsFile(listed map[string]schema.File) {
 	}
 	manifestSum := sha256.Sum256(manifest)
 	want := map[string]string{release.ManifestName: hex.EncodeToString(manifestSum[:])}
-	for path, file := range listed {
+	for path, file := range c.listed {
 		want[path] = file.SHA256
 	}
 
@@ -62,7 +62,7 @@ func (c *checker) checkChecksumsFile(listed map[string]schema.File) {
 func (c *checker) compareChecksum(path, got, want string) {
 	finding := schema.Finding{Code: schema.ChecksumMismatch, Path: path, Hint: hintEdited}
 	switch {
-	case got == want, fs.ValidPath(path) && release.IsDotName(path):
+	case got == want, fs.ValidPath(path) && isAnotherTools(path):
 		return
 	case want == "":
 		finding.Code, finding.Message = schema.FileMissing, "SHA256SUMS lists this file, but the manifest does not"

@@ -115,7 +115,8 @@ func (s *studyChecker) checkGrid() {
 			continue
 		}
 		pairing.FirstAttempts[place.View]++
-		checkpoint := runid.ID{Task: place.Task, Predecessor: place.Predecessor, Successor: place.Successor, Kind: place.Kind}
+		checkpoint := place
+		checkpoint.View, checkpoint.Attempt = "", ""
 		if firstAttempts[checkpoint] = append(firstAttempts[checkpoint], place.View); len(firstAttempts[checkpoint]) == 1 {
 			pairing.Checkpoints++
 		}

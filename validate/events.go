@@ -42,6 +42,7 @@ type tally struct {
 	crc             cells.Chain
 	hash            rowHash // for the comparison with run folders
 	digest          agentlog.Digest
+	echoes          echoes
 	rightModels     int64
 	wrongModel      bool
 	// faulty is set once a finding explains why the rows may not add up.
@@ -145,19 +146,14 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 	format := l.claim(r).format
 	var want schema.Event
 	format.Describe(record, &want)
-	for _, c := range []struct {
-		column    string
-		got, want *string
-	}{
-		{"event_type", row.EventType, want.EventType}, {"source", row.Source, want.Source},
-		{"tool_name", row.ToolName, want.ToolName}, {"timestamp", row.Timestamp, want.Timestamp},
-	} {
-		if !same(c.got, c.want) {
-			scan.reject(schema.EventOrder, c.column, hintEdited, "the row says %s, but its event_json says %s: the record is not the one that belongs here", show(c.got), show(c.want))
-			break
-		}
+	if r.early && row.Step == nil {
+		want.Step = nil
 	}
+	checkDescription(scan, row, &want)
 	format.Digest(record, &t.digest)
+	if r.format == schema.LogHandoff {
+		l.noteEchoes(record, &want, row.EventIndex, r, &t.echoes)
+	}
 
 	label := r.place.Agent()
 	switch id := format.Model(record); {
@@ -171,6 +167,21 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 		message, hint := l.wrongModel(label, id)
 		scan.reject(schema.ModelMismatch, "event_json", hint, "this full_state event %s", message)
 	}
+}
+
+// checkDescription checks the columns of a row that repeat fields of its record.
+func checkDescription(scan *scanner, row, want *schema.Event) {
+	_ = describes(scan, "event_type", row.EventType, want.EventType) && describes(scan, "source", row.Source, want.Source) &&
+		describes(scan, "tool_name", row.ToolName, want.ToolName) && describes(scan, "timestamp", row.Timestamp, want.Timestamp) &&
+		describes(scan, "step", row.Step, want.Step)
+}
+
+func describes[T comparable](scan *scanner, column string, got, want *T) bool {
+	if same(got, want) || !scan.tables[scan.table].has(column) {
+		return true
+	}
+	scan.reject(schema.EventOrder, column, hintEdited, "the row says %s, but its event_json says %s: the record is not the one that belongs here", show(got), show(want))
+	return false
 }
 
 // merge hands a pass's tallies to their runs.
@@ -229,33 +240,7 @@ func (l *eventLog) checkTally(r *run) {
 		finding.Code = schema.EventOrder
 		finding.Message = fmt.Sprintf("the run's records do not give its %s: one was changed, replaced or moved", l.crcColumn)
 		l.fail(finding)
-	case l.table == eventRecords.table:
-		l.checkDigest(r, found.digest)
-	}
-}
-
-// checkDigest checks the columns of a run that are drawn from its events.
-// Where the events say nothing, the saved state or the run error has filled them.
-func (l *eventLog) checkDigest(r *run, digest agentlog.Digest) {
-	reject := func(code schema.Code, column string, got, want any) {
-		l.fail(schema.Finding{
-			Code: code, RunID: r.id, Table: nameOf[schema.Run](), Column: column, Hint: hintEdited,
-			Message: fmt.Sprintf("the row says %s, but the run's events give %s", show(got), show(want)),
-		})
-	}
-	if orZero(r.toolCalls) != digest.ToolCalls {
-		reject(schema.RowCountMismatch, "tool_calls", r.toolCalls, digest.ToolCalls)
-	}
-	if digest.Status != nil && !same(r.status, digest.Status) {
-		reject(schema.OutcomeInconsistent, "execution_status", r.status, digest.Status)
-	}
-	if digest.ErrorCode != nil && !same(r.errorCode, digest.ErrorCode) {
-		reject(schema.OutcomeInconsistent, "error_code", r.errorCode, digest.ErrorCode)
-	}
-	if !r.savedUsage && !same(r.lastUsage.Prompt, digest.Usage.Prompt) {
-		reject(schema.RowCountMismatch, "last_prompt_tokens", r.lastUsage.Prompt, digest.Usage.Prompt)
-	}
-	if !r.savedUsage && !same(r.lastUsage.Completion, digest.Usage.Completion) {
-		reject(schema.RowCountMismatch, "last_completion_tokens", r.lastUsage.Completion, digest.Usage.Completion)
+	default:
+		l.checkAgainstRecords(r, &found)
 	}
 }

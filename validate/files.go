@@ -7,58 +7,48 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
-	"github.com/handoff-dataset/handoff-dataset/internal/assemble/schemadoc"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/clutter"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
-	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
-
-// requiredFiles returns the files other than shards that every release of a kind has.
-func requiredFiles(kind schema.Kind) []string {
-	files := []string{release.CardName, schemadoc.Name, notices.LicenseName, notices.ThirdPartyName}
-	if kind == schema.KindTrajectories {
-		files = append(files, notices.OpenHandsName, notices.SWEBenchName, sourcelicenses.IndexName)
-	}
-	return files
-}
 
 // checkFiles compares the folder, the manifest and SHA256SUMS with each other, and fills c.intact.
 func (c *checker) checkFiles(ctx context.Context) {
-	listed := map[string]schema.File{}
 	for _, file := range c.manifest.Files {
-		listed[file.Path] = file
+		c.listed[file.Path] = file
 	}
-	for _, path := range requiredFiles(c.manifest.Kind) {
-		if _, ok := listed[path]; !ok {
-			c.fail(schema.Finding{Code: schema.FileMissing, Path: path, Message: "every release has this file, but the manifest does not list it", Hint: hintEdited})
-		}
-	}
-
 	for path := range c.elsewhere {
-		c.checkListed(path, listed)
+		c.checkListed(path)
 	}
-	c.walk(ctx, listed)
+	c.walk(ctx)
 
-	intact := make([]bool, len(c.manifest.Files))
-	c.parallel(ctx, len(intact), func(i int) {
+	faults := make([]*schema.Finding, len(c.manifest.Files))
+	c.parallel(ctx, len(faults), func(i int) {
 		want := c.manifest.Files[i]
 		if got, ok := c.elsewhere[want.Path]; ok {
-			c.compareFile(schema.File{Bytes: got.Size, SHA256: got.SHA256}, want)
+			faults[i] = compareFile(schema.File{Bytes: got.Size, SHA256: got.SHA256}, want)
 		} else {
-			intact[i] = c.checkFile(ctx, want)
+			faults[i] = c.checkFile(ctx, want)
 		}
 	})
+	dataIsIntact := true
 	for i, file := range c.manifest.Files {
-		c.intact[file.Path] = intact[i]
+		_, away := c.elsewhere[file.Path]
+		c.intact[file.Path] = faults[i] == nil && !away
+		dataIsIntact = dataIsIntact && (faults[i] == nil || !isData(file.Path))
 	}
-	c.checkChecksumsFile(listed)
+	for i, fault := range faults {
+		if fault != nil {
+			c.fail(c.explainEdit(*fault, c.manifest.Files[i], dataIsIntact))
+		}
+	}
+	c.checkChecksumsFile()
 }
 
 // walk looks for files that the manifest does not list.
-func (c *checker) walk(ctx context.Context, listed map[string]schema.File) {
+func (c *checker) walk(ctx context.Context) {
 	for path, err := range c.release.Walk() {
 		switch {
 		case ctx.Err() != nil:
@@ -66,33 +56,32 @@ func (c *checker) walk(ctx context.Context, listed map[string]schema.File) {
 		case err != nil:
 			c.failToRead(path, err)
 		default:
-			c.checkListed(path, listed)
+			c.checkListed(path)
 		}
 	}
 }
 
-func (c *checker) checkListed(path string, listed map[string]schema.File) {
-	if _, ok := listed[path]; !ok && !release.IsDotName(path) && path != release.ManifestName && path != release.ChecksumsName {
+// isAnotherTools reports whether a path is that of a file that git or a file manager puts into any folder.
+func isAnotherTools(path string) bool { return release.IsDotName(path) || clutter.Is(path) }
+
+func (c *checker) checkListed(path string) {
+	if _, ok := c.listed[path]; !ok && !isAnotherTools(path) && path != release.ManifestName && path != release.ChecksumsName {
 		c.fail(schema.Finding{Code: schema.FileUnlisted, Path: path, Message: "the manifest does not list this file", Hint: "move it out of the release"})
 	}
 }
 
-// checkFile reports whether a file on disk is the one that the manifest describes.
-func (c *checker) checkFile(ctx context.Context, want schema.File) bool {
+// checkFile returns how a file on disk differs from the one that the manifest describes, or nil.
+func (c *checker) checkFile(ctx context.Context, want schema.File) *schema.Finding {
 	got, isPointer, err := c.describeFile(ctx, want)
 	switch {
 	case err != nil:
-		c.failToRead(want.Path, err)
-		return false
+		return new(unreadable(want.Path, err))
+	case isPointer && got == want:
+		return &schema.Finding{Code: schema.FileUnreadable, Path: want.Path, Message: parquet.ErrLFSPointer.Error()}
 	case isPointer:
-		code := schema.ChecksumMismatch
-		if got == want {
-			code = schema.FileUnreadable
-		}
-		c.fail(schema.Finding{Code: code, Path: want.Path, Message: parquet.ErrLFSPointer.Error()})
-		return false
+		return &schema.Finding{Code: schema.ChecksumMismatch, Path: want.Path, Message: parquet.ErrLFSPointer.Error()}
 	}
-	return c.compareFile(got, want)
+	return compareFile(got, want)
 }
 
 // describeFile measures a file, and hashes it if its size is the wanted one.
@@ -120,26 +109,26 @@ func (c *checker) describeFile(ctx context.Context, want schema.File) (got schem
 	return got, isPointer, err
 }
 
-func (c *checker) compareFile(got, want schema.File) bool {
-	finding := schema.Finding{Code: schema.ChecksumMismatch, Path: want.Path, Hint: hintDamaged}
+func compareFile(got, want schema.File) *schema.Finding {
+	finding := &schema.Finding{Code: schema.ChecksumMismatch, Path: want.Path, Hint: hintDamaged}
 	switch {
 	case got.Bytes != want.Bytes:
 		finding.Message = fmt.Sprintf("the file has %s, but the manifest says %s", display.Count(got.Bytes, "byte"), display.Number(want.Bytes))
 	case got.SHA256 != want.SHA256:
 		finding.Message = "the file's SHA-256 is not the one in the manifest"
 	default:
-		return true
+		return nil
 	}
-	c.fail(finding)
-	return false
+	return finding
 }
 
-func (c *checker) failToRead(path string, err error) {
+func (c *checker) failToRead(path string, err error) { c.fail(unreadable(path, err)) }
+
+func unreadable(path string, err error) schema.Finding {
 	if errors.Is(err, fs.ErrNotExist) {
-		c.fail(schema.Finding{Code: schema.FileMissing, Path: path, Message: "the release lacks this file", Hint: hintDamaged})
-		return
+		return schema.Finding{Code: schema.FileMissing, Path: path, Message: "the release lacks this file", Hint: hintDamaged}
 	}
-	c.fail(schema.Finding{Code: schema.FileUnreadable, Path: path, Message: "cannot be read: " + cause(err, path), Hint: hintDamaged})
+	return schema.Finding{Code: schema.FileUnreadable, Path: path, Message: "cannot be read: " + cause(err, path), Hint: hintDamaged}
 }
 
 // cause words an error without the path that its finding already gives.

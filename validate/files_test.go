@@ -100,11 +100,11 @@ func TestDamagedFiles(t *testing.T) {
 		{name: "checksums name another file", apply: edit("SHA256SUMS", replace("\n", "\n"+zeros+"  ../outside\n")), want: missing, words: words("../outside")},
 
 		{name: "file added", apply: write("notes.txt", "x"), want: unlisted, words: words("notes.txt")},
-		{name: "nested dot file added", apply: write("data/.DS_Store", "x"), want: unlisted, words: words("data/.DS_Store")},
+		{name: "nested dot file added", apply: write("data/.env", "x"), want: unlisted, words: words("data/.env")},
 		{name: "checksums lack a file", apply: edit("SHA256SUMS", licenseSum("")), want: unlisted, words: words("LICENSE", "SHA256SUMS")},
 
 		{name: "byte changed", apply: edit(runsShard, replace("PAR1", "PAR2")), want: mismatch, words: words(runsShard, "SHA-256")},
-		{name: "file grown", apply: edit("README.md", replace("\n", "\r\n")), want: mismatch, words: words("README.md", "bytes")},
+		{name: "file grown", apply: edit(runsShard, replace("PAR1", "PAR1 ")), want: mismatch, words: words(runsShard, "bytes")},
 		{name: "manifest changed", apply: edit("manifest.json", replace("\n", " \n")), want: mismatch, words: words("manifest.json")},
 		{name: "checksum changed", apply: edit("SHA256SUMS", licenseSum(zeros+"  LICENSE\n")), want: mismatch, words: words("LICENSE")},
 		{name: "LFS pointer", apply: write(runsShard, lfsPointer), want: mismatch, words: words("git lfs pull")},
@@ -132,9 +132,11 @@ func TestDamagedFiles(t *testing.T) {
 
 func TestWhatOtherToolsAddIsIgnored(t *testing.T) {
 	dir := goodRelease(t)
-	for _, path := range []string{".gitattributes", ".git/HEAD", ".cache/huggingface/download/README.md.metadata"} {
+	for _, path := range []string{".gitattributes", ".git/HEAD", ".cache/huggingface/download/README.md.metadata",
+		"data/.DS_Store", "data/runs/._data-00000.parquet", "desktop.ini", "source_licenses/Thumbs.db"} {
 		testenv.WriteFile(t, filepath.Join(dir, path), "x")
 	}
+	editRaw(t, filepath.Join(dir, "SHA256SUMS"), replace("", strings.Repeat("0", 64)+"  data/.DS_Store\n"))
 	// sha256sum --binary on Windows, over the output of find.
 	editRaw(t, filepath.Join(dir, "SHA256SUMS"), strings.NewReplacer("  ", " *./", "\n", "\r\n").Replace)
 	wantErrors(t, check(t, dir, validate.Options{}))

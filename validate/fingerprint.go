@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -26,6 +27,22 @@ func newFingerprint(row *schema.Run) *fingerprint {
 		f.columns[i] = hashCell(fields.Field(i))
 	}
 	return f
+}
+
+// addHandoff and addCheckpoint take a copy of a row. They leave out the two things that
+// version 0.1.0 wrote otherwise, so that its releases still match their sources.
+func (f *fingerprint) addHandoff(row schema.Handoff, state *tableState) {
+	if !harness.HasGenerator(orZero(row.HandoffView)) {
+		row.GeneratorModel = nil
+	}
+	// The assembler adds this copy of the prompt, which has its own check.
+	row.RenderedPrompt = nil
+	f.handoff.add(&row, state)
+}
+
+func (f *fingerprint) addCheckpoint(row schema.Checkpoint, state *tableState) {
+	row.Diff = new(harness.WholeDiff(orZero(row.Diff)))
+	f.checkpoints.add(&row, state)
 }
 
 // rowHash is a hash of a sequence of rows. The zero value is that of no rows.

@@ -45,9 +45,9 @@ var exportExample = sync.OnceValues(func() (string, error) {
 	return out, exportFrom(filepath.Join(testenv.Root(), "examples"), out)
 })
 
-// exportFrom exports a copy of the examples folder.
+// exportFrom exports a copy of the examples folder, without the tables that would repeat every damage to the others.
 func exportFrom(examples, out string) error {
-	result, err := export.Run(context.Background(), export.Options{Runs: runsOf(examples), Out: out, Config: configOf(examples)})
+	result, err := export.Run(context.Background(), export.Options{Runs: runsOf(examples), Out: out, Config: configOf(examples), Omit: []string{"messages", "actions"}})
 	if err == nil && !result.OK {
 		err = fmt.Errorf("the export failed: %+v", result.Findings)
 	}

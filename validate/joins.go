@@ -1,15 +1,11 @@
 package validate
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
-
-type checkpointKey struct{ initialRunID, id string }
 
 // owner returns the run that the scanner's row belongs to, or nil after reporting that there is none.
 func (s *studyChecker) owner(scan *scanner, column, runID, task string) *run {
@@ -28,7 +24,7 @@ func (s *studyChecker) owner(scan *scanner, column, runID, task string) *run {
 
 // agrees checks a column that repeats one of the runs table.
 func agrees(scan *scanner, column string, got, want *string) {
-	if !same(got, want) {
+	if !same(got, want) && !scan.isUnknown(got == nil || want == nil) {
 		scan.reject(schema.OrphanRow, column, hintEdited, "the row says %s, but its run has %s", show(got), show(want))
 	}
 }
@@ -40,71 +36,8 @@ func checkFollows(scan *scanner, previous, next *run) {
 	}
 }
 
-func (s *studyChecker) readHandoffs(ctx context.Context) {
-	scan, seen := s.newScanner(), make([]bool, len(s.runs))
-	var previous *run
-	for row := range rowsOf[schema.Handoff](ctx, scan, stateOf[schema.Handoff](s.checker).shards) {
-		r := s.owner(scan, "run_id", row.RunID, row.InstanceID)
-		scan.parseAllowed(s.allowed, "handoff_json", row.HandoffJSON)
-		if r == nil {
-			continue
-		}
-		if seen[r.position] {
-			scan.reject(schema.DuplicateRun, "", hintEdited, "the run has more than one row")
-			continue
-		}
-		checkFollows(scan, previous, r)
-		seen[r.position], previous = true, r
-		if s.source != nil {
-			r.fingerprint.handoff.add(row, stateOf[schema.Handoff](s.checker))
-		}
-
-		agrees(scan, "initial_run_id", row.InitialRunID, r.initialRunID)
-		agrees(scan, "checkpoint_id", row.CheckpointID, r.checkpointID)
-		var view *string
-		if r.place.IsTakeover() {
-			view = &r.place.View
-		}
-		agrees(scan, "handoff_view", row.HandoffView, view)
-	}
-}
-
-func (s *studyChecker) readCheckpoints(ctx context.Context) {
-	scan := s.newScanner()
-	var previous *run
-	for row := range rowsOf[schema.Checkpoint](ctx, scan, stateOf[schema.Checkpoint](s.checker).shards) {
-		if r := s.owner(scan, "initial_run_id", row.InitialRunID, row.InstanceID); r != nil {
-			if r.place.IsTakeover() {
-				scan.reject(schema.OrphanRow, "initial_run_id", hintEdited, "the run is a takeover, and only predecessors have checkpoints")
-			}
-			agrees(scan, "predecessor", &row.Predecessor, &r.place.Predecessor)
-			checkFollows(scan, previous, r)
-			previous = r
-			if s.source != nil {
-				r.fingerprint.checkpoints.add(row, stateOf[schema.Checkpoint](s.checker))
-			}
-		}
-		key := checkpointKey{row.InitialRunID, row.CheckpointID}
-		if _, seen := s.checkpoints[key]; seen {
-			scan.reject(schema.DuplicateRun, "checkpoint_id", hintEdited, "the checkpoint %s has more than one row", show(key.id))
-			continue
-		}
-		s.checkpoints[key] = row.CheckpointKind
-		s.budget.retain(100, key.initialRunID, key.id, orZero(row.CheckpointKind))
-
-		if validation, ok := scan.parseAllowed(s.allowed, "validation_json", row.ValidationJSON); ok {
-			checkVerdict(scan, validation, row.InstanceID, row.Outcome, row.Resolved)
-		}
-		if want := grading.HandoffState(row); !same(row.HandoffState, want) {
-			scan.reject(schema.OutcomeInconsistent, "handoff_state", hintEdited,
-				"the checkpoint %s says %s, but its verdict and test counts give %s", show(key.id), show(row.HandoffState), show(want))
-		}
-	}
-}
-
 // checkLinks checks that each takeover's predecessor and checkpoint are in the release.
 func (s *studyChecker) checkLinks() {
-	accepted := newExceptions(s.manifest.Accepted)
 	for _, r := range s.runs {
 		if !r.place.IsTakeover() {
 			continue
@@ -119,8 +52,8 @@ func (s *studyChecker) checkLinks() {
 		if finding.Code, finding.Message = s.brokenLink(r); finding.Code == "" {
 			continue
 		}
-		if reason, ok := accepted.covering(r.id); ok {
-			finding.Hint = "the author accepted this: " + reason
+		if reason, ok := s.accepted.covering(r.id); ok {
+			finding.Hint = hintAccepted + reason
 			s.warn(finding)
 		} else {
 			s.fail(finding)
@@ -131,7 +64,7 @@ func (s *studyChecker) checkLinks() {
 // brokenLink says what a takeover cannot be joined to, if anything.
 func (s *studyChecker) brokenLink(r *run) (schema.Code, string) {
 	initial := *r.initialRunID
-	kind, found := s.checkpoints[checkpointKey{initial, orZero(r.checkpointID)}]
+	frozen, found := s.checkpoints[checkpointKey{initial, orZero(r.checkpointID)}]
 	switch {
 	case s.runByID[initial] == nil && stateOf[schema.Run](s.checker).complete():
 		return schema.PredecessorMissing, fmt.Sprintf("its predecessor %s is not in the release", show(initial))
@@ -139,8 +72,8 @@ func (s *studyChecker) brokenLink(r *run) (schema.Code, string) {
 		return schema.CheckpointMissing, "its metadata names no checkpoint"
 	case !found && stateOf[schema.Checkpoint](s.checker).complete():
 		return schema.CheckpointMissing, fmt.Sprintf("its predecessor %s has no checkpoint %s", show(initial), show(r.checkpointID))
-	case kind != nil && *kind != r.place.Kind:
-		return schema.CheckpointMissing, fmt.Sprintf("its checkpoint %s is of the kind %s, not %s", show(r.checkpointID), show(kind), show(r.place.Kind))
+	case found && frozen.kind != nil && *frozen.kind != r.place.Kind:
+		return schema.CheckpointMissing, fmt.Sprintf("its checkpoint %s is of the kind %s, not %s", show(r.checkpointID), show(frozen.kind), show(r.place.Kind))
 	}
 	return "", ""
 }

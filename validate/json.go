@@ -16,13 +16,18 @@ const (
 )
 
 // parse checks that a cell is null or strict JSON. The value is absent for
-// null, and lasts until the next call.
+// null, and lasts until the next call for that column.
 func (s *scanner) parse(column string, cell []byte) (value jsonscan.Value, ok bool) {
 	if cell == nil {
 		return value, true
 	}
-	value, err := s.parser.Parse(cell)
-	switch repairs := s.parser.Repairs(); {
+	parser := s.parsers[column]
+	if parser == nil {
+		parser = &jsonscan.Parser{}
+		s.parsers[column] = parser
+	}
+	value, err := parser.Parse(cell)
+	switch repairs := parser.Repairs(); {
 	case err != nil:
 		s.reject(schema.JSONInvalid, column, hintEdited, "the cell is not JSON: %v", err)
 	case repairs&jsonscan.NonFinite != 0:
@@ -35,23 +40,23 @@ func (s *scanner) parse(column string, cell []byte) (value jsonscan.Value, ok bo
 	return jsonscan.Value{}, false
 }
 
-// parseAllowed is parse for a column that has an allowlist.
+// parseAllowed is parse for a column that has an allowlist. Whatever it reports counts among the scanner's faults.
 //
 // An allowlist speaks only of names and types, and a study's cells come in few
 // shapes, so a shape that has passed once is not checked again.
-func (s *scanner) parseAllowed(allowed *allowlist.List, column string, cell []byte) (jsonscan.Value, bool) {
+func (s *scanner) parseAllowed(allowed *allowlist.List, column string, cell []byte) jsonscan.Value {
 	value, ok := s.parse(column, cell)
 	if !ok || cell == nil {
-		return value, ok
+		return value
 	}
 	s.shape = appendShape(append(s.shape[:0], column...), value)
 	if s.allowedShapes[string(s.shape)] {
-		return value, true
+		return value
 	}
 	if s.checkAllowed(allowed, column, cell, value) && len(s.allowedShapes) < maxShapes && len(s.shape) <= maxShapeBytes {
 		s.allowedShapes[string(s.shape)] = true
 	}
-	return value, true
+	return value
 }
 
 // appendShape appends a value's keys, nesting and types, without its scalars.
@@ -68,12 +73,13 @@ func appendShape(dst []byte, value jsonscan.Value) []byte {
 
 func (s *scanner) checkAllowed(allowed *allowlist.List, column string, cell []byte, value jsonscan.Value) bool {
 	var paths []string
+	list := allowlist.Name(schema.Table{Name: s.table}, schema.Column{Name: column})
 	if len(cell) <= maxSchemaCell && s.schemaChecked < maxSchemaTotal {
 		s.schemaChecked += len(cell)
-		paths, _ = allowed.Check(column, cell) // It fails only on what parse has refused.
+		paths, _ = allowed.Check(list, cell) // It fails only on what parse has refused.
 	}
 	// A schema sees only the last of repeated keys. The exporter's filter sees them all.
-	if len(paths) == 0 && len(allowed.Filter(column, value, func(string) {})) != len(value.AppendCompact(nil)) {
+	if len(paths) == 0 && len(allowed.Filter(list, value, func(string) {})) != len(value.AppendCompact(nil)) {
 		paths = []string{""}
 	}
 	finding := schema.Finding{

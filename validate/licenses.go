@@ -2,41 +2,96 @@ package validate
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
 
-// checkLicenses checks that each task has a licence text, and that the release
-// holds every text that its index names, such as an Apache NOTICE.
-func (c *checker) checkLicenses() {
-	index, ok := c.readIntact(sourcelicenses.IndexName)
-	if !ok {
-		return
+// checkLicenses checks that each task with runs has a licence text, that the release holds
+// every text that its index names, such as an Apache NOTICE, and that the runs name those licences.
+func (s *studyChecker) checkLicenses() {
+	if benchmark := s.manifest.Benchmark; benchmark == nil || benchmark.Name == schema.SWEBench {
+		s.requireMIT(notices.SWEBenchName, "a release of SWE-bench's tasks")
 	}
-	missing, err := sourcelicenses.Missing(index, c.manifest)
-	var entries []sourcelicenses.Entry
+	if slices.ContainsFunc(s.runs, func(r *run) bool { return r.format == schema.LogHandoff || r.format == schema.LogOpenHands }) {
+		s.requireMIT(notices.OpenHandsName, "a release with OpenHands events")
+	}
+	quoting := *s.manifest
+	if stateOf[schema.Run](s.checker).complete() {
+		tasks := map[string]bool{}
+		for _, r := range s.runs {
+			tasks[r.place.Task] = true
+		}
+		quoting.Tasks = slices.Sorted(maps.Keys(tasks))
+		s.facts.Runs, s.facts.Tasks = len(s.runs), len(tasks)
+	}
+	s.checkRunLicenses(s.checkLicenseIndex(&quoting))
+}
+
+// checkLicenseIndex returns the entries of the index, or none if it cannot be read.
+func (c *checker) checkLicenseIndex(quoting *schema.Manifest) (entries []sourcelicenses.Entry) {
+	index, ok := c.readRequired(sourcelicenses.IndexName, "every release of runs")
+	if !ok {
+		return nil
+	}
+	missing, err := sourcelicenses.Missing(index, quoting)
 	if err == nil {
 		err = json.Unmarshal(index, &entries)
 	}
 	if err != nil {
 		c.failToRead(sourcelicenses.IndexName, err)
-		return
+		return nil
 	}
 	for _, finding := range missing {
-		c.warn(finding)
-	}
-
-	sums := map[string]string{}
-	for _, file := range c.manifest.Files {
-		sums[file.Path] = file.SHA256
+		c.holdBack(finding)
 	}
 	for _, entry := range entries {
-		if entry.Path != "" && sums[entry.Path] != entry.SHA256 {
-			c.warn(schema.Finding{
-				Code: schema.LicenseMissing, Path: entry.Path, Hint: hintEdited,
-				Message: sourcelicenses.IndexName + " names this text, but the release lacks it or holds another",
+		finding := schema.Finding{Code: schema.LicenseMissing, Path: entry.Path, Hint: hintEdited}
+		switch file := c.listed[entry.Path]; {
+		case entry.Path == "":
+			continue
+		case file.SHA256 != entry.SHA256:
+			finding.Message = sourcelicenses.IndexName + " names this text, but the release lacks it or holds another"
+		case file.Bytes == 0:
+			finding.Message = "the licence text is empty"
+		default:
+			continue
+		}
+		c.holdBack(finding)
+	}
+	return entries
+}
+
+// checkRunLicenses holds each run's source_license to the index, or else to the first run of its repository.
+func (s *studyChecker) checkRunLicenses(entries []sourcelicenses.Entry) {
+	indexed := map[string]string{}
+	for _, entry := range entries {
+		if other := indexed[entry.Repo]; other != "" && entry.SPDX != "" && entry.SPDX != other && !redacted(entry.Repo) {
+			s.fail(schema.Finding{
+				Code: schema.RowInconsistent, Path: sourcelicenses.IndexName, Hint: hintEdited,
+				Message: "the index puts " + show(entry.Repo) + " under both " + show(other) + " and " + show(entry.SPDX),
 			})
+		} else if entry.SPDX != "" {
+			indexed[entry.Repo] = entry.SPDX
+		}
+	}
+	s.facts.Licenses = map[string]string{}
+	for _, r := range s.runs {
+		// A licence's id is redacted in the rows, but not in the documents.
+		if r.repo == nil || redacted(*r.repo) || redacted(r.place.Task) || redacted(orZero(r.license)) {
+			continue
+		}
+		want, where := indexed[*r.repo], sourcelicenses.IndexName
+		if want == "" {
+			want, where = s.facts.Licenses[*r.repo], "another run"
+		}
+		if want != "" && !same(r.license, &want) {
+			s.contradictRun(r, nameOf[schema.Run](), "source_license", "the row says %s, but %s puts %s under %s", show(r.license), where, show(r.repo), show(want))
+		} else if named, _ := sourcelicenses.Repo(r.place.Task); r.license != nil && named == *r.repo {
+			s.facts.Licenses[*r.repo] = *r.license
 		}
 	}
 }

@@ -23,6 +23,8 @@ const (
 	// These bound the manifest's additions to the allowlists. The time to
 	// compile a JSON Schema grows much faster than its size and depth.
 	maxAllowedNames, maxAllowedDepth, maxAllowedBytes = 500, 10, 20_000
+	// maxUnknownColumns bounds the names that are kept of one table's unknown columns.
+	maxUnknownColumns = 200
 	// maxQuoted bounds each text of a finding.
 	maxQuoted = 1000
 )

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -10,8 +9,8 @@ import (
 )
 
 // checkVerdict checks the outcome and resolved columns of a run or a checkpoint.
-func checkVerdict(scan *scanner, validation jsonscan.Value, task string, outcome schema.Outcome, resolved *bool) {
-	switch want := grading.Outcome(validation, task, scan.manifest.Benchmark); {
+func checkVerdict(scan *scanner, want, outcome schema.Outcome, resolved *bool) {
+	switch {
 	case outcome != want:
 		scan.reject(schema.OutcomeInconsistent, "outcome", hintEdited, "the row says %s, but its validation_json gives %s", show(outcome), show(want))
 	case !same(resolved, want.Verdict()):
@@ -19,41 +18,51 @@ func checkVerdict(scan *scanner, validation jsonscan.Value, task string, outcome
 	}
 }
 
-func checkRunOutcome(scan *scanner, row *schema.Run, validation jsonscan.Value) {
-	checkVerdict(scan, validation, row.InstanceID, row.Outcome, row.Resolved)
-	if present := validation.Kind() != jsonscan.Absent; row.HasValidation != present {
-		scan.reject(schema.OutcomeInconsistent, "has_validation", hintEdited, "the row says %t, but its validation_json makes it %t", row.HasValidation, present)
-	}
-	if passed := validation.Get("passed").Bool(); !same(row.ValidationPassed, passed) {
-		scan.reject(schema.OutcomeInconsistent, "validation_passed", hintEdited, "the row says %s, but its validation_json says %s", show(row.ValidationPassed), show(passed))
-	}
-}
-
-// checkSummary warns if the harness's summary was written before the run's
-// files last changed. A figure that either side lacks is no disagreement.
-func checkSummary(scan *scanner, row *schema.Run, summary jsonscan.Value) {
-	var stale []string
-	compare := func(field string, cell *int64) {
-		if recorded := summary.Get(field).Int(); recorded != nil && cell != nil && *recorded != *cell {
-			stale = append(stale, fmt.Sprintf("%s is %s, not %s", field, show(recorded), show(cell)))
+// checkReport warns of a validation file that gives a task two verdicts.
+func checkReport(scan *scanner, validation jsonscan.Value, task string) {
+	var lists []string
+	for _, list := range []string{"resolved_ids", "unresolved_ids", "empty_patch_ids", "error_ids"} {
+		for _, id := range validation.Get(grading.Report, list).Elements() {
+			if id.Is(task) {
+				lists = append(lists, list)
+				break
+			}
 		}
 	}
-	compare("events", row.AgentEvents)
-	compare("prompt_tokens", row.PromptTokens)
-	compare("completion_tokens", row.CompletionTokens)
-	if recorded := summary.Get("official_resolved"); recorded.Kind() != jsonscan.Absent && staleVerdict(recorded.Bool(), row.Outcome) {
-		stale = append(stale, fmt.Sprintf("official_resolved is %s, but the outcome is %s", show(recorded.Bool()), show(row.Outcome)))
-	}
-	if len(stale) > 0 {
-		scan.remark(schema.SummaryStale, "summary_json", "use the columns, which come from the run's own files, or have the harness write summary.json again",
-			"the summary disagrees with the run: %s", strings.Join(stale, "; "))
+	passed := validation.Get("passed").Bool()
+	switch {
+	// The grader also counts a task with an empty patch, or one that it graded twice, among its errors.
+	case len(lists) > 2, len(lists) == 2 && (lists[0] == "resolved_ids" || lists[1] != "error_ids"):
+		scan.doubt("validation_json", "the grader's report has the task in %s; the first counts", strings.Join(lists, " and in "))
+	case len(lists) > 0 && passed != nil && *passed != (lists[0] == "resolved_ids"):
+		scan.doubt("validation_json", "passed is %t, but the grader's report has the task in %s, which counts", *passed, lists[0])
 	}
 }
 
-// staleVerdict allows a summary to say either false or null of a patch that was never tested.
-func staleVerdict(recorded *bool, outcome schema.Outcome) bool {
-	if outcome == schema.Resolved || outcome == schema.Unresolved {
-		return !same(recorded, outcome.Verdict())
+func (c runCells) checkOutcome(scan *scanner) {
+	table := scan.tables[scan.table]
+	want := grading.Outcome(c.validation, c.InstanceID, scan.manifest.Benchmark)
+	if scan.fromPublished && want != c.Outcome {
+		want = grading.Published(c.validation, c.summary, c.InstanceID, c.HasValidation)
 	}
-	return orZero(recorded)
+	// The published dataset may have a verdict in a column of its own, and nowhere else.
+	if scan.isUnknown(want.Verdict() == nil) {
+		want = c.Outcome
+	}
+	checkVerdict(scan, want, c.Outcome, c.Resolved)
+	checkReport(scan, c.validation, c.InstanceID)
+
+	present := c.validation.Kind() != jsonscan.Absent
+	if c.HasValidation != present && table.has("has_validation") && !scan.isUnknown(isEmpty(c.validation)) {
+		scan.reject(schema.OutcomeInconsistent, "has_validation", hintEdited, "the row says %t, but its validation_json makes it %t", c.HasValidation, present)
+	}
+	if passed := c.validation.Get("passed").Bool(); !same(c.ValidationPassed, passed) && !scan.isUnknown(passed == nil || c.ValidationPassed == nil) {
+		scan.reject(schema.OutcomeInconsistent, "validation_passed", hintEdited, "the row says %s, but its validation_json says %s", show(c.ValidationPassed), show(passed))
+	}
+	if table.has("reward") {
+		checkCopy(scan, "reward", c.Reward, grading.Reward(c.validation), "validation_json")
+	}
+	if scored := c.score.Get("validation_passed").Bool(); differ(scored, c.ValidationPassed) {
+		scan.doubt("score_json", "validation_passed is %s there, but %s in the row", show(scored), show(c.ValidationPassed))
+	}
 }

@@ -5,12 +5,11 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 	"unsafe"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
-	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
-	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -22,6 +21,9 @@ type run struct {
 	// position is the run's rank in the table, which the other tables must follow.
 	position int
 	subset   schema.Subset
+	format   schema.LogFormat
+	// early is set if the row has no log_format, and so may follow the rules of version 0.1.0.
+	early bool
 
 	initialRunID, checkpointID *string
 	// model is the column, and configured the id in agent_config_json.
@@ -33,6 +35,14 @@ type run struct {
 	lastUsage          agentlog.Usage
 	// savedUsage is set if lastUsage comes from the saved state, not from an event.
 	savedUsage bool
+
+	repo, license, difficulty, baseCommit *string
+	startedAt                             *time.Time
+	hasRunError                           bool
+	stated                                stated
+	// prompt is that of the run's row in handoffs, and checkpoints holds its rows in that table.
+	prompt      textPrint
+	checkpoints []*checkpoint
 
 	// fingerprint is nil unless the release is compared with run folders.
 	fingerprint *fingerprint
@@ -79,20 +89,24 @@ func (s *studyChecker) keep(row *schema.Run) *run {
 		toolCalls:  row.ToolCalls, status: row.ExecutionStatus, errorCode: row.ErrorCode,
 		lastUsage:  agentlog.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
 		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
+		format:     row.Format(), early: row.LogFormat == nil,
+		repo: row.Repo, license: row.SourceLicense, difficulty: row.Difficulty, baseCommit: row.BaseCommit,
+		startedAt: row.StartedAt, hasRunError: row.HasRunError,
 	}
 	s.runs, s.runByID[r.id] = append(s.runs, r), r
 	if s.source != nil {
 		r.fingerprint = newFingerprint(row)
-		s.budget.retain(8*len(r.fingerprint.columns), orZero(row.Repo), orZero(row.SourceLicense))
+		s.budget.retain(8 * len(r.fingerprint.columns))
 		if row.Repo != nil && row.SourceLicense != nil {
 			s.source.licenses[*row.Repo] = *row.SourceLicense
 		}
 	}
-	const overhead = 400 // pointed-to cells, map entries and the two tallies
+	const overhead = 800 // pointed-to cells, map entries and the two tallies
 	s.budget.retain(int(unsafe.Sizeof(*r))+overhead,
 		r.id, r.place.Task, r.place.Predecessor, r.place.Successor, r.place.Kind, r.place.View, r.place.Attempt, string(r.subset),
 		orZero(r.initialRunID), orZero(r.checkpointID), orZero(r.model), orZero(r.status), orZero(r.errorCode),
-		string(row.Role), string(row.Outcome), orZero(r.events.crc), orZero(r.trajectory.crc))
+		string(row.Role), string(row.Outcome), orZero(r.events.crc), orZero(r.trajectory.crc),
+		string(r.format), orZero(r.repo), orZero(r.license), orZero(r.difficulty), orZero(r.baseCommit))
 	return r
 }
 
@@ -109,10 +123,10 @@ func (s *studyChecker) checkPlace(scan *scanner, row *schema.Run, place runid.ID
 	switch {
 	case place.String() != row.RunID:
 		reject("run_id", "the row's task, agents, checkpoint kind, view and attempt belong to the run %s", show(place.String()))
-	case place.IsTakeover() && !runid.IsAttempt(place.Attempt):
-		reject("attempt", "%s is not one of r01 to r99", show(row.Attempt))
-	case !place.IsTakeover() && cmp.Or(row.Successor, row.InitialRunID, row.CheckpointID, row.CheckpointKind, row.HandoffView, row.Attempt) != nil:
-		reject("run_id", "the run is a predecessor, but has a successor, an initial run, a checkpoint, a view or an attempt")
+	case (place.IsTakeover() || row.Attempt != nil) && !runid.IsNumbered(place.Attempt):
+		reject("attempt", "%s is not one of r01, r02 and so on", show(row.Attempt))
+	case !place.IsTakeover() && cmp.Or(row.Successor, row.InitialRunID, row.CheckpointID, row.CheckpointKind, row.HandoffView) != nil:
+		reject("run_id", "the run is a predecessor, but has a successor, an initial run, a checkpoint or a view")
 	}
 	if row.Role != place.Role() {
 		reject("role", "the row says %s, but the run's id makes it %s", show(row.Role), place.Role())
@@ -120,48 +134,6 @@ func (s *studyChecker) checkPlace(scan *scanner, row *schema.Run, place runid.ID
 	if want := place.Subset(s.manifest.MainPredecessor); row.Subset != want {
 		reject("subset", "the row says %s, but with %s as the main predecessor the run belongs to %s", show(row.Subset), show(s.manifest.MainPredecessor), want)
 	}
-}
-
-// checkCells checks the row's JSON cells, and the columns that are drawn from them.
-func (s *studyChecker) checkCells(scan *scanner, row *schema.Run, r *run) {
-	if metadata, ok := scan.parseAllowed(s.allowed, "metadata_json", row.MetadataJSON); ok {
-		checkMetadata(scan, row, metadata)
-	}
-	if agent, ok := scan.parseAllowed(s.allowed, "agent_config_json", row.AgentConfigJSON); ok {
-		r.configured = openhands.Model(agent)
-		s.budget.retain(0, orZero(r.configured))
-	}
-	if summary, ok := scan.parseAllowed(s.allowed, "summary_json", row.SummaryJSON); ok {
-		checkSummary(scan, row, summary)
-	}
-	if validation, ok := scan.parseAllowed(s.allowed, "validation_json", row.ValidationJSON); ok {
-		checkRunOutcome(scan, row, validation)
-	}
-	scan.parseAllowed(s.allowed, "timings_json", row.TimingsJSON)
-	scan.parseAllowed(s.allowed, "score_json", row.ScoreJSON)
-	scan.parseAllowed(s.allowed, "run_error_json", row.RunErrorJSON)
-
-	if present := row.RunErrorJSON != nil; row.HasRunError != present {
-		scan.reject(schema.OutcomeInconsistent, "has_run_error", hintEdited, "the row says %t, but its run_error_json makes it %t", row.HasRunError, present)
-	}
-	if r.savedUsage && (!same(row.PromptTokens, row.LastPromptTokens) || !same(row.CompletionTokens, row.LastCompletionTokens)) {
-		scan.reject(schema.RowCountMismatch, "last_prompt_tokens", hintEdited, "the last token counts are not those of prompt_tokens and completion_tokens")
-	}
-	if orZero(row.PatchRedacted) {
-		scan.remark(schema.PatchRedacted, "patch", "if what was replaced is harmless, list it under keep in the config's [redact]",
-			"redaction changed the graded patch, so it may no longer apply")
-	}
-}
-
-func checkMetadata(scan *scanner, row *schema.Run, metadata jsonscan.Value) {
-	compare := func(field, column string, cell *string) {
-		if recorded := metadata.Get(field).Text(); recorded != nil && cell != nil && *recorded != *cell {
-			scan.reject(schema.CoverageMismatch, column, hintEdited, "the row says %s, but its metadata_json says %s", show(cell), show(recorded))
-		}
-	}
-	compare("task_id", "instance_id", &row.InstanceID)
-	compare("handoff_view", "handoff_view", row.HandoffView)
-	compare("checkpoint_id", "checkpoint_id", row.CheckpointID)
 }
 
 // checkEventTotals compares the size of each event table with the sum of its

@@ -205,7 +205,7 @@ func TestWarnings(t *testing.T) {
 		apply func(*testing.T, string)
 	}{
 		"no configuration": {schema.ModelUnrecorded, words(takeover), ofTakeover(func(r *schema.Run) { r.Model, r.AgentConfigJSON = nil, nil })},
-		"redacted patch":   {schema.PatchRedacted, words(takeover), ofTakeover(func(r *schema.Run) { r.PatchRedacted = new(true) })},
+		"redacted patch":   {schema.PatchRedacted, words(takeover), ofTakeover(func(r *schema.Run) { r.Patch, r.PatchRedacted = new(*r.Patch+"+<REDACTED_USER>\n"), new(true) })},
 		"stale events":     {schema.SummaryStale, words(takeover, "events is 1,"), summary(`{"events":1}`)},
 		"stale tokens":     {schema.SummaryStale, words(takeover, "prompt_tokens is 1,"), summary(`{"prompt_tokens":1}`)},
 		"stale verdict":    {schema.SummaryStale, words(takeover, "official_resolved is null"), summary(`{"official_resolved":null}`)},

@@ -17,7 +17,8 @@ import (
 // their place, and folds those that repeat within a run into one with a count.
 type scanner struct {
 	*checker
-	parser jsonscan.Parser
+	// parsers has one for each JSON column, so that a row's cells can be compared with each other.
+	parsers map[string]*jsonscan.Parser
 	// allowedShapes holds the shapes of cells that passed their allowlist, and shape is a buffer for one.
 	allowedShapes map[string]bool
 	shape         []byte
@@ -41,7 +42,7 @@ type seriesKey struct {
 }
 
 func (c *checker) newScanner() *scanner {
-	return &scanner{checker: c, allowedShapes: map[string]bool{}, series: map[seriesKey]*schema.Finding{}}
+	return &scanner{checker: c, parsers: map[string]*jsonscan.Parser{}, allowedShapes: map[string]bool{}, series: map[seriesKey]*schema.Finding{}}
 }
 
 // rowsOf yields the rows of shards and counts their markers. A shard that

@@ -127,10 +127,10 @@ func (s *studyChecker) compareRun(ctx context.Context, worker *rows.Worker, fold
 
 	derived := newFingerprint(got.Run)
 	if got.Handoff != nil {
-		derived.handoff.add(got.Handoff, stateOf[schema.Handoff](s.checker))
+		derived.addHandoff(*got.Handoff, stateOf[schema.Handoff](s.checker))
 	}
 	for _, checkpoint := range got.Checkpoints {
-		derived.checkpoints.add(checkpoint, stateOf[schema.Checkpoint](s.checker))
+		derived.addCheckpoint(*checkpoint, stateOf[schema.Checkpoint](s.checker))
 	}
 	if parts := s.differences(r, derived, records); len(parts) > 0 {
 		s.reportDifference(r.id, "changed since the export: its folder now gives other "+strings.Join(parts, "; other "))

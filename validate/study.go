@@ -24,7 +24,9 @@ type studyChecker struct {
 	// runs holds each run once, in the table's order.
 	runs        []*run
 	runByID     map[string]*run
-	checkpoints map[checkpointKey]*string // to the checkpoint's kind
+	checkpoints map[checkpointKey]*checkpoint
+	// accepted holds the runs that the authors kept although something is wrong with them.
+	accepted exceptions
 }
 
 // design is what the release is held to: the user's config, or else its own manifest.
@@ -37,7 +39,8 @@ type design struct {
 }
 
 func (c *checker) checkStudy(ctx context.Context) (err error) {
-	s := &studyChecker{checker: c, runByID: map[string]*run{}, checkpoints: map[checkpointKey]*string{}}
+	s := &studyChecker{checker: c, runByID: map[string]*run{}, checkpoints: map[checkpointKey]*checkpoint{}}
+	s.accepted = newExceptions(c.manifest.Accepted)
 	if err := s.chooseDesign(); err != nil {
 		return err
 	}
@@ -47,7 +50,6 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 		}
 	}
 	s.allowed = allowlist.New(c.addedFields())
-	s.checkLicenses()
 
 	s.readRuns(ctx)
 	s.readCheckpoints(ctx)
@@ -68,13 +70,19 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 
 	s.checkEventTotals()
 	s.checkLinks()
+	s.checkTaskFacts()
+	s.checkLogs()
+	s.checkDuplicates()
+	s.checkReruns(ctx)
+	s.checkLicenses()
 	s.checkModels()
 	s.checkCoverage()
+	s.checkClaims()
 	if len(c.manifest.Excluded) > 0 {
 		c.skip("the counts of folders that were left out: a release does not hold them")
 	}
 	if s.source == nil {
-		c.skip("the rows against the run folders: --source compares them")
+		c.skip("the rows against their source: --source compares them")
 		return nil
 	}
 	return s.checkSource(ctx)

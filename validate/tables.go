@@ -19,6 +19,8 @@ type tableState struct {
 	shards []string
 	// stored is the table with the columns that the release has: an optional one counts if the shards hold it.
 	stored schema.Table
+	// unknown names the shards' other columns.
+	unknown []string
 	// partial is set if rows are out of reach. The table's totals then mean
 	// nothing, and neither does the absence of a key from it.
 	partial atomic.Bool
@@ -32,6 +34,16 @@ func (t *tableState) complete() bool { return t.read.Load() && !t.partial.Load()
 // has reports whether the release has a column of the table.
 func (t *tableState) has(column string) bool {
 	return slices.ContainsFunc(t.stored.Columns, func(c schema.Column) bool { return c.Name == column })
+}
+
+// addColumns takes in the columns of one more shard.
+func (t *tableState) addColumns(footer release.Footer, declared schema.Table) {
+	t.stored = declared.Only(func(column schema.Column) bool { return t.has(column.Name) || footer.Has(column.Name) })
+	for _, name := range footer.Columns() {
+		if !t.has(name) && len(t.unknown) < maxUnknownColumns && !slices.Contains(t.unknown, name) {
+			t.unknown = append(t.unknown, name)
+		}
+	}
 }
 
 func stateOf[R schema.Row](c *checker) *tableState { return c.tables[nameOf[R]()] }
@@ -59,7 +71,8 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 	name, state := declared.Name, &tableState{stored: declared.Only(func(column schema.Column) bool { return !column.Optional })}
 	paths := c.release.Shards(name)
 	size, listed := c.manifest.Tables[name]
-	if !listed && len(paths) == 0 && declared.Optional {
+	if declared.Optional && len(paths) == 0 && size.Rows == 0 {
+		state.read.Store(true)
 		return state
 	}
 	if !listed {
@@ -76,13 +89,17 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 	for i, path := range paths {
 		if footers[i] != nil {
 			state.shards, total = append(state.shards, path), addCounts(total, footers[i].NumRows())
-			state.stored = storedIn(footers[i], declared)
+			state.addColumns(footers[i], declared)
 		} else {
 			state.partial.Store(true)
 		}
 		if _, away := c.elsewhere[path]; footers[i] == nil && !away {
 			c.skipPartial(name)
 		}
+	}
+	if len(state.unknown) > 0 {
+		c.foreign.Store(true)
+		c.skip("the cells of columns that this version does not know: in " + name + ", " + nameSome(state.unknown))
 	}
 	if state.partial.Load() {
 		return state
@@ -115,16 +132,7 @@ func (c *checker) checkShard(path string, declared schema.Table) release.Footer 
 		c.fail(schema.Finding{Code: schema.SchemaMismatch, Table: declared.Name, Path: path, Message: err.Error(), Hint: hintEdited})
 		return nil
 	}
-	if len(footer.Columns()) > len(storedIn(footer, declared).Columns) {
-		c.foreign.Store(true)
-		c.skip("the cells of columns that this version does not know")
-	}
 	return footer
-}
-
-// storedIn returns a table without the optional columns that a shard lacks.
-func storedIn(footer release.Footer, declared schema.Table) schema.Table {
-	return declared.Only(func(column schema.Column) bool { return footer.Has(column.Name) })
 }
 
 // addCounts adds counts from a release, which may be anything, without wrapping around.

@@ -29,11 +29,14 @@ type Options struct {
 	Config string
 	// ConfigText is a config in TOML, which is read in place of that file.
 	ConfigText string
-	// Source is the folder of runs that the release was exported from. Its rows
-	// are derived again and compared with those of the release.
+	// Source is what the release was exported from: run folders, logs or another
+	// release. Its rows are derived again and compared with those of the release.
 	Source string
 	// Report and Links are the files that the export was given with Source, if any.
 	Report, Links string
+	// Publishing makes errors of the warnings that keep a release from being published: license_missing,
+	// and log_missing, duplicate_records and predecessor_rerun unless [accept] names the run.
+	Publishing bool
 	// Jobs is the number of workers. With 0, the machine's limits decide.
 	Jobs int
 	// Log, if set, receives a line before each long wait that the Hub asks for.
@@ -66,7 +69,7 @@ func (c *checker) checkFolder(ctx context.Context, dir string) (_ *Result, err e
 		return nil, err
 	}
 	c.manifest = c.release.Manifest
-	c.result.Kind = c.manifest.Kind
+	c.result.Kind, c.fromPublished = c.manifest.Kind, c.release.FromPublished()
 
 	c.checkFiles(ctx)
 	c.checkTables(ctx)
@@ -81,7 +84,7 @@ func (c *checker) checkFolder(ctx context.Context, dir string) (_ *Result, err e
 	if err != nil {
 		return nil, err
 	}
-	c.checkCard()
+	c.checkDocuments()
 	c.checkMarkers()
 	return c.finish(), nil
 }

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -181,7 +182,13 @@ func TestShardsRewrittenByPyarrow(t *testing.T) {
 			if style == "later" {
 				// The added column holds a marker, which a later version would count.
 				editClaims(t, dir, func(m *schema.Manifest) { m.Redactions["<REDACTED_USER>"]++ })
-				want.NotChecked = append([]string{"the cells of columns that this version does not know"}, want.NotChecked...)
+				wantFinding(t, check(t, dir, validate.Options{}), schema.CardMismatch, "added_later", "load_dataset fails")
+				releasetest.EditFile(t, dir, "README.md", func(text string) string {
+					return strings.ReplaceAll(text, "    features:\n", "    features:\n      - name: added_later\n        dtype: string\n")
+				})
+				for _, table := range []string{"checkpoints", "handoffs", "trajectories", "events", "runs"} {
+					want.NotChecked = slices.Insert(want.NotChecked, 0, "the cells of columns that this version does not know: in "+table+", added_later")
+				}
 			}
 			if diff := cmp.Diff(want, check(t, dir, validate.Options{})); diff != "" {
 				t.Error(diff)

@@ -3,7 +3,6 @@ package validate
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,10 @@ import (
 const (
 	hintDamaged = "fetch the release again, or export it again"
 	hintEdited  = "the release was changed after its export; fetch it again, or export it again"
+	hintOddRun  = "look at the run's own files; if they are wrong, repair them or list the run under [exclude] in the config"
 	hintAccept  = "restore the predecessor, run the takeover again, or list it under [accept] or [exclude] in the config"
+	// hintAccepted is followed by the author's reason.
+	hintAccepted = "the author accepted this: "
 )
 
 // show words a cell, which may be a pointer, for a message.
@@ -26,10 +28,23 @@ func show(cell any) string {
 		return "null"
 	case reflect.String:
 		return strconv.Quote(clip(value.String(), 200))
-	case reflect.Int64:
+	case reflect.Int, reflect.Int64:
 		return display.Number(value.Int())
 	}
 	return fmt.Sprint(value.Interface())
+}
+
+// nameSome lists the first few of some names from a release.
+func nameSome(names []string) string {
+	const most, longest = 12, 100
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, clip(name, longest))
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %s more", strings.Join(shown, ", "), display.Number(len(names)-most))
+	}
+	return strings.Join(shown, ", ")
 }
 
 // same reports whether two nullable cells are equal.
@@ -44,17 +59,3 @@ func orZero[T any](cell *T) (value T) {
 	}
 	return value
 }
-
-var anyMarker = regexp.MustCompile(`<REDACTED_[A-Z_]+>`)
-
-// standsFor reports whether a release's text is the original, apart from spans that markers replace.
-func standsFor(released, original string) bool {
-	if !redacted(released) || len(released) > maxQuoted {
-		return released == original
-	}
-	matched, _ := regexp.MatchString("^"+anyMarker.ReplaceAllString(regexp.QuoteMeta(released), ".+")+"$", original)
-	return matched
-}
-
-// redacted reports whether redaction has changed a key. Its original decided its place in a table.
-func redacted(key string) bool { return strings.Contains(key, "<REDACTED_") }

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/clutter"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -72,7 +73,7 @@ func Reseal(t testing.TB, dir string) {
 	t.Helper()
 	var files []schema.File
 	must(t, fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && path[0] != '.' && path != release.ManifestName && path != release.ChecksumsName {
+		if err == nil && !entry.IsDir() && !release.IsDotName(path) && !clutter.Is(path) && path != release.ManifestName && path != release.ChecksumsName {
 			files = append(files, describe(t, dir, path))
 		}
 		return err

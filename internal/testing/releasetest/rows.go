@@ -78,6 +78,9 @@ func Recount(t testing.TB, dir string) {
 		for _, run := range runs {
 			m.Coverage[run.Subset]++
 		}
+		if len(m.Sources) == 1 {
+			m.Sources[0].Runs = int64(len(runs))
+		}
 	})
 	RewriteCard(t, dir)
 }
@@ -103,11 +106,17 @@ func RewriteCard(t testing.TB, dir string) {
 	if manifest.Kind != schema.KindTrajectories {
 		return
 	}
-	var counts card.Counts
-	for _, run := range Rows[schema.Run](t, dir) {
-		counts.Add(run)
+	study := card.Study{Manifest: manifest, Counts: &card.Counts{}, Licenses: map[string]string{}}
+	if manifest.Dataset != nil {
+		study.Dataset = *manifest.Dataset
 	}
-	readme, err := card.Trajectories(card.Study{Manifest: manifest, Counts: &counts})
+	for _, run := range Rows[schema.Run](t, dir) {
+		study.Counts.Add(run)
+		if run.Repo != nil && run.SourceLicense != nil && study.Licenses[*run.Repo] == "" {
+			study.Licenses[*run.Repo] = *run.SourceLicense
+		}
+	}
+	readme, err := card.Trajectories(study)
 	must(t, err)
 	testenv.WriteFile(t, filepath.Join(dir, release.CardName), string(readme))
 	Reseal(t, dir)

@@ -1,0 +1,183 @@
+package card
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// Facts is what the rest of a release says, where its card says so too. What is unknown stays zero.
+type Facts struct {
+	Manifest *schema.Manifest
+	// License is the content of the LICENSE file.
+	License []byte
+	// Licenses maps the repository of each run to the run's SPDX id.
+	Licenses map[string]string
+	// Runs counts the runs, and Tasks the tasks that have any.
+	Runs, Tasks int
+}
+
+// The sentences that state a fact. A card need not have them.
+var (
+	ownLicenseSentence      = regexp.MustCompile(`own material is under (.+?); see `)
+	mainPredecessorSentence = regexp.MustCompile(`first attempts from the checkpoints of (.+?)\. `)
+	toolSentence            = regexp.MustCompile(`(\S+ \S+) wrote this release`)
+	sizeSentence            = regexp.MustCompile(`\b([\d,]+ runs? of [\d,]+ tasks?)\b`)
+)
+
+const comparedSentence = "Run counts were compared with those that the authors expected"
+
+// statements compares one card with the facts.
+type statements struct {
+	Facts
+	// text is the card's body, and own the authors' part of it, both made plain.
+	text, own string
+	problems  []string
+}
+
+// CheckStatements returns each way in which a card's licence, credit and sentences
+// disagree with the facts. [Check] reports a card that cannot be read.
+func CheckStatements(readme []byte, facts Facts) []string {
+	matter, body, ok := splitCard(readme)
+	var meta map[string]any
+	if !ok || yaml.Unmarshal([]byte(matter), &meta) != nil {
+		return nil
+	}
+	m, s := facts.Manifest, &statements{Facts: facts, text: plain(body)}
+	if m.Dataset != nil {
+		s.own = plain(m.Dataset.Description + "\n" + m.Dataset.Sections)
+	}
+	if tables := schema.Tables(m.Kind); len(tables) > 0 && meta["size_categories"] != nil {
+		s.compareKey(meta, "size_categories", sizeCategory(m.Tables[tables[0].Name].Rows))
+	}
+	if m.Kind != schema.KindTrajectories {
+		if id := valueOf(meta, "license"); id != "other" && id != "unknown" {
+			s.checkLicenseFile(id)
+		}
+		return s.problems
+	}
+
+	// The quoted repositories keep their own terms, so no single licence covers a release.
+	s.compareKey(meta, "license", "other")
+	s.compareKey(meta, "license_name", "mixed-source")
+	s.compareKey(meta, "license_link", "LICENSE")
+	s.compareSentence(mainPredecessorSentence, "the main predecessor", display.Code(m.MainPredecessor))
+	s.compareSentence(toolSentence, "its writer", display.Markdown(m.Tool.Name+" "+m.Tool.Version))
+	if len(m.Expect) == 0 && strings.Contains(s.text, comparedSentence) && !strings.Contains(s.own, comparedSentence) {
+		s.add("the card says that run counts were compared with expected ones, but the manifest has none")
+	}
+	// The tool's sentence follows the authors' description.
+	if stated := s.stated(ownLicenseSentence); len(stated) > 0 {
+		s.checkLicenseFile(stated[len(stated)-1])
+	}
+	if m.Dataset != nil {
+		s.checkSettings(meta, m.Dataset)
+	}
+	if tables, err := markdownTables(body); err == nil {
+		s.problems = append(s.problems, compareLicenses("the card", tables, "Main licence", facts.Licenses)...)
+	}
+	return s.problems
+}
+
+// CheckNotices returns each repository for which THIRD_PARTY_NOTICES.md does not give the SPDX id in licenses.
+func CheckNotices(notices []byte, licenses map[string]string) []string {
+	tables, err := markdownTables(decode(notices))
+	if err != nil {
+		return []string{"the file " + err.Error()}
+	}
+	return compareLicenses("the file", tables, "Licence", licenses)
+}
+
+func compareLicenses(page string, tables []figures, heading string, licenses map[string]string) []string {
+	want := figures{headings: []string{"Repository", heading}}
+	for _, repo := range slices.Sorted(maps.Keys(licenses)) {
+		want.add(display.Code(repo), display.Markdown(licenses[repo]))
+	}
+	// Tasks that name no repository have rows too.
+	return comparison{page: page, mayBeAbsent: true, mayHaveMoreRows: true}.closest(tables, want)
+}
+
+func (s *statements) add(format string, args ...any) {
+	s.problems = append(s.problems, fmt.Sprintf(format, args...))
+}
+
+// valueOf words a key of the front matter. The Hub takes a list of one for its element.
+func valueOf(meta map[string]any, key string) string {
+	value := meta[key]
+	if list, ok := value.([]any); ok && len(list) == 1 {
+		value = list[0]
+	}
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+func (s *statements) compareKey(meta map[string]any, key, want string) {
+	if got := valueOf(meta, key); got != want {
+		s.add("the card's front matter gives %s as %.100q, but the release's is %q", key, got, want)
+	}
+}
+
+// stated returns what each sentence of a kind says, apart from those in the authors' own text.
+func (s *statements) stated(sentence *regexp.Regexp) (values []string) {
+	const mostSentences = 100
+	for _, match := range sentence.FindAllStringSubmatch(s.text, mostSentences) {
+		if !strings.Contains(s.own, match[0]) {
+			values = append(values, match[1])
+		}
+	}
+	return values
+}
+
+func (s *statements) compareSentence(sentence *regexp.Regexp, what, wantMarkdown string) {
+	want := plain(wantMarkdown)
+	// A value with a space or a full stop in it can be longer than the match.
+	agrees := func(got string) bool {
+		return got == want || strings.Contains(want, " ") && strings.Contains(s.text, want)
+	}
+	if stated := s.stated(sentence); len(stated) > 0 && !slices.ContainsFunc(stated, agrees) {
+		s.add("the card gives %s as %.100q, but the release has %q", what, stated[0], want)
+	}
+}
+
+// checkLicenseFile checks that LICENSE names the licence that the card does.
+func (s *statements) checkLicenseFile(license string) {
+	words := func(text string) string {
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" .,;:()", r) }), " ") + " "
+	}
+	if s.License != nil && !strings.Contains(words(plain(display.Markdown(decode(s.License)))), words(license)) {
+		s.add("the card gives the licence as %.100q, which LICENSE does not name", license)
+	}
+}
+
+// checkSettings holds the card to the manifest's copy of the settings that it was written from.
+func (s *statements) checkSettings(meta map[string]any, dataset *schema.Dataset) {
+	s.compareSentence(ownLicenseSentence, "the authors' licence", display.Markdown(cmp.Or(strings.TrimSpace(dataset.License), "MIT")))
+	if s.Runs > 0 {
+		s.compareSentence(sizeSentence, "its size", display.Count(s.Runs, "run")+" of "+display.Count(s.Tasks, "task"))
+	}
+	if name := strings.Join(strings.Fields(dataset.PrettyName), " "); name != "" {
+		s.compareKey(meta, "pretty_name", name)
+	}
+	for _, author := range dataset.Authors {
+		if !strings.Contains(s.text, plain(display.Markdown(author))) {
+			s.add("the card does not name %.100q, whom the manifest lists as an author", author)
+			break
+		}
+	}
+	if !strings.Contains(s.text, plain(display.Block(strings.ReplaceAll(dataset.Citation, "\r\n", "\n")))) {
+		s.add("the card lacks the citation that the manifest has")
+	}
+	if !strings.Contains(s.text, dataset.RepoID) {
+		s.add("the card does not load %.100q, the manifest's repo_id", dataset.RepoID)
+	}
+}

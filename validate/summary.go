@@ -1,0 +1,98 @@
+package validate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+const hintStale = "use the columns, which come from the run's own files, or have the harness write its summary again"
+
+// staleness gathers the fields in which one of the harness's summaries disagrees with the
+// files that it sums up, as it does if they changed later. A field that either side lacks is no disagreement.
+type staleness struct {
+	summary jsonscan.Value
+	fields  []string
+}
+
+func noteIfStale[T comparable](s *staleness, field string, recorded, cell *T) {
+	if differ(recorded, cell) {
+		s.fields = append(s.fields, fmt.Sprintf("%s is %s, not %s", field, show(recorded), show(cell)))
+	}
+}
+
+func (s *staleness) count(field string, cell *int64) {
+	noteIfStale(s, field, s.summary.Get(field).Int(), cell)
+}
+func (s *staleness) text(field string, cell *string) {
+	noteIfStale(s, field, textOf(s.summary.Get(field)), cell)
+}
+func (s *staleness) flag(field string, cell *bool) {
+	noteIfStale(s, field, s.summary.Get(field).Bool(), cell)
+}
+
+// verdict allows a summary to say either false or null of a patch that was never tested.
+func (s *staleness) verdict(outcome schema.Outcome) {
+	recorded := s.summary.Get("official_resolved")
+	stale := orZero(recorded.Bool())
+	if outcome == schema.Resolved || outcome == schema.Unresolved {
+		stale = recorded.Kind() != jsonscan.Absent && !same(recorded.Bool(), outcome.Verdict())
+	}
+	if stale {
+		s.fields = append(s.fields, fmt.Sprintf("official_resolved is %s, but the outcome is %s", show(recorded.Bool()), show(outcome)))
+	}
+}
+
+// patchFiles notes the first source file that the summary finds in the patch, and the patch does not name.
+func (s *staleness) patchFiles(patch *string) {
+	// Git quotes a name that is not plain ASCII.
+	if patch == nil || redacted(*patch) || strings.Contains(*patch, `diff --git "`) {
+		return
+	}
+	const mostFiles = 100
+	for i, file := range s.summary.Get("patch_source_files").Elements() {
+		if name := file.String(); i < mostFiles && !redacted(name) && !strings.Contains(*patch, name) {
+			s.fields = append(s.fields, fmt.Sprintf("patch_source_files has %s, which the patch does not touch", show(name)))
+			return
+		}
+	}
+}
+
+func (s *staleness) report(scan *scanner, what string) {
+	if len(s.fields) > 0 {
+		scan.remark(schema.SummaryStale, "summary_json", hintStale, "the summary disagrees with the %s: %s", what, strings.Join(s.fields, "; "))
+	}
+}
+
+func (c runCells) checkSummary(scan *scanner) {
+	c.checkSummaryChecksum(scan)
+	stale := staleness{summary: c.summary}
+	// A log that is empty has a finding of its own.
+	if orZero(c.AgentEvents) != 0 {
+		stale.count("events", c.AgentEvents)
+	}
+	stale.count("prompt_tokens", c.PromptTokens)
+	stale.count("completion_tokens", c.CompletionTokens)
+	stale.text("task_id", &c.InstanceID)
+	stale.text("difficulty", c.Difficulty)
+	stale.text("handoff_view", c.HandoffView)
+	stale.text("takeover_checkpoint_id", c.CheckpointID)
+	stale.text("takeover_checkpoint_kind", c.CheckpointKind)
+	stale.flag("validation_passed", c.ValidationPassed)
+	stale.verdict(c.Outcome)
+	if c.Resolved != nil {
+		stale.patchFiles(c.Patch)
+	}
+	if role := c.summary.Get("role"); isOtherRole(role, c.Role) {
+		stale.text("role", new(string(c.Role)))
+	}
+	stale.report(scan, "run")
+
+	if len(stale.fields) == 0 {
+		for _, group := range testGroups {
+			testCountsIn(c.summary, group).checkPlausible(scan, "summary_json", c.Outcome)
+		}
+	}
+}
