@@ -3,6 +3,7 @@ package viewer
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,19 +87,22 @@ func (r *request) servePassage(whole wholeText, url string, entries []*timeline.
 	return notFound("The event has no text %q.", whole.name)
 }
 
-// serveStep leads from a checkpoint's step to its record, whose index differs if the log has lost a line.
+// serveStep leads from a checkpoint's step to the last record up to it. Its index differs from the step if the log has lost a line.
 func serveStep(r *request, of *run, number string) error {
-	if step, err := strconv.ParseInt(number, 10, 64); err == nil {
-		l := of.checkpointLog()
-		for row, err := range r.records(r.Context(), l) {
-			if err != nil {
-				return err
-			}
-			if timeline.StepOf(row) == step {
-				http.Redirect(r.w, r.Request, l.Anchor(row.EventIndex), http.StatusFound)
-				return nil
-			}
-		}
+	step, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || !slices.ContainsFunc(of.Checkpoints, func(h *handoff) bool { return *h.Step() == step }) {
+		return notFound("The run %s has no checkpoint at step %q.", of.Row.RunID, number)
 	}
-	return notFound("The records of %s have no step %q.", of.Row.RunID, number)
+	l, target := of.checkpointLog(), of.URL()
+	for row, err := range r.records(r.Context(), l) {
+		if err != nil {
+			return err
+		}
+		if timeline.StepOf(row) > step {
+			break
+		}
+		target = l.Anchor(row.EventIndex)
+	}
+	http.Redirect(r.w, r.Request, target, http.StatusFound)
+	return nil
 }

@@ -93,7 +93,7 @@ func (r *run) OwnEvents() *int64 {
 }
 
 // Copied counts the records at the start of a takeover's log that copy its predecessor's.
-func (r *run) Copied() int64 { return 0 }
+func (r *run) Copied() int64 { return orZero(r.Row.CopiedRecords) }
 
 // Models names the agents: "qwen", or "qwen → gemma".
 func (r *run) Models() string {

@@ -120,8 +120,8 @@ func (c *catalog) totals() (checkpoints, events *int64) {
 	return checkpoints, events
 }
 
-// IsKnown reports whether any of the runs has a known outcome.
-func (t tally) IsKnown() bool { return t.Unknown < t.Runs }
+// Known counts the runs whose outcome is known.
+func (t tally) Known() int { return t.Runs - t.Unknown }
 
 // tallyOf counts runs that agree on the named filters.
 func tallyOf(runs []*run, shared ...string) tally {

@@ -32,6 +32,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"int":      display.Number[int],
 		"int64":    display.Number[int64],
 		"count":    display.Count[int],
+		"count64":  display.Count[int64],
 		"size":     func(n int) string { return humanize.Bytes(uint64(n)) },
 		"reward":   formatReward,
 		"words":    words,

@@ -1,15 +1,62 @@
 package viewer
 
-type repeat struct {
+import (
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
+	"github.com/handoff-dataset/handoff-dataset/internal/release/transcripts"
+)
+
+// callPlace is where a call stands in a log: its event, and its position among that event's calls.
+type callPlace struct {
 	Index int64
 	Call  int
-	URL   string
 }
 
+// repeat is the predecessor's call that a takeover made again.
+type repeat struct {
+	callPlace
+	URL string
+}
+
+// repeats is what a takeover did again. It is not Known unless the release has the records of both runs.
 type repeats struct {
-	Known             bool
-	Actions, Repeated int
+	Known   bool
+	Actions int
+	byCall  map[callPlace]repeat
 }
 
-func (r *request) readRepeats(h *handoff, runs ...*run) []repeats { return make([]repeats, len(runs)) }
-func (repeats) mark([]step)                                       {}
+func (r repeats) Repeated() int { return len(r.byCall) }
+
+// readRepeats derives the repeats of each of a handoff's takeovers from the records, which every release has.
+func (r *request) readRepeats(h *handoff, takeovers ...*run) []repeats {
+	all := make([]repeats, len(takeovers))
+	if h.StepURL() == "" {
+		return all
+	}
+	reader := transcripts.NewReader(r.release)
+	defer reader.Close()
+	for i, of := range takeovers {
+		derived, err := reader.Of(r.Context(), of.Row, transcript.Calls)
+		r.note(err)
+		// Without its count of events, a download may have only some of a run's.
+		if derived == nil || !derived.Compared || string(derived.Table) != of.Log().Table || of.Events() == nil {
+			continue
+		}
+		all[i] = repeats{Known: true, Actions: len(derived.Actions), byCall: map[callPlace]repeat{}}
+		for _, action := range derived.Actions {
+			if earlier := action.Repeats; earlier != nil {
+				url := h.Initial.checkpointLog().CallAnchor(earlier.EventIndex, earlier.Position)
+				all[i].byCall[callPlace{action.EventIndex, action.Position}] = repeat{callPlace{earlier.EventIndex, earlier.Position}, url}
+			}
+		}
+	}
+	return all
+}
+
+// mark sets Repeats in the steps of the takeover's main log that are repeats.
+func (r repeats) mark(steps []step) {
+	for i, s := range steps {
+		if earlier, ok := r.byCall[callPlace{s.First().Index, s.First().Call}]; ok && !s.First().Delegated {
+			steps[i].Repeats = &earlier
+		}
+	}
+}

@@ -12,7 +12,7 @@ import (
 type runPage struct {
 	Run        *run
 	IsDownload bool
-	// Log is the one shown, of Logs.
+	// Log is the one shown. Logs is set if the run has two.
 	Log   runLog
 	Logs  []runLog
 	Peers []*run
@@ -63,7 +63,7 @@ func serveRunPath(r *request) error {
 func serveRun(r *request, l runLog) error {
 	run, layout := r.completed(l.Run), timeline.Folding()
 	page := runPage{Run: run, Log: l, IsDownload: r.download != nil}
-	if run.Row.Format() == schema.LogHandoff {
+	if run.events.count > 0 && run.trajectory.count > 0 {
 		page.Logs = []runLog{{l.Run, eventsTable}, {l.Run, trajectoriesTable}}
 	}
 	var err error

@@ -7,35 +7,41 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/action"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// setup matches how agents begin nearly every command, which would fill a title.
-var setup = regexp.MustCompile(`^(?:(?:cd|source|conda activate) \S+ *&& *)+`)
+// shellLabels names the commands that do more than run a program.
+var shellLabels = map[schema.ActionKind]string{
+	schema.ActionRead: "Read", schema.ActionSearch: "Search", schema.ActionEdit: "Edit", schema.ActionTest: "Test", schema.ActionFinish: "Finish",
+}
 
 func (d *describer) call(call agentlog.Call) {
-	action, _ := d.parser.Parse(call.Input)
-	switch tool, command := call.Tool, action.Get("command").String(); {
+	input, _ := d.parser.Parse(call.Input)
+	commandLine, _ := action.Command(call)
+	switch tool, command := call.Tool, input.Get("command").String(); {
 	case call.Input == nil:
 		d.name(Tool, "Invalid call", tool)
 		d.show(Code, call.Arguments)
-	case (tool == "terminal" || tool == "execute_bash" || tool == "bash") && command != "":
-		d.name(Shell, "Shell", setup.ReplaceAllString(command, ""))
-		d.show(Command, command)
+	case commandLine != "":
+		d.Does, _ = d.classifier.Classify(&call)
+		d.name(Shell, cmp.Or(shellLabels[d.Does], "Shell"), cmp.Or(action.WithoutSetup(commandLine), commandLine))
+		d.show(Command, commandLine)
 	case tool == "file_editor" || tool == "str_replace_editor":
-		d.fileAction(command, action)
+		d.fileAction(command, input)
 	case tool == "think":
-		d.name(Think, "Think", action.Get("thought").String())
-		d.show(Prose, action.Get("thought").String())
+		d.name(Think, "Think", input.Get("thought").String())
+		d.show(Prose, input.Get("thought").String())
 	case tool == "finish":
-		d.name(Finish, "Finish", action.Get("message").String())
-		d.show(Prose, action.Get("message").String())
+		d.name(Finish, "Finish", input.Get("message").String())
+		d.show(Prose, input.Get("message").String())
 	case tool == "task_tracker" && command == "plan":
 		d.name(Tool, "Plan", "")
-		d.show(Prose, taskList(action.Get("task_list")))
+		d.show(Prose, taskList(input.Get("task_list")))
 	default:
 		d.name(Tool, cmp.Or(tool, "Action"), "")
-		d.json(action)
+		d.json(input)
 	}
 }
 
@@ -61,29 +67,29 @@ func withoutCommands(step agentlog.Step) string {
 	return step.Text
 }
 
-func (d *describer) fileAction(command string, action jsonscan.Value) {
+func (d *describer) fileAction(command string, input jsonscan.Value) {
 	// SWE-bench has every repository in this folder.
-	path := strings.TrimPrefix(action.Get("path").String(), "/testbed/")
+	path := strings.TrimPrefix(input.Get("path").String(), "/testbed/")
 	switch command {
 	case "view":
-		if lines := action.Get("view_range"); lines.Known() {
+		if lines := input.Get("view_range"); lines.Known() {
 			path += " " + string(lines.Raw())
 		}
 		d.name(Read, "Read", path)
 	case "create":
 		d.name(Edit, "Create", path)
-		d.show(Diff, editDiff("", action.Get("file_text").String()))
+		d.show(Diff, editDiff("", input.Get("file_text").String()))
 	case "str_replace":
 		d.name(Edit, "Edit", path)
-		d.show(Diff, editDiff(action.Get("old_str").String(), action.Get("new_str").String()))
+		d.show(Diff, editDiff(input.Get("old_str").String(), input.Get("new_str").String()))
 	case "insert":
-		d.name(Edit, "Insert", fmt.Sprintf("%s after line %s", path, action.Get("insert_line").Raw()))
-		d.show(Diff, editDiff("", action.Get("new_str").String()))
+		d.name(Edit, "Insert", fmt.Sprintf("%s after line %s", path, input.Get("insert_line").Raw()))
+		d.show(Diff, editDiff("", input.Get("new_str").String()))
 	case "undo_edit":
 		d.name(Edit, "Undo edit", path)
 	default:
 		d.name(Tool, "file_editor", path)
-		d.json(action)
+		d.json(input)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/action"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
@@ -18,8 +19,9 @@ type describer struct {
 	record  *Record
 	layout  *Layout
 	// parser is for the input of calls, so that the record stays valid.
-	parser *jsonscan.Parser
-	step   agentlog.Step
+	parser     *jsonscan.Parser
+	classifier *action.Classifier
+	step       agentlog.Step
 	// passages counts the record's texts, shown or not, so that each has one URL on every page.
 	passages int
 }

@@ -1,6 +1,10 @@
 package timeline
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
 
 // Kind is what an entry shows.
 type Kind string
@@ -40,8 +44,10 @@ type Entry struct {
 	// Delegated marks an entry of a subagent, whose whole log is one record.
 	Delegated bool
 	// Call is the position of the entry's call among those of its record, or -1 if it is no call.
-	Call  int
-	Kind  Kind
+	Call int
+	Kind Kind
+	// Does is what a shell command does, judged by the rules of the actions table.
+	Does  schema.ActionKind
 	Label string
 	// Title says in a line what the entry is about.
 	Title []Span

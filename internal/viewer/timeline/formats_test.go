@@ -41,7 +41,7 @@ func TestParallelCallsAreStepsOfTheirOwn(t *testing.T) {
 		{"role":"tool","tool_call_id":"b","content":"<returncode>2</returncode>\n<output>\nno rule\n</output>"}
 		{"role":"exit","content":"diff --git a b","extra":{"exit_status":"Submitted"}}`,
 		"1 folded",
-		"#e1 shell|Shell|ls||Two.|ls ‖ output|Output|bash||x.py",
+		"#e1 shell|Search|ls||Two.|ls ‖ output|Output|bash||x.py",
 		"#e1-2 shell|Shell|make||cd /r && make ‖ output|Output|bash|exit 2|no rule",
 		"#e4 finish|Submitted|||[What was submitted]diff --git a b")
 }
@@ -50,7 +50,7 @@ func TestACallInTextIsShownOnce(t *testing.T) {
 	check(t, Builder{Decoder: minisweagent.Format{}.NewDecoder()}, strings.ReplaceAll(`
 		{"role":"assistant","content":"Look.\n\n'''bash\nls\n'''"}
 		{"role":"user","content":"<returncode>0</returncode>\n<output>\nx.py\n</output>"}`, "'", "`"),
-		"#e0 shell|Shell|ls||Look.|ls ‖ output|Output|bash||x.py")
+		"#e0 shell|Search|ls||Look.|ls ‖ output|Output|bash||x.py")
 }
 
 func TestResultsInTheRecordOfTheirCalls(t *testing.T) {
@@ -61,7 +61,7 @@ func TestResultsInTheRecordOfTheirCalls(t *testing.T) {
 		{"source":"agent","message":"Typed.","observation":{"results":[{"content":"screen"}]}}
 		{"schema_version":"ATIF-v1.7","agent":{"name":"helper"},"steps":[{"source":"agent","message":"Found it."}]}`,
 		"2 folded",
-		"#e2 shell|Shell|ls||ls ‖ output|Output|bash||x.py",
+		"#e2 shell|Search|ls||ls ‖ output|Output|bash||x.py",
 		"#e2-2 shell|Shell|pwd||pwd ‖ output|Output|bash||/r",
 		"#e3 message|Agent|Typed.||Typed. ‖ output|Output|||screen",
 		"#e4 other|Subagent|||helper",

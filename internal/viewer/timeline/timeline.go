@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/action"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -33,6 +34,7 @@ type Builder struct {
 	Steps  []Step
 
 	parser, inputParser jsonscan.Parser
+	classifier          *action.Classifier
 	began               time.Time
 	repoDiff            []byte
 }
@@ -55,7 +57,10 @@ func (b *Builder) Add(row *schema.Event) []*Entry {
 	shared.Timestamp, shared.Elapsed = b.clock(row)
 	shared.IsCheckpoint = slices.Contains(b.Checkpoints, shared.Step)
 
-	d := &describer{record: shared, layout: b.Layout, parser: &b.inputParser, step: b.Decoder.Decode(record)}
+	if b.classifier == nil {
+		b.classifier = action.NewClassifier(row.InstanceID, "")
+	}
+	d := &describer{record: shared, layout: b.Layout, parser: &b.inputParser, classifier: b.classifier, step: b.Decoder.Decode(record)}
 	shared.Copied = d.step.Copied || row.EventIndex < b.Copied
 	d.begin()
 	switch {
