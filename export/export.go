@@ -1,4 +1,4 @@
-// Package export turns a study's run directories into a release.
+// Package export turns a study's run directories, other agents' logs or earlier releases into a release.
 //
 // [Run] plans which runs to take, learns the study's secrets, writes the
 // redacted tables with their card, licences and manifest beside the output
@@ -8,6 +8,7 @@ package export
 
 import (
 	"context"
+	"errors"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
@@ -17,8 +18,13 @@ import (
 
 // Options says what to export. Only Runs and Out are required.
 type Options struct {
-	// Runs is the folder that holds a folder for each task, or the one above it.
+	// Runs is the source, which is recognised by its content: a folder of run directories or the one
+	// above it, other agents' logs, a release, or a download of the published Handoff Debt dataset.
 	Runs string
+	// Add holds more sources, of any kind. A run that two hold with the same rows counts once.
+	Add []string
+	// PreferLast takes a run that two sources hold with different rows from the later one. Without it that is an error.
+	PreferLast bool
 	// Out is the release's folder. It may be absent, empty or an earlier release.
 	Out string
 	// Config is the path of a TOML config.
@@ -54,7 +60,9 @@ type Result struct {
 	// Tasks lists the selected tasks, and Coverage counts their runs.
 	Tasks    []string                `json:"tasks"`
 	Coverage map[schema.Subset]int64 `json:"coverage"`
-	// Excluded accounts for everything else below Runs.
+	// TasksWithoutRuns lists those of Tasks of which no source has a run.
+	TasksWithoutRuns []string `json:"tasks_without_runs,omitzero"`
+	// Excluded accounts for everything else in the sources.
 	Excluded []Excluded `json:"excluded"`
 	// Manifest is that of the new release, if one was written.
 	Manifest *schema.Manifest `json:"manifest,omitzero"`
@@ -80,9 +88,18 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	switch {
 	case options.DryRun:
 		plan.checkExpected(&report)
-		err = release.CheckOut(options.Out, plan.study.Inputs...)
+		if err = release.CheckOut(options.Out, plan.study.Inputs...); err == nil {
+			_, err = plan.prepare(ctx, &report)
+		}
 	case len(plan.runs) > 0:
 		manifest, err = plan.build(ctx, &report)
+	}
+	if errors.Is(err, errStopped) {
+		err = nil
+	}
+	// The result is redacted like a release, even where none was begun.
+	if err == nil && !plan.hasLearnt {
+		_, err = plan.learn(ctx, nil)
 	}
 	if err != nil {
 		return nil, err

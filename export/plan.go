@@ -3,13 +3,13 @@ package export
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
 	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
-	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
@@ -18,7 +18,7 @@ import (
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
 
-// plan is what can be known before any event is read.
+// plan is what can be known before any row is written.
 type plan struct {
 	Options
 	config          *config.Config
@@ -26,6 +26,14 @@ type plan struct {
 	study           *source.Study
 	runs            []source.Run
 	mainPredecessor string
+	hasLearnt       bool
+
+	// parts are the sources that study is joined from.
+	parts []part
+	// contested holds the copies of each run that several parts hold, first the one that is taken.
+	contested [][]runCopy
+	// carriedLabels are those whose model id a release gave.
+	carriedLabels map[string]bool
 }
 
 func newPlan(ctx context.Context, options Options, report *findings.List) (*plan, error) {
@@ -37,7 +45,7 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 	if p.redaction, err = source.Rules(p.config); err != nil {
 		return nil, err
 	}
-	if err := checkLiterals(p.redaction.Literals); err != nil {
+	if err := cmp.Or(checkLiterals(p.redaction.Literals), checkRules(p.redaction.Rules)); err != nil {
 		return nil, err
 	}
 	if err := p.licenseOptions().Check(); err != nil {
@@ -49,23 +57,33 @@ func newPlan(ctx context.Context, options Options, report *findings.List) (*plan
 			return nil, err
 		}
 	}
-	reading := detect.Options{Report: options.Report, Links: options.Links, Models: p.config.Models, Benchmark: &p.config.Benchmark.Benchmark}
-	if p.study, err = detect.Find(ctx, options.Runs, reading, selection, options.Jobs); err != nil {
+	p.mainPredecessor, p.carriedLabels = p.config.MainPredecessor, map[string]bool{}
+	if p.parts, err = p.findParts(ctx, selection, report); err != nil {
 		return nil, err
 	}
-	if p.runs = p.study.Runs(); len(p.runs) == 0 && len(p.study.Problems) == 0 {
-		return nil, fmt.Errorf("%s: every run's folder is left out, so check the task list and [exclude]: %w", options.Runs, source.ErrNoRuns)
+	p.join(selection)
+	if report.Add(p.study.Problems...); len(p.runs) == 0 && !report.Failed() {
+		return nil, p.errNothingSelected()
 	}
-	report.Add(p.study.Problems...)
-	p.mainPredecessor = cmp.Or(p.config.MainPredecessor, source.DefaultMainPredecessor(p.runs))
-	p.checkConfig(report)
+	p.mainPredecessor = cmp.Or(p.mainPredecessor, source.DefaultMainPredecessor(p.runs))
+	if p.parts != nil {
+		p.checkConfig(report)
+		p.checkRedactionCarries(report)
+	}
 	return p, nil
+}
+
+func (p *plan) errNothingSelected() error {
+	if p.study.Sources[0].Kind == schema.SourceRuns {
+		return fmt.Errorf("%s: every run's folder is left out, so check the task list and [exclude]: %w", p.Runs, source.ErrNoRuns)
+	}
+	return fmt.Errorf("%s: every run is left out, so check the task list and [exclude]", p.Runs)
 }
 
 // checkConfig reports the settings that name something that the study lacks, as a typo would.
 func (p *plan) checkConfig(report *findings.List) {
 	isMain := func(run source.Run) bool { return run.ID.Predecessor == p.mainPredecessor }
-	if len(p.runs) > 0 && !slices.ContainsFunc(p.study.All, isMain) {
+	if len(p.runs) > 0 && p.config.MainPredecessor != "" && !slices.ContainsFunc(p.study.All, isMain) {
 		report.Error(schema.Finding{
 			Code:    schema.CoverageMismatch,
 			Message: fmt.Sprintf("main_predecessor is %q, but no run has that predecessor", p.mainPredecessor),
@@ -110,12 +128,38 @@ func (p *plan) checkExpected(report *findings.List) {
 func (p *plan) coverage() map[schema.Subset]int64 { return p.study.Coverage(p.mainPredecessor) }
 
 func (p *plan) licenseOptions() sourcelicenses.Options {
-	return sourcelicenses.Options{Dir: p.Licenses, Fetch: p.FetchLicenses, Overrides: p.config.Licenses}
+	return sourcelicenses.Options{Dir: p.Licenses, Fetch: p.FetchLicenses, Overrides: p.config.Licenses, BenchmarkFile: p.config.Benchmark.LicenseFile}
 }
 
-// learn completes the plan's rules with what the runs' own configuration gives away.
-func (p *plan) learn(ctx context.Context) (_ redact.Options, err error) {
-	p.redaction.Learnt, err = source.Learn(ctx, p.study.All, p.Jobs, p.stage("learning", len(p.study.All)))
+// learn completes the plan's rules with what the runs' own configuration gives
+// away. It does not read the logs of the runs in toBeRead.
+func (p *plan) learn(ctx context.Context, toBeRead []source.Run) (_ redact.Options, err error) {
+	p.redaction.Learnt, err = source.LearnAhead(ctx, p.study.All, toBeRead, p.Jobs, p.stage("learning", len(p.study.All)))
+	p.hasLearnt = true
+	return p.redaction, err
+}
+
+// errStopped ends a build whose findings already say why.
+var errStopped = errors.New("the sources have errors")
+
+// prepare is the slow part of planning, which waits until the output folder is known to be usable.
+func (p *plan) prepare(ctx context.Context, report *findings.List) (redact.Options, error) {
+	var faults findings.List
+	err := p.checkReleases(ctx, &faults)
+	switch {
+	case err != nil:
+	case faults.Failed():
+	case p.contested == nil && !p.DryRun:
+		_, err = p.learn(ctx, p.runs)
+	case p.contested != nil:
+		// Copies are the same only once every secret has left both.
+		if _, err = p.learn(ctx, nil); err == nil {
+			err = p.compareCopies(ctx, &faults)
+		}
+	}
+	if report.Add(faults.Findings()...); err == nil && faults.Failed() {
+		err = errStopped
+	}
 	return p.redaction, err
 }
 
@@ -123,10 +167,14 @@ func (p *plan) learn(ctx context.Context) (_ redact.Options, err error) {
 func (p *plan) build(ctx context.Context, report *findings.List) (*schema.Manifest, error) {
 	study := assemble.Study{
 		Study: p.study, Config: p.config, MainPredecessor: p.mainPredecessor, Licenses: p.licenseOptions(), Omit: p.Omit,
-		Dataset: p.config.Dataset.Dataset, Benchmark: p.config.Benchmark.Benchmark, BaselineView: p.config.BaselineView,
+		Benchmark: schema.Benchmark{Name: p.benchmarkName(), Verdict: p.config.Benchmark.Verdict}, BaselineView: p.config.BaselineView,
 	}
-	options := assemble.Options{Out: p.Out, Inputs: p.study.Inputs, Rules: p.learn, Jobs: p.Jobs, Report: report, Stage: p.stage}
-	return assemble.Build(ctx, options, study.Content)
+	p.carryDescription(&study)
+	return assemble.Build(ctx, assemble.Options{
+		Out: p.Out, Inputs: p.study.Inputs, Jobs: p.Jobs, Report: report, Stage: p.stage,
+		Rules:    func(ctx context.Context) (redact.Options, error) { return p.prepare(ctx, report) },
+		AllRules: func(ctx context.Context) (redact.Options, error) { return p.learn(ctx, nil) },
+	}, study.Content)
 }
 
 // result returns what was planned and found. It ends up in logs and bug reports, so its text from runs is redacted too.
@@ -143,7 +191,9 @@ func (p *plan) result(manifest *schema.Manifest, all []schema.Finding) *Result {
 		Tasks: []string{}, Coverage: p.coverage(), Excluded: []Excluded{},
 	}
 	for _, task := range p.study.Tasks {
-		result.Tasks = append(result.Tasks, redactor.Text(task.ID))
+		if result.Tasks = append(result.Tasks, redactor.Text(task.ID)); len(task.Runs) == 0 {
+			result.TasksWithoutRuns = append(result.TasksWithoutRuns, redactor.Text(task.ID))
+		}
 	}
 	for _, leftOut := range p.study.LeftOut {
 		result.Excluded = append(result.Excluded, Excluded{redactor.Text(leftOut.Path), string(leftOut.Reason)})

@@ -24,6 +24,14 @@ type Task struct {
 	ID, BaseCommit string
 	// RunDirs are the folders of its predecessors, each of which may hold a copy of the repository.
 	RunDirs []string
+	// Carried holds its texts from an earlier release. They come before all others.
+	Carried []Text
+}
+
+// Text is a licence file. Name is its path below the repository's root, and Origin as in [Entry].
+type Text struct {
+	Name, Origin string
+	Data         []byte
 }
 
 // Options says where texts may come from, beside the repository copies.
@@ -34,7 +42,9 @@ type Options struct {
 	Fetch bool
 	// Overrides maps owner/name to an SPDX id; see [SPDX].
 	Overrides map[string]string
-	// Screen, if set, sees each text of a repository copy, where an agent can have edited it.
+	// BenchmarkFile is one text for the tasks that name no repository, and Benchmark the name that it is listed under.
+	BenchmarkFile, Benchmark string
+	// Screen, if set, sees each text of a repository copy, where an agent can have edited it, and each carried one.
 	// A text for which it returns an error, such as "holds a credential", is passed over.
 	// It is called from several goroutines.
 	Screen func(text []byte) error
@@ -42,6 +52,9 @@ type Options struct {
 
 // Check returns the error that [Gather] would return for these options.
 func (o Options) Check() error {
+	if _, err := o.benchmarkText(); err != nil {
+		return err
+	}
 	if o.Dir == "" {
 		return nil
 	}
@@ -53,12 +66,12 @@ func (o Options) Check() error {
 
 // Entry is an item of source_licenses.json: one text, and the tasks that it applies to.
 type Entry struct {
-	// Repo is owner/name, or the task's id if that names no repository.
+	// Repo is owner/name. For tasks that name no repository it is the task's id, or the benchmark's name if the text is the benchmark's.
 	Repo   string `json:"repo"`
 	SPDX   string `json:"spdx"`
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
-	// Origin is licenses_dir, repository_copy, or the address that the text was fetched from.
+	// Origin is licenses_dir, repository_copy, benchmark, published_dataset, or the address that the text was fetched from.
 	Origin string   `json:"origin"`
 	Tasks  []string `json:"tasks"`
 	// Note is the index's remark on the repository's terms, if it has one.
@@ -77,14 +90,15 @@ type Collection struct {
 }
 
 // Gather collects the licence texts of the tasks. It takes each text from the first source
-// that has it: Options.Dir, a predecessor's copy of the repository, GitHub. A text that
+// that has it: Task.Carried, Options.Dir, Options.BenchmarkFile, a predecessor's copy of the repository, GitHub. A text that
 // cannot be had is a finding, not an error. The result does not depend on the order of tasks.
 func Gather(ctx context.Context, tasks []Task, opts Options) (*Collection, error) {
 	return gather(ctx, tasks, opts, gitHubRaw)
 }
 
 func gather(ctx context.Context, tasks []Task, opts Options, fetchBase string) (*Collection, error) {
-	if err := opts.Check(); err != nil {
+	benchmark, err := opts.benchmarkText()
+	if err = cmp.Or(err, opts.Check()); err != nil {
 		return nil, err
 	}
 	tasks = slices.SortedFunc(slices.Values(tasks), func(a, b Task) int { return cmp.Compare(a.ID, b.ID) })
@@ -96,22 +110,25 @@ func gather(ctx context.Context, tasks []Task, opts Options, fetchBase string) (
 	group.SetLimit(4)
 	for i, task := range tasks {
 		group.Go(func() error {
-			harvests[i] = harvestTask(ctx, task, opts, remote)
+			harvests[i] = harvestTask(ctx, task, opts, benchmark, remote)
 			return ctx.Err()
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return collect(tasks, harvests, opts.Overrides)
+	return collect(tasks, harvests, opts)
 }
 
-func harvestTask(ctx context.Context, task Task, opts Options, remote *fetcher) harvest {
-	var found harvest
+func harvestTask(ctx context.Context, task Task, opts Options, benchmark harvest, remote *fetcher) harvest {
+	found := fromRelease(task.Carried, opts.Screen)
 	if opts.Dir != "" {
-		found = fromDir(opts.Dir, folderName(subject(task.ID)))
+		found = found.fillFrom(fromDir(opts.Dir, folderName(subject(task.ID))))
 	}
 	repo, named := Repo(task.ID)
+	if !named {
+		found = found.fillFrom(benchmark)
+	}
 	for _, runDir := range slices.Sorted(slices.Values(task.RunDirs)) {
 		if named {
 			found = found.fillFrom(fromCopy(filepath.Join(runDir, path.Base(repo)), opts.Screen))
@@ -127,8 +144,8 @@ func harvestTask(ctx context.Context, task Task, opts Options, remote *fetcher) 
 	return found
 }
 
-func collect(tasks []Task, harvests []harvest, overrides map[string]string) (*Collection, error) {
-	layout := layout{files: map[string][]byte{}}
+func collect(tasks []Task, harvests []harvest, opts Options) (*Collection, error) {
+	layout := layout{files: map[string][]byte{}, benchmark: cmp.Or(opts.Benchmark, originBenchmark)}
 	gaps := gaps{}
 	for i, task := range tasks {
 		for _, t := range harvests[i].texts {
@@ -144,7 +161,7 @@ func collect(tasks []Task, harvests []harvest, overrides map[string]string) (*Co
 	listed := []Entry{}
 	for i := range entries {
 		entry := &entries[i]
-		entry.SPDX, entry.Note = SPDX(entry.Repo, overrides), lookUp(entry.Repo).Note
+		entry.SPDX, entry.Note = SPDX(entry.Repo, opts.Overrides), lookUp(entry.Repo).Note
 		if entry.Path != "" {
 			listed = append(listed, *entry)
 		}

@@ -16,11 +16,16 @@ const shortDigest = 12
 type layout struct {
 	files   map[string][]byte
 	entries []Entry
+	// benchmark is what the benchmark's own text is listed under.
+	benchmark string
 }
 
 func (l *layout) add(task string, t text) {
 	repo, sum := subject(task), digest(t.data)
 	dir := path.Join("source_licenses", folderName(repo))
+	if t.origin == originBenchmark {
+		repo, dir = l.benchmark, path.Join("source_licenses", originBenchmark)
+	}
 	place := path.Join(dir, t.name)
 	if slices.ContainsFunc(l.entries, func(e Entry) bool { return clash(e.Path, place) && (e.Path != place || e.SHA256 != sum) }) {
 		place = path.Join(dir, sum[:shortDigest], path.Base(t.name))

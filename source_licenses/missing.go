@@ -26,7 +26,8 @@ func Missing(index []byte, manifest *schema.Manifest) ([]schema.Finding, error) 
 	for _, entry := range entries {
 		if sum, listed := digests[entry.Path]; listed && sum == entry.SHA256 && roleOf(entry.Path) == mainLicense {
 			for _, task := range entry.Tasks {
-				covered[task] = covered[task] || subject(task) == entry.Repo
+				_, named := Repo(task)
+				covered[task] = covered[task] || subject(task) == entry.Repo || !named && entry.Origin == originBenchmark
 			}
 		}
 	}

@@ -14,8 +14,9 @@ const maxTextBytes = 1 << 20
 
 // The values of Entry.Origin, other than an address.
 const (
-	originDir  = "licenses_dir"
-	originCopy = "repository_copy"
+	originDir       = "licenses_dir"
+	originCopy      = "repository_copy"
+	originBenchmark = "benchmark"
 )
 
 // text is one licence file. Its name is relative to the repository's root and uses slashes.

@@ -20,16 +20,21 @@ import (
 func newExportCommand() *cobra.Command {
 	var options export.Options
 	cmd := &cobra.Command{
-		Use:   "export RUNS OUT",
-		Short: "Turn a study's run directories into a release",
-		Long: `Turn the run directories in RUNS into a redacted, validated release in OUT.
+		Use:   "export SOURCE OUT",
+		Short: "Turn runs, agents' logs or a release into a release",
+		Long: `Turn SOURCE into a redacted, validated release in OUT.
+
+SOURCE is recognised by its content: a study's run directories, other agents'
+logs, a release, or a download of the published Handoff Debt dataset. A release
+is validated, redacted again, and keeps its settings and its credit.
 
 OUT may be absent, empty or an earlier release. The new release is built beside
-it, and takes its place only if there is no error. Nothing in RUNS is changed.`,
-		Example: `  handoff-dataset export runs release
-  handoff-dataset export runs release --config config.toml
-  handoff-dataset export runs release --tasks selected.txt --dry-run`,
-		Args:              arguments("RUNS", "OUT"),
+it, and takes its place only if there is no error. No source is changed.`,
+		Example: `  handoff-dataset export runs release --config config.toml
+  handoff-dataset export runs release --tasks selected.txt --dry-run
+  handoff-dataset export release subset --tasks five.txt
+  handoff-dataset export release release-2 --add more-runs`,
+		Args:              arguments("SOURCE", "OUT"),
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Runs, options.Out = args[0], args[1]
@@ -45,6 +50,8 @@ it, and takes its place only if there is no error. Nothing in RUNS is changed.`,
 	}
 	flags := cmd.Flags()
 	addConfigFlag(cmd, &options.Config, "read the study's settings from this TOML `file`")
+	flags.StringArrayVar(&options.Add, "add", nil, "join the runs of this `source` too; may be repeated")
+	flags.BoolVar(&options.PreferLast, "prefer-last", false, "where two sources hold a run with different rows, take the later source's")
 	flags.StringVar(&options.Tasks, "tasks", "", "export only the tasks that this `file` lists")
 	flags.StringVar(&options.Report, "report", "", "take the verdicts of other agents' logs from this SWE-bench report `file`")
 	flags.StringVar(&options.Links, "links", "", "read which run took over from which from this CSV `file`")
@@ -67,13 +74,13 @@ func printExport(w io.Writer, options export.Options, result *export.Result, too
 	for _, count := range result.Coverage {
 		runs += count
 	}
-	scope := fmt.Sprintf("%s of %s", display.Count(runs, "run"), display.Count(len(result.Tasks), "task"))
+	scope := fmt.Sprintf("%s of %s", display.Count(runs, "run"), display.Count(len(result.Tasks)-len(result.TasksWithoutRuns), "task"))
 	out := display.Line(options.Out)
 	switch {
 	case result.Written:
 		fmt.Fprintf(w, "Exported %s to %s in %.1f s (%s).\n", scope, out, took.Seconds(), tally(result.Findings))
 	case result.OK:
-		fmt.Fprintf(w, "Would export %s to %s (%s). No event was read.\n", scope, out, tally(result.Findings))
+		fmt.Fprintf(w, "Would export %s to %s (%s). The records were not checked.\n", scope, out, tally(result.Findings))
 	default:
 		fmt.Fprintf(w, "Did not export %s (%s). %s is unchanged.\n", scope, tally(result.Findings), out)
 	}
@@ -81,7 +88,14 @@ func printExport(w io.Writer, options export.Options, result *export.Result, too
 
 	switch {
 	case result.Written:
-		audit := []string{"handoff-dataset", "audit", options.Out, "--source", options.Runs}
+		audit := []string{"handoff-dataset", "audit", options.Out}
+		// A release has no secret left to tell the audit.
+		for i, path := range append([]string{options.Runs}, options.Add...) {
+			if result.Manifest.Sources[i].Kind != schema.SourceRelease {
+				audit = append(audit, "--source", path)
+				break
+			}
+		}
 		fmt.Fprintf(w, "\nNext: %s\n", display.Command(withFlag(audit, "--config", options.Config)...))
 	case result.OK:
 		fmt.Fprintf(w, "\nNext: %s\n", exportCommandLine(options))
@@ -151,16 +165,23 @@ func printExportSummary(w io.Writer, result *export.Result) {
 
 func exportCommandLine(options export.Options) string {
 	words := []string{"handoff-dataset", "export", options.Runs, options.Out}
+	words = withFlag(withFlag(words, "--add", options.Add...), "--omit", options.Omit...)
 	words = withFlag(withFlag(withFlag(words, "--config", options.Config), "--tasks", options.Tasks), "--licenses", options.Licenses)
+	words = withFlag(withFlag(words, "--report", options.Report), "--links", options.Links)
+	if options.PreferLast {
+		words = append(words, "--prefer-last")
+	}
 	if options.FetchLicenses {
 		words = append(words, "--fetch-licenses")
 	}
 	return display.Command(words...)
 }
 
-func withFlag(words []string, flag, value string) []string {
-	if value == "" {
-		return words
+func withFlag(words []string, flag string, values ...string) []string {
+	for _, value := range values {
+		if value != "" {
+			words = append(words, flag, value)
+		}
 	}
-	return append(words, flag, value)
+	return words
 }

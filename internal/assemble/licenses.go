@@ -15,7 +15,7 @@ func (s *Study) gatherLicenses(ctx context.Context, redactor *redact.Redactor) (
 		if len(task.Runs) == 0 {
 			continue
 		}
-		quoted := sourcelicenses.Task{ID: redactor.Text(task.ID)}
+		quoted := sourcelicenses.Task{ID: redactor.Text(task.ID), Carried: s.Texts[task.ID]}
 		for _, run := range task.Runs {
 			if quoted.BaseCommit == "" {
 				quoted.BaseCommit = redactor.Text(run.BaseCommit)
@@ -27,6 +27,7 @@ func (s *Study) gatherLicenses(ctx context.Context, redactor *redact.Redactor) (
 		tasks = append(tasks, quoted)
 	}
 	options := s.Licenses
+	options.Benchmark = redactor.Text(s.Benchmark.Name)
 	options.Screen = func(text []byte) error { return firstLeftover(redactor.Clone(), text) }
 	return sourcelicenses.Gather(ctx, tasks, options)
 }

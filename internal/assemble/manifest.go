@@ -64,9 +64,8 @@ func (s *Study) manifest(recorded recordedModels) *schema.Manifest {
 	}
 	labels := map[string]bool{}
 	for _, run := range s.Runs() {
-		if labels[run.ID.Agent()] = true; run.ID.IsTakeover() {
-			except(&m.Accepted, s.Config.Accept, run.ID.String())
-		}
+		labels[run.ID.Agent()] = true
+		except(&m.Accepted, s.Config.Accept, run.ID.String())
 	}
 	for _, label := range slices.Sorted(maps.Keys(labels)) {
 		if pinned, ok := s.Config.Models[label]; ok {
@@ -75,5 +74,6 @@ func (s *Study) manifest(recorded recordedModels) *schema.Manifest {
 			m.Models[label], m.Unpinned = model, append(m.Unpinned, label)
 		}
 	}
+	s.carryOver(m)
 	return m
 }

@@ -103,15 +103,22 @@ func (c *Cursor[R]) Count(runID string) (rows int64, err error) {
 	return rows, err
 }
 
-// EndsShard reports whether a run's last row is that of its shard, so that the next shard may hold more.
-func (c *Cursor[R]) EndsShard(runID string) bool {
-	parts, _ := c.locate(runID)
-	if len(parts) == 0 {
-		return false
+// Extent is where a run's records end, in a download that may lack shards.
+type Extent struct {
+	Rows, LastIndex int64
+	// EndsShard is set if the last record is that of its shard too, so that the next shard may hold more.
+	EndsShard bool
+}
+
+// Extent passes over a shard that cannot be read, which Count reports.
+func (c *Cursor[R]) Extent(runID string) (extent Extent) {
+	extent.Rows, _ = c.Count(runID)
+	if parts, _ := c.locate(runID); len(parts) > 0 {
+		last := parts[len(parts)-1]
+		footer, err := c.release.shard(last.path).footer()
+		extent.LastIndex, extent.EndsShard = last.last, err == nil && last.spans[len(last.spans)-1].end == footer.NumRows()
 	}
-	last := parts[len(parts)-1]
-	footer, err := c.release.shard(last.path).footer()
-	return err == nil && last.spans[len(last.spans)-1].end == footer.NumRows()
+	return extent
 }
 
 func (c *Cursor[R]) locate(runID string) (parts []part, failure error) {

@@ -2,6 +2,7 @@ package release
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/jsoncheck"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/typo"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -66,7 +68,7 @@ func parseManifest(data []byte) (*schema.Manifest, error) {
 	var entries map[string]json.RawMessage
 	var syntax *json.SyntaxError
 	if err := json.Unmarshal(data, &entries); errors.As(err, &syntax) {
-		return nil, fmt.Errorf("not JSON at byte %d: %w", syntax.Offset, err)
+		return nil, fmt.Errorf("not JSON at byte %d: %w", syntax.Offset, cmp.Or(typo.JSON(data, int(syntax.Offset)-1), err))
 	}
 	// The version comes first: a newer manifest need not fit this version's schema.
 	if version, _ := strconv.ParseFloat(string(entries["format_version"]), 64); version > schema.FormatVersion {

@@ -68,6 +68,10 @@ type Study struct {
 	All []Run
 	// Sources says what the study came from.
 	Sources []schema.Source
+	// Origin is set for one source that is a release or a download.
+	Origin *Origin
+	// Inherited is what a study that is joined from sources takes over from those.
+	Inherited
 	// SWEBench is set if the runs' grader shows that their tasks are SWE-bench's.
 	SWEBench bool
 	// Inputs holds the paths that the study is read from, which an output must stay clear of.
@@ -139,14 +143,15 @@ var ErrNoRuns = errors.New(`no runs were found; the layout should be
   RUNS/<task>/<predecessor>/initial/metadata.json
   RUNS/<task>/<predecessor>_to_<successor>/<checkpoint kind>/<view>/r01/metadata.json`)
 
-// DefaultMainPredecessor returns qwen, the main predecessor of the first study,
-// if a run has it, and else the first predecessor by name.
+// DefaultMainPredecessor returns qwen, the main predecessor of the first study, if a run
+// has it. Else it returns the first by name of those that were taken over from, or of all.
 func DefaultMainPredecessor(runs []Run) string {
+	hasTakeovers := slices.ContainsFunc(runs, func(run Run) bool { return run.ID.IsTakeover() })
 	first := ""
 	for _, run := range runs {
 		if label := run.ID.Predecessor; label == "qwen" {
 			return label
-		} else if first == "" || label < first {
+		} else if run.ID.IsTakeover() == hasTakeovers && (first == "" || label < first) {
 			first = label
 		}
 	}

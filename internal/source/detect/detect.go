@@ -3,9 +3,11 @@ package detect
 
 import (
 	"context"
+	"errors"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/released"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -20,7 +22,11 @@ type Options struct {
 
 // Find accounts for everything in the source at path.
 func Find(ctx context.Context, path string, options Options, selection source.Selection, jobs int) (*source.Study, error) {
-	return harness.Source{Dir: path, Benchmark: options.Benchmark}.Find(ctx, selection, jobs)
+	study, err := harness.Source{Dir: path, Benchmark: options.Benchmark}.Find(ctx, selection, jobs)
+	if errors.Is(err, source.ErrNoRuns) && released.Holds(path) {
+		return (&released.Source{Dir: path, Benchmark: options.Benchmark}).Find(ctx, selection, jobs)
+	}
+	return study, err
 }
 
 // All returns every run of the source at path, whether or not it could be exported.

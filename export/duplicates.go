@@ -1,0 +1,163 @@
+package export
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"reflect"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/rows"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// runCopy is a run as one of the parts holds it.
+type runCopy struct {
+	source.Run
+	part int
+}
+
+// compareCopies holds the copies of each contested run against the one that is taken. It compares
+// redacted rows, so that a run is the same in its folder and in a release of it.
+func (p *plan) compareCopies(ctx context.Context, report *findings.List) error {
+	settings := rows.Settings{MainPredecessor: p.mainPredecessor, Licenses: p.config.Licenses, Allowlist: allowlist.New(p.config.Allow)}
+	redactor, done := redact.New(p.redaction), p.stage("comparing", len(p.contested))
+	differences := make([][]string, len(p.contested))
+	group, ctx := errgroup.WithContext(ctx)
+	share := (len(p.contested) + p.Jobs - 1) / p.Jobs
+	for start := 0; start < len(p.contested); start += share {
+		group.Go(func() error {
+			// The copy that is taken reports its faults when it is exported. Those of another make it differ.
+			worker := rows.NewWorker(settings, redactor.Clone(), new(findings.List))
+			defer worker.Close()
+			for i := start; i < min(start+share, len(p.contested)); i++ {
+				var err error
+				if differences[i], err = compare(ctx, worker, p.contested[i]); err != nil {
+					return err
+				}
+				done()
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for i, copies := range p.contested {
+		for j, other := range copies[1:] {
+			p.settle(copies[0], other, differences[i][j], report)
+		}
+	}
+	return nil
+}
+
+func (p *plan) settle(taken, other runCopy, difference string, report *findings.List) {
+	leftOut := source.LeftOut{Path: other.ID.String(), Reason: source.SameRun}
+	switch {
+	case difference == "":
+	case p.PreferLast:
+		leftOut.Reason = source.ReplacedRun
+	default:
+		report.Error(schema.Finding{
+			Code: schema.DuplicateRun, RunID: leftOut.Path,
+			Message: fmt.Sprintf("%s and %s both hold this run, and differ in %s", p.parts[taken.part].path, p.parts[other.part].path, difference),
+			Hint:    "export with --prefer-last to take the later source's, or list the run under [exclude] in the config",
+		})
+		return
+	}
+	p.study.LeftOut = append(p.study.LeftOut, leftOut)
+}
+
+// compare names, for each copy after the first, where it differs from the first. "" is nowhere.
+func compare(ctx context.Context, worker *rows.Worker, copies []runCopy) (differences []string, err error) {
+	var first *derivedRun
+	for _, run := range copies {
+		derived := &derivedRun{events: sha256.New(), trajectory: sha256.New()}
+		if derived.Rows, err = worker.Derive(ctx, run.Run, derived); err != nil {
+			return nil, err
+		}
+		if first == nil {
+			first = derived
+		} else {
+			differences = append(differences, first.difference(derived))
+		}
+	}
+	return differences, nil
+}
+
+// derivedRun is a run's rows, with a digest in place of its records.
+type derivedRun struct {
+	*source.Rows
+	events, trajectory hash.Hash
+}
+
+func (d *derivedRun) Event(row *schema.Event) error { return addRecord(d.events, row.EventJSON) }
+
+func (d *derivedRun) Trajectory(row *schema.TrajectoryEvent) error {
+	return addRecord(d.trajectory, row.EventJSON)
+}
+
+func addRecord(digest hash.Hash, record []byte) error {
+	digest.Write(record)
+	_, err := digest.Write([]byte{'\n'})
+	return err
+}
+
+func (d *derivedRun) difference(other *derivedRun) string {
+	switch {
+	case !bytes.Equal(d.events.Sum(nil), other.events.Sum(nil)):
+		return "its events"
+	case !bytes.Equal(d.trajectory.Sum(nil), other.trajectory.Sum(nil)):
+		return "its trajectory"
+	case (d.Handoff == nil) != (other.Handoff == nil):
+		return "whether it has a prompt"
+	case len(d.Checkpoints) != len(other.Checkpoints):
+		return "the number of its checkpoints"
+	}
+	column := differingColumn(d.Run, other.Run)
+	if d.Handoff != nil {
+		column = cmp.Or(column, differingColumn(d.Handoff, other.Handoff))
+	}
+	for i, checkpoint := range d.Checkpoints {
+		column = cmp.Or(column, differingColumn(checkpoint, other.Checkpoints[i]))
+	}
+	return column
+}
+
+// uncompared are the columns that do not follow from the run itself, but from its predecessor's
+// records, or from whether its files are the originals or were unpacked from a release.
+var uncompared = []string{"repeated_actions", "patch_redacted", "diff_redacted", "source_summary_sha256"}
+
+// differingColumn passes over an optional column that is null in either row, as in a release of an earlier version.
+func differingColumn[R schema.Row](a, b *R) string {
+	table := (*a).Table()
+	for i, column := range table.Columns {
+		cellA, cellB := reflect.ValueOf(a).Elem().Field(i), reflect.ValueOf(b).Elem().Field(i)
+		if slices.Contains(uncompared, column.Name) || column.Optional && (cellA.IsZero() || cellB.IsZero()) {
+			continue
+		}
+		if !sameCell(cellA.Interface(), cellB.Interface()) {
+			return table.Name + "." + column.Name
+		}
+	}
+	return ""
+}
+
+func sameCell(a, b any) bool {
+	// A release stores microseconds.
+	if timeA, ok := a.(*time.Time); ok && timeA != nil {
+		timeB := b.(*time.Time)
+		return timeB != nil && timeA.UnixMicro() == timeB.UnixMicro()
+	}
+	return reflect.DeepEqual(a, b)
+}

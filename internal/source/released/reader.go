@@ -1,0 +1,204 @@
+package released
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// reader keeps its place in each table, since runs are asked for in the order in which a release stores them.
+type reader struct {
+	*Source
+	runs     *release.Cursor[schema.Run]
+	handoffs *release.Cursor[schema.Handoff]
+	records  map[agentlog.Table]*release.Cursor[schema.Event]
+	// configurations reads only the columns of runs that may name a secret.
+	configurations *release.Cursor[schema.Run]
+	parser         jsonscan.Parser
+}
+
+var logTables = []agentlog.Table{agentlog.Events, agentlog.Trajectories}
+
+// NewReader implements [source.Source].
+func (s *Source) NewReader() source.Reader {
+	r := &reader{
+		Source: s, runs: release.NewCursor[schema.Run](s.release), handoffs: release.NewCursor[schema.Handoff](s.release),
+		records:        map[agentlog.Table]*release.Cursor[schema.Event]{},
+		configurations: release.NewCursor[schema.Run](s.release, "metadata_json", "validation_json", "agent_config_json"),
+	}
+	for _, table := range logTables {
+		r.records[table] = release.NewRecordCursor(s.release, string(table), "source_json_valid", "event_json")
+	}
+	return r
+}
+
+// Close implements [source.Reader].
+func (r *reader) Close() {
+	r.runs.Close()
+	r.handoffs.Close()
+	r.configurations.Close()
+	for _, cursor := range r.records {
+		cursor.Close()
+	}
+}
+
+// builder makes one run's rows from those of the source.
+type builder struct {
+	*reader
+	*source.Rows
+	run source.Run
+	// storedID is the run's run_id in the source.
+	storedID  string
+	allowlist *allowlist.List
+}
+
+// Read implements [source.Reader].
+func (r *reader) Read(ctx context.Context, run source.Run, allowed *allowlist.List, sink source.Sink) (*source.Rows, error) {
+	b := &builder{reader: r, Rows: source.NewRows(run.ID), run: run, storedID: r.storedIDs[run.ID], allowlist: allowed}
+	b.readRun(ctx)
+	b.readHandoff(ctx)
+	b.takeCheckpoints()
+	for _, table := range logTables {
+		if err := b.readLog(ctx, table, sink); err != nil {
+			return nil, err
+		}
+	}
+	for _, checkpoint := range b.Checkpoints {
+		checkpoint.DiffRedacted = cmp.Or(checkpoint.DiffRedacted, holdsMarker(checkpoint.Diff))
+	}
+	return b.Rows, ctx.Err()
+}
+
+func (b *builder) fail(code schema.Code, table, message string) {
+	b.Findings = append(b.Findings, schema.Finding{
+		Code: code, Severity: schema.SeverityError, RunID: b.run.ID.String(), Path: b.pathOf("data/" + table), Message: message,
+		Hint: "download or copy the source again, or list the run under [exclude] in the config",
+	})
+}
+
+func (b *builder) failToRead(err error) {
+	finding := b.unreadable(err)
+	finding.RunID = b.run.ID.String()
+	b.Findings = append(b.Findings, finding)
+}
+
+// only returns a run's one row of a table, or nil.
+func only[R schema.Row](ctx context.Context, b *builder, cursor *release.Cursor[R]) (found *R) {
+	for row, err := range cursor.Run(ctx, b.storedID) {
+		switch {
+		case err != nil:
+			b.failToRead(err)
+		case found != nil:
+			b.fail(schema.DuplicateRun, (*row).Table().Name, "the source has two rows for this run")
+		default:
+			found = row
+		}
+	}
+	return found
+}
+
+func (b *builder) readRun(ctx context.Context) {
+	run, named := only(ctx, b, b.runs), b.Run
+	if run == nil {
+		b.failToRead(errors.New("the run is no longer in the runs table"))
+		return
+	}
+	b.Run = run
+	run.RunID, run.Role, run.InitialRunID = named.RunID, named.Role, named.InitialRunID
+	run.LogFormat = new(run.Format())
+	run.PatchRedacted = cmp.Or(run.PatchRedacted, holdsMarker(run.Patch))
+	if b.release.Download {
+		b.completeFromSummary()
+	}
+	if run.Format() == schema.LogHandoff {
+		// The harness's finalize-run overwrites the total with its own time, which version 0.1.0 took for the run's.
+		if run.TotalSeconds != nil && run.AgentSeconds != nil && *run.TotalSeconds < *run.AgentSeconds {
+			run.TotalSeconds = nil
+		}
+		b.regrade(&run.Outcome, &run.Resolved, run.ValidationJSON)
+	}
+	b.filter(run)
+}
+
+// completeFromSummary fills the columns that a download lacks, and that the harness's summary repeats.
+func (b *builder) completeFromSummary() {
+	run, summary := b.Run, b.parse(b.Run.SummaryJSON)
+	run.Difficulty = cmp.Or(run.Difficulty, source.Optional(summary.Get("difficulty").String()))
+	run.TotalSeconds = cmp.Or(run.TotalSeconds, summary.Get("total_seconds").Float())
+	run.HasRunError = run.HasRunError || summary.Get("run_error").Kind() == jsonscan.Object
+	run.ErrorCode = cmp.Or(run.ErrorCode, summary.Get("run_error", "type").Text())
+}
+
+// regrade applies a [benchmark] verdict that the source was exported without.
+func (b *builder) regrade(outcome *schema.Outcome, resolved **bool, validation json.RawMessage) {
+	if *outcome == "" {
+		*outcome = schema.Missing
+	}
+	if *outcome == schema.EvaluationError && validation != nil && b.Benchmark.TrustsPassed() {
+		*outcome = grading.Outcome(b.parse(validation), b.run.ID.Task, b.Benchmark)
+	}
+	*resolved = outcome.Verdict()
+}
+
+func (b *builder) readHandoff(ctx context.Context) {
+	stored := only(ctx, b, b.handoffs)
+	if stored == nil || stored.Prompt == "" && b.release.Download {
+		return
+	}
+	b.Handoff = b.NewHandoff(stored.Prompt)
+	b.Handoff.Context, b.Handoff.PromptVersion, b.Handoff.HandoffJSON = stored.Context, stored.PromptVersion, stored.HandoffJSON
+	if harness.HasGenerator(b.run.ID.View) {
+		b.Handoff.GeneratorModel = stored.GeneratorModel
+	}
+	b.filter(b.Handoff)
+}
+
+// parse returns the absent Value for a cell that is null or not JSON. The value is valid until the next.
+func (r *reader) parse(cell []byte) jsonscan.Value {
+	if value, err := r.parser.Parse(cell); err == nil {
+		return value
+	}
+	return jsonscan.Value{}
+}
+
+// filter passes the JSON cells of the row that row points to through the allowlist, which another tool's have never met.
+func (b *builder) filter(row schema.Row) {
+	table, fields := row.Table(), reflect.ValueOf(row).Elem()
+	for i, column := range table.Columns {
+		name, cell := allowlist.Name(table, column), fields.Field(i)
+		if !b.allowlist.Covers(name) {
+			continue
+		}
+		if cell.Len() == 0 {
+			cell.SetZero()
+			continue
+		}
+		object := b.parse(cell.Bytes())
+		if kind := object.Kind(); kind != jsonscan.Object && kind != jsonscan.Null {
+			b.fail(schema.JSONInvalid, table.Name, fmt.Sprintf("the source's %s is not a JSON object", column.Name))
+		}
+		cell.SetBytes(b.Filter(b.allowlist, name, object))
+	}
+}
+
+// holdsMarker stands in for a column that says whether redaction changed a text, where the
+// source has none. The published dataset's markers have an unknown spelling.
+func holdsMarker(cell *string) *bool {
+	if cell == nil {
+		return nil
+	}
+	return new(strings.Contains(*cell, "REDACTED"))
+}

@@ -1,0 +1,180 @@
+package released
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// storedLog is a run's records in one table, and what the run's row says of them. Nil is unknown.
+type storedLog struct {
+	table    agentlog.Table
+	format   agentlog.Format
+	count    *int64
+	checksum *string
+}
+
+func (b *builder) readLog(ctx context.Context, table agentlog.Table, sink source.Sink) error {
+	log := storedLog{table, formats.Of(b.Run, table), b.Run.AgentEvents, b.Run.EventsCRC32C}
+	if table == agentlog.Trajectories {
+		log.count, log.checksum = b.Run.TrajectoryEvents, b.Run.TrajectoryCRC32C
+	}
+	if !b.isWhole(log) {
+		return nil
+	}
+	return sink(source.Log{Table: table, Format: log.format, Path: b.pathOf("data/" + string(table)), Records: b.recordsOf(ctx, log)})
+}
+
+// isWhole reports whether the run has the log, with all its records. A part of a log would pass for the whole, so it is not taken.
+func (b *builder) isWhole(log storedLog) bool {
+	cursor, table := b.records[log.table], string(log.table)
+	rows, err := cursor.Count(b.storedID)
+	miscounted := log.count != nil && rows != *log.count || log.count == nil && rows > 0 && !b.release.Download
+	switch {
+	case err != nil:
+		b.failToRead(err)
+	case b.partial[table] && rows > 0 && (log.count != nil && rows < *log.count || log.count == nil && !b.seemsWhole(log)):
+		b.Findings = append(b.Findings, schema.Finding{
+			Code: schema.LogMissing, Severity: schema.SeverityWarning, RunID: b.run.ID.String(), Path: b.pathOf("data/" + table),
+			Message: "left out this log, since some of its records may be in a shard that the download lacks", Hint: hintPartial,
+		})
+	case b.partial[table] && rows == 0:
+	case miscounted:
+		want := "none"
+		if log.count != nil {
+			want = display.Number(*log.count)
+		}
+		b.fail(schema.RowCountMismatch, table, fmt.Sprintf("the source has %s of this run, but its row counts %s", display.Count(rows, "record"), want))
+	default:
+		return rows > 0 || log.count != nil
+	}
+	return false
+}
+
+// seemsWhole judges a log without a count: it must lack no record up to its last, and another run's must follow that.
+func (b *builder) seemsWhole(log storedLog) bool {
+	extent := b.records[log.table].Extent(b.storedID)
+	return extent.LastIndex+1 == extent.Rows && !extent.EndsShard
+}
+
+// recordsOf yields a log's records, numbered from 0. The published dataset may have gaps in its numbers.
+func (b *builder) recordsOf(ctx context.Context, log storedLog) iter.Seq[files.Record] {
+	return func(yield func(files.Record) bool) {
+		var (
+			chain           cells.Chain
+			index, previous int64
+			modelReported   bool
+		)
+		table := string(log.table)
+		for row, err := range b.records[log.table].Run(ctx, b.storedID) {
+			if err != nil {
+				b.failToRead(err)
+				return
+			}
+			if index > 0 && row.EventIndex == previous || !b.release.Download && row.EventIndex != index {
+				b.fail(schema.EventOrder, table, fmt.Sprintf("record %d of this run has the event_index %d in the source", index, row.EventIndex))
+				return
+			}
+			record, ok := b.recordOf(row, index)
+			if !ok {
+				b.fail(schema.JSONInvalid, table, fmt.Sprintf("record %d of this run is not JSON in the source, although its row says so", index))
+				return
+			}
+			if b.release.Download {
+				b.completeFromRecord(log.table, record, row.EventIndex)
+			}
+			modelReported = modelReported || !b.checkModel(log, record)
+			if chain.Add(row.EventJSON); !yield(record) {
+				return
+			}
+			index, previous = index+1, row.EventIndex
+		}
+		if log.checksum != nil && *log.checksum != chain.String() {
+			b.fail(schema.ChecksumMismatch, table, "the source's records of this run are not those that its row has the checksum of")
+		}
+	}
+}
+
+func (b *builder) recordOf(row *schema.Event, index int64) (_ files.Record, ok bool) {
+	value := b.parse(row.EventJSON)
+	switch unparsed := value.Get("unparsed"); {
+	case row.SourceJSONValid:
+		return files.Record{Index: index, Value: value}, value.Kind() != jsonscan.Absent
+	case unparsed.Kind() == jsonscan.String:
+		return files.Record{Index: index, Unparsed: unparsed.AppendText([]byte{})}, true
+	}
+	// How the published dataset keeps such a record is not known.
+	return files.Record{Index: index, Unparsed: append([]byte{}, row.EventJSON...)}, true
+}
+
+// fullState returns the configuration in a record of the harness, if it is a full_state event.
+func fullState(table agentlog.Table, record jsonscan.Value) (openhands.State, bool) {
+	if table == agentlog.Events {
+		return openhands.Wrapped.Event(record).FullState()
+	}
+	return openhands.Native.Event(record).FullState()
+}
+
+// completeFromRecord fills the columns that a download lacks, and that its records hold.
+func (b *builder) completeFromRecord(table agentlog.Table, record files.Record, storedIndex int64) {
+	if state, ok := fullState(table, record.Value); ok && b.Run.AgentConfigJSON == nil && state.Model() != nil {
+		b.Run.Model = cmp.Or(b.Run.Model, state.Model())
+		b.Run.AgentConfigJSON = b.Filter(b.allowlist, "agent_config_json", state.Agent())
+	}
+	if table == agentlog.Events {
+		harness.TakeDiffs(b.Checkpoints, files.Record{Index: storedIndex, Value: record.Value})
+	}
+}
+
+// checkModel holds a record to the run's model. The validator holds that model to the label's.
+func (b *builder) checkModel(log storedLog, record files.Record) bool {
+	got, want := log.format.Model(record.Value), b.Run.Model
+	if got == nil || want == nil || *got == *want {
+		return true
+	}
+	b.fail(schema.ModelMismatch, string(log.table), fmt.Sprintf("record %d names the model %.200q, but the run's configuration has %.200q", record.Index, *got, *want))
+	return false
+}
+
+// Learn implements [source.Reader]. What this version could learn from a release of its own is gone from it already.
+func (r *reader) Learn(ctx context.Context, run source.Run, learnt *redact.Learnt) {
+	if r.release.Manifest.Tool.Version == version.String() {
+		return
+	}
+	for row, err := range r.configurations.Run(ctx, r.storedIDs[run.ID]) {
+		if err == nil {
+			learnt.Observe(r.parse(row.MetadataJSON))
+			learnt.Observe(r.parse(row.ValidationJSON))
+			learnt.ObserveAgent(r.parse(row.AgentConfigJSON))
+		}
+	}
+	// A subset of a release must not need the other tasks' shards.
+	if !r.release.Download && len(r.selection.Tasks) > 0 && !r.selection.Selects(run.ID.Task) {
+		return
+	}
+	for _, table := range logTables {
+		for row, err := range r.records[table].Run(ctx, r.storedIDs[run.ID]) {
+			if err != nil || !bytes.Contains(row.EventJSON, []byte(`"full_state"`)) {
+				continue
+			}
+			if state, ok := fullState(table, r.parse(row.EventJSON)); ok {
+				learnt.ObserveAgent(state.Value)
+			}
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package released
+
+import (
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/schema"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+const (
+	textsFolder = "source_licenses"
+	licenseName = "LICENSE"
+	// originPublished is the origin of a licence text that the published dataset held.
+	originPublished = "published_dataset"
+)
+
+// variantFolder matches the folder of a text that differs from another task's. The new release lays those out anew.
+var variantFolder = regexp.MustCompile(`^[0-9a-f]{12}/`)
+
+// readTexts returns the licence texts of each task that is taken, and the paths of those that belong to no known repository.
+func (s *Source) readTexts(all, taken []*schema.Run) (byTask map[string][]sourcelicenses.Text, unplaced []string, err error) {
+	var entries []sourcelicenses.Entry
+	if s.release.Download {
+		entries, unplaced = s.guessEntries(all)
+	} else if entries, err = s.readEntries(); err != nil {
+		return nil, nil, err
+	}
+	byTask = map[string][]sourcelicenses.Text{}
+	for _, row := range taken {
+		byTask[row.InstanceID] = nil
+	}
+	for _, entry := range entries {
+		text := sourcelicenses.Text{Name: path.Base(entry.Path), Origin: entry.Origin}
+		if parts := strings.SplitN(entry.Path, "/", 3); len(parts) == 3 {
+			text.Name = variantFolder.ReplaceAllString(parts[2], "")
+		}
+		for _, task := range entry.Tasks {
+			if _, wanted := byTask[task]; !wanted {
+				continue
+			}
+			if text.Data == nil {
+				if text.Data, err = s.release.ReadFile(entry.Path); err != nil {
+					return nil, nil, err
+				}
+			}
+			byTask[task] = append(byTask[task], text)
+		}
+	}
+	return byTask, unplaced, nil
+}
+
+// readEntries returns the entries of the release's index whose texts it holds.
+func (s *Source) readEntries() (entries []sourcelicenses.Entry, err error) {
+	index, err := s.release.ReadFile(sourcelicenses.IndexName)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(index, &entries); err != nil {
+		return nil, &fs.PathError{Op: "read", Path: sourcelicenses.IndexName, Err: err}
+	}
+	return slices.DeleteFunc(entries, func(entry sourcelicenses.Entry) bool {
+		return !slices.ContainsFunc(s.release.Manifest.Files, func(file schema.File) bool { return file.Path == entry.Path && file.SHA256 == entry.SHA256 })
+	}), nil
+}
+
+// guessEntries gives each of a download's licence texts to the tasks of the repository that its path names. Their layout is not known.
+func (s *Source) guessEntries(runs []*schema.Run) (entries []sourcelicenses.Entry, unplaced []string) {
+	tasksOf := map[string][]string{}
+	for _, run := range runs {
+		if repo, ok := sourcelicenses.Repo(run.InstanceID); ok && !slices.Contains(tasksOf[repo], run.InstanceID) {
+			tasksOf[repo] = append(tasksOf[repo], run.InstanceID)
+		}
+	}
+	for file, err := range s.release.Walk() {
+		below, ok := strings.CutPrefix(file, textsFolder+"/")
+		if err != nil || !ok {
+			continue
+		}
+		entry := sourcelicenses.Entry{Path: file, Origin: originPublished}
+		for _, repo := range slices.Sorted(maps.Keys(tasksOf)) {
+			if namesRepo(below, repo) {
+				entry.Tasks = append(entry.Tasks, tasksOf[repo]...)
+			}
+		}
+		if entry.Tasks == nil {
+			unplaced = append(unplaced, file)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, unplaced
+}
+
+var notAlphanumeric = regexp.MustCompile(`[^a-z0-9]+`)
+
+// namesRepo reports whether a path starts with a repository's name, with or without its owner, however the words are joined.
+func namesRepo(file, repo string) bool {
+	words := func(text string) string { return notAlphanumeric.ReplaceAllString(strings.ToLower(text), " ") + " " }
+	return strings.HasPrefix(words(file), words(repo)) || strings.HasPrefix(words(file), words(path.Base(repo)))
+}
