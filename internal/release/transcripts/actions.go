@@ -15,14 +15,14 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// Visitor receives a run's actions. The run has [RunColumns], repeated_actions, actions_before_edit and copied_records.
+// Visitor receives a run's actions. The run has [RunColumns] and [DerivedColumns].
 type Visitor func(run *schema.Run, actions []schema.Action)
 
 // Actions passes each run that has a whole log to visit, one at a time and in no fixed order. It reads
 // the actions table, or derives the actions with that many workers, and then leaves Failed out.
 func Actions(ctx context.Context, r *release.Release, jobs int, visit Visitor) error {
 	tasks := map[string][]*schema.Run{}
-	columns := append(slices.Clone(RunColumns), "repeated_actions", "actions_before_edit", "copied_records")
+	columns := slices.Concat(RunColumns, DerivedColumns)
 	for run, err := range release.Rows[schema.Run](ctx, r, parquet.Query{Columns: columns}) {
 		if err != nil {
 			return err

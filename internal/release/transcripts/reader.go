@@ -18,6 +18,9 @@ import (
 // RunColumns names the columns of runs that the actions are derived with. A conversation needs the whole row.
 var RunColumns = []string{"run_id", "instance_id", "initial_run_id", "checkpoint_id", "log_format", "agent_events", "trajectory_events"}
 
+// DerivedColumns names those that [transcript.Transcript.Fill] sets.
+var DerivedColumns = []string{"repeated_actions", "actions_before_edit", "copied_records"}
+
 // Reader derives one run after another, fastest in order of run id. It is not safe for concurrent use.
 type Reader struct {
 	release *release.Release
