@@ -22,19 +22,38 @@ func (l *List) Filter(columnName string, object jsonscan.Value, dropped func(pat
 	return l.columns[columnName].root.filter(nil, object, "", dropped)
 }
 
+// FilterMember is [List.Filter] for the value of one field of a column, for a cell that is put
+// together from several documents. It returns nil for a value that is absent or dropped.
+func (l *List) FilterMember(columnName, name string, value jsonscan.Value, dropped func(path string)) []byte {
+	if value.Kind() == jsonscan.Absent {
+		return nil
+	}
+	if property := l.columns[columnName].root.keeps(name, value, "", dropped); property != nil {
+		return property.filter(nil, value, name, dropped)
+	}
+	return nil
+}
+
+// keeps returns the field that allows a member, or else nil.
+func (f *field) keeps(name string, member jsonscan.Value, at string, dropped func(string)) *field {
+	if property := f.Properties[name]; property != nil && property.fits(member) {
+		return property
+	}
+	if !f.dropsQuietly(name) {
+		dropped(join(at, name))
+	}
+	return nil
+}
+
 func (f *field) filter(dst []byte, value jsonscan.Value, at string, dropped func(string)) []byte {
 	switch {
 	case f.Types != nil && value.Kind() == jsonscan.Object:
 		dst = append(dst, '{')
 		for key, member := range value.Members() {
 			name := key.String()
-			property := f.Properties[name]
-			switch {
-			case property != nil && property.fits(member):
+			if property := f.keeps(name, member, at, dropped); property != nil {
 				dst = append(append(jsonscan.Comma(dst), key.Raw()...), ':')
 				dst = property.filter(dst, member, join(at, name), dropped)
-			case !f.dropsQuietly(name):
-				dropped(join(at, name))
 			}
 		}
 		return append(dst, '}')

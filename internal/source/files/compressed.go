@@ -53,8 +53,10 @@ type content struct {
 	io.Reader
 	file *os.File
 	// size is unknownSize for a compressed file.
-	size    int64
-	release func()
+	size int64
+	// verbatim is set for JSON that neither unpacking nor decoding changes.
+	verbatim bool
+	release  func()
 }
 
 const unknownSize = -1
@@ -123,7 +125,7 @@ func (f *Folder) openForm(name string) *content {
 	case n < len(head) && PlainName(name) != name:
 		err = errStreamCut
 	default:
-		err = nil
+		err, c.verbatim = nil, head[0] == '{' && head[1] != 0
 	}
 	if err != nil {
 		f.failWith(name, err)

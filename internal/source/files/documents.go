@@ -76,15 +76,24 @@ func (f *Folder) Object(name string) jsonscan.Value { return f.ParseObject(name,
 
 // ParseObject is [Folder.Object] for the result of [Folder.Bytes].
 func (f *Folder) ParseObject(name string, data []byte) jsonscan.Value {
-	return f.parse(name, data, jsonscan.Object, "an object")
+	return f.parseAs(name, data, jsonscan.Object, "an object")
 }
 
 // Array returns a file that holds a JSON array, or the absent value.
 func (f *Folder) Array(name string) jsonscan.Value {
-	return f.parse(name, f.Bytes(name), jsonscan.Array, "an array")
+	return f.parseAs(name, f.Bytes(name), jsonscan.Array, "an array")
 }
 
-func (f *Folder) parse(name string, data []byte, want jsonscan.Kind, wanted string) jsonscan.Value {
+func (f *Folder) parseAs(name string, data []byte, want jsonscan.Kind, wanted string) jsonscan.Value {
+	value := f.parse(name, data)
+	if kind := value.Kind(); kind != want && kind != jsonscan.Absent {
+		f.Fail(name, "line 1, column 1: the JSON is not "+wanted)
+		return jsonscan.Value{}
+	}
+	return value
+}
+
+func (f *Folder) parse(name string, data []byte) jsonscan.Value {
 	if data == nil {
 		return jsonscan.Value{}
 	}
@@ -93,10 +102,6 @@ func (f *Folder) parse(name string, data []byte, want jsonscan.Kind, wanted stri
 	if syntax, ok := errors.AsType[*jsonscan.SyntaxError](err); ok {
 		line, column := syntax.Position(data)
 		f.Fail(name, fmt.Sprintf("line %d, column %d: %v", line, column, syntax.Cause))
-		return jsonscan.Value{}
-	}
-	if value.Kind() != want {
-		f.Fail(name, "line 1, column 1: the JSON is not "+wanted)
 		return jsonscan.Value{}
 	}
 	f.warnOfRepairs(name, nil, f.parser.Repairs())

@@ -1,6 +1,6 @@
 // Package files reads a source's files as people and programs really leave
-// them, and turns what cannot be read into findings. It never follows a link
-// below the folder that it was given.
+// them, and turns what cannot be read into findings. Unless it is told to, it never
+// follows a link below the folder that it was given.
 //
 // Any file may be compressed with gzip or zstd, and events.jsonl.gz or
 // events.jsonl.zst stands in for events.jsonl.
@@ -54,6 +54,8 @@ type Place struct {
 	// Dir is the folder on disk, and Path its path below the source's root, which findings show.
 	Dir, Path string
 	RunID     string
+	// FollowLinks is for a caller that has chosen the files itself, and publishes only what it recognises.
+	FollowLinks bool
 }
 
 // Folder reads the files of one run. A file that cannot be read counts as absent
@@ -103,7 +105,7 @@ func (f *Folder) look(name string) fs.FileInfo {
 	if info, ok := f.seen[name]; ok {
 		return info
 	}
-	if dir := path.Dir(name); dir != "." {
+	if dir := path.Dir(name); dir != "." && !f.place.FollowLinks {
 		parent := f.look(dir)
 		if parent != nil && !parent.IsDir() {
 			f.failAt(dir, fmt.Sprintf("is %s, not a folder, so nothing is read through it", describe(parent)))
@@ -112,13 +114,32 @@ func (f *Folder) look(name string) fs.FileInfo {
 			return nil
 		}
 	}
-	info, err := os.Lstat(f.abs(name))
+	info, err := f.stat(name)
 	// A name near the limit of its length has no room for a compressed file's ending.
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && (PlainName(name) == name || !errors.Is(err, syscall.ENAMETOOLONG)) {
 		f.failAt(PlainName(name), Unreadable(name, err).Problem)
 	}
 	f.seen[name] = info
 	return info
+}
+
+func (f *Folder) stat(name string) (fs.FileInfo, error) {
+	if f.place.FollowLinks {
+		return os.Stat(f.abs(name))
+	}
+	return os.Lstat(f.abs(name))
+}
+
+// Stamp tells one state of a file from another.
+type Stamp struct{ size, modified int64 }
+
+// Stamp returns the state of a file when it was first looked at, or the zero Stamp.
+func (f *Folder) Stamp(name string) Stamp {
+	info := f.look(f.Stored(name))
+	if info == nil {
+		return Stamp{}
+	}
+	return Stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
 // Has reports whether the folder has any of the files, plain or compressed.
@@ -136,7 +157,11 @@ func (f *Folder) open(name string) (*os.File, int64) {
 		f.Fail(name, fmt.Sprintf("is %s, not a regular file, so it is not read", describe(info)))
 		return nil, 0
 	}
-	file, err := os.OpenFile(f.abs(name), os.O_RDONLY|noFollowNoBlock, 0)
+	flags := os.O_RDONLY | noBlock
+	if !f.place.FollowLinks {
+		flags |= noFollow
+	}
+	file, err := os.OpenFile(f.abs(name), flags, 0)
 	if err != nil {
 		f.failWith(name, err)
 		return nil, 0
@@ -157,7 +182,7 @@ const StillWritten = "changed while it was being read; wait until the run has en
 func (f *Folder) CheckUnchanged() {
 	for _, name := range slices.Sorted(maps.Keys(f.seen)) {
 		before := f.seen[name]
-		after, _ := os.Lstat(f.abs(name))
+		after, _ := f.stat(name)
 		same := (before == nil) == (after == nil)
 		if same && before != nil {
 			same = os.SameFile(before, after) &&

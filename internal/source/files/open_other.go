@@ -2,5 +2,5 @@
 
 package files
 
-// noFollowNoBlock has no equivalent here. Comparing the opened file with the one looked at still applies.
-const noFollowNoBlock = 0
+// These have no equivalent here. Comparing the opened file with the one looked at still applies.
+const noFollow, noBlock = 0, 0

@@ -29,6 +29,17 @@ func (f *Folder) Elements(name string) iter.Seq[Record] {
 	return f.records(name, (*recordStream).readArray)
 }
 
+// Whole is [Folder.Lines] for a file that is one record, with that index.
+func (f *Folder) Whole(name string, index int64) iter.Seq[Record] {
+	return f.records(name, func(s *recordStream) {
+		for s.index = index; s.more(); {
+			continue
+		}
+		value, err := f.parser.Parse(s.unread)
+		s.emit(s.unread, value, err)
+	})
+}
+
 func (f *Folder) records(name string, read func(*recordStream)) iter.Seq[Record] {
 	return func(yield func(Record) bool) {
 		c := f.openContent(name)
@@ -55,6 +66,9 @@ type recordStream struct {
 	name  string
 	index int64
 	yield func(Record) bool
+	// span and text are those of the line that is being yielded. The span has no size if the file holds the line in another form.
+	span Span
+	text []byte
 }
 
 // emit yields the outcome of parsing text, and reports whether to go on.
@@ -90,7 +104,11 @@ func (s *recordStream) readLines() {
 			}
 			end = -1
 		}
-		if !s.emitLine(s.take(searched + end + 1)) {
+		size := searched + end + 1
+		if s.span = (Span{Line: s.span.Line + 1}); s.verbatim {
+			s.span.offset, s.span.size = s.loaded-int64(len(s.unread)), int64(size)
+		}
+		if !s.emitLine(s.take(size)) {
 			return
 		}
 		searched = 0
@@ -105,8 +123,10 @@ func (s *recordStream) emitLine(line []byte) bool {
 	}
 	value, err := s.files.parser.Parse(line)
 	if err == nil || !s.endsRecordsWithCR(line) {
+		s.text = line
 		return s.emit(line, value, err)
 	}
+	s.span.size = 0
 	for piece := range bytes.SplitSeq(line, []byte("\r")) {
 		if !s.emitLine(piece) {
 			return false

@@ -18,8 +18,11 @@ type window struct {
 	size int64
 	// unread is the loaded part that has not been consumed.
 	unread []byte
-	ended  bool
-	err    error
+	// loaded counts the bytes that source has given. They are the file's own if verbatim is set.
+	loaded   int64
+	verbatim bool
+	ended    bool
+	err      error
 }
 
 func (r *Reader) newWindow(c *content) *window {
@@ -27,7 +30,7 @@ func (r *Reader) newWindow(c *content) *window {
 		r.buffer = make([]byte, windowSize)
 	}
 	source, err := textfile.NewReader(c)
-	return &window{owner: r, source: source, size: c.size, err: err}
+	return &window{owner: r, source: source, size: c.size, verbatim: c.verbatim, err: err}
 }
 
 // more loads more of the file behind the unread part, and reports whether there was any.
@@ -49,9 +52,17 @@ func (w *window) more() bool {
 		buffer = make([]byte, grown)
 		w.owner.buffer = buffer
 	}
-	kept := copy(buffer, w.unread)
+	return w.load(buffer, copy(buffer, w.unread))
+}
+
+// load fills buffer behind the kept bytes at its start, and reports whether there was anything to load.
+func (w *window) load(buffer []byte, kept int) bool {
+	if w.err != nil {
+		return false
+	}
 	n, err := io.ReadFull(w.source, buffer[kept:])
 	w.unread = buffer[:kept+n]
+	w.loaded += int64(n)
 	if w.ended = err == io.EOF || err == io.ErrUnexpectedEOF; !w.ended {
 		w.err = err
 	}

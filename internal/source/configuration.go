@@ -1,0 +1,61 @@
+package source
+
+import (
+	"hash/maphash"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+)
+
+// ConfigLearner learns from agents' configurations. Logs repeat a quarter of a megabyte of those
+// several times a run, so it reads each distinct field once. The zero value is ready to use.
+type ConfigLearner struct {
+	// seen holds the hashes of the fields that learnt has been shown.
+	seen   map[uint64]bool
+	learnt *redact.Learnt
+	parser jsonscan.Parser
+	field  []byte
+}
+
+var fieldSeed = maphash.MakeSeed()
+
+// Event learns from an OpenHands event that updates the whole state, or one field of it.
+func (l *ConfigLearner) Event(event openhands.Event, learnt *redact.Learnt) {
+	key := event.Native.Get("key")
+	switch {
+	case key.Kind() != jsonscan.String:
+	case key.Is("full_state"):
+		l.State(openhands.State{Value: event.Native.Get("value")}, learnt)
+	default:
+		l.Field(key.String(), event.Native.Get("value"), learnt)
+	}
+}
+
+// State learns from the state of an OpenHands conversation.
+func (l *ConfigLearner) State(state openhands.State, learnt *redact.Learnt) {
+	for key, value := range state.Members() {
+		l.Field(key.String(), value, learnt)
+	}
+}
+
+// Field learns from one field of a configuration, and reports whether it was new.
+func (l *ConfigLearner) Field(name string, value jsonscan.Value, learnt *redact.Learnt) bool {
+	if !value.Known() || name == "stats" {
+		return false
+	}
+	if l.learnt != learnt {
+		l.learnt, l.seen = learnt, map[uint64]bool{}
+	}
+	hash := maphash.Comparable(fieldSeed, [2]uint64{maphash.String(fieldSeed, name), maphash.Bytes(fieldSeed, value.Raw())})
+	if l.seen[hash] {
+		return false
+	}
+	l.seen[hash] = true
+	// What a value means depends on its name, so the two are shown together.
+	l.field = jsonscan.AppendQuoted(append(l.field[:0], '{'), []byte(name))
+	l.field = append(append(append(l.field, ':'), value.Raw()...), '}')
+	field, _ := l.parser.Parse(l.field)
+	learnt.ObserveAgent(field)
+	return true
+}

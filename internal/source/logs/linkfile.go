@@ -1,0 +1,114 @@
+package logs
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
+)
+
+// linkRow is one row of a links file, as it was typed.
+type linkRow struct {
+	line                               int
+	run, predecessor, step, view, kind string
+}
+
+// linkColumns are those of a links file. The last is optional.
+var linkColumns = []string{"run", "predecessor", "step", "view", "kind"}
+
+const linksHeader = "run,predecessor,step,view"
+
+// readLinkRows reads a CSV file as people and spreadsheets write it. It also returns the columns that it does not know.
+func readLinkRows(name string) (rows []linkRow, unknown []string, err error) {
+	data, err := textfile.Read(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "", "“", `"`, "”", `"`).Replace(string(data))
+	// The separator is the one by which some line is the header. Titles may come before it.
+	var closest []string
+	for _, separator := range ",;\t|" {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.LazyQuotes = separator, '#', -1, true
+		reader.TrimLeadingSpace = separator != '\t'
+		for cells, err := reader.Read(); err == nil; cells, err = reader.Read() {
+			header := tidy(cells, strings.ToLower)
+			missing := slices.DeleteFunc(slices.Clone(linkColumns[:4]), func(column string) bool { return slices.Contains(header, column) })
+			if len(missing) == 0 {
+				return readBelow(header, reader)
+			}
+			if closest == nil || len(missing) < len(closest) {
+				closest = missing
+			}
+		}
+	}
+	if closest == nil {
+		return nil, nil, errors.New("the file is empty; its first line should be " + linksHeader)
+	}
+	return nil, nil, fmt.Errorf("the header lacks %s; save the file as CSV with the first line %s", strings.Join(closest, ", "), linksHeader)
+}
+
+// tidy trims cells of the spaces that can and cannot be seen, and applies more to each.
+func tidy(cells []string, more func(string) string) []string {
+	for i, cell := range cells {
+		cells[i] = more(strings.TrimFunc(cell, func(c rune) bool { return unicode.IsSpace(c) || c == '\u200b' || c == '"' || c == '\'' }))
+	}
+	return cells
+}
+
+func readBelow(header []string, reader *csv.Reader) (rows []linkRow, unknown []string, err error) {
+	for i, column := range header {
+		if slices.Contains(linkColumns, column) && slices.Contains(header[:i], column) {
+			return nil, nil, fmt.Errorf("the header has the column %s twice; remove one", column)
+		}
+		if column != "" && !slices.Contains(linkColumns, column) {
+			unknown = append(unknown, column)
+		}
+	}
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) && len(rows) == 0 {
+			return nil, nil, errors.New("there is no row below the header; add one for each takeover, or leave --links out")
+		} else if errors.Is(err, io.EOF) {
+			return rows, unknown, nil
+		} else if err != nil {
+			return nil, nil, err
+		}
+		cells = tidy(cells, func(cell string) string { return cell })
+		line, _ := reader.FieldPos(0)
+		cell := func(column string) string {
+			if i := slices.Index(header, column); i >= 0 && i < len(cells) {
+				return cells[i]
+			}
+			return ""
+		}
+		row := linkRow{line, cell("run"), cell("predecessor"), cell("step"), cell("view"), cell("kind")}
+		switch {
+		case len(cells) > len(header) && strings.Join(cells[len(header):], "") != "":
+			return nil, nil, fmt.Errorf("line %d has more cells than the header; put double quotes around a cell that holds a %q", line, reader.Comma)
+		case row == linkRow{line: line}, strings.HasPrefix(cells[0], "#"):
+		case strings.EqualFold(row.run, "run") && strings.EqualFold(row.step, "step"): // Files were joined.
+		default:
+			rows = append(rows, row)
+		}
+	}
+}
+
+// wholeNumber also matches 12.0 and 12,00, as spreadsheets write it. But 1.000 may be a thousand.
+var wholeNumber = regexp.MustCompile(`^\+?(\d+)(?:[.,]0{1,2})?$`)
+
+func parseStep(text string) (int64, error) {
+	if match := wholeNumber.FindStringSubmatch(text); match != nil {
+		if step, err := strconv.ParseInt(match[1], 10, 64); err == nil {
+			return step, nil
+		}
+	}
+	return 0, fmt.Errorf("the step %.40q is not a whole number; give the event_index, in digits alone, of the predecessor's last record before the handoff", text)
+}
