@@ -6,10 +6,13 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/template"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
@@ -34,24 +37,36 @@ func quote(text string) (string, error) {
 }
 
 type survey struct {
-	Tasks, Unreadable int
-	MainPredecessor   string
-	Models            map[string]string
-	Subsets           []schema.Subset
-	Coverage          map[schema.Subset]int
-	UnknownRepos      map[string]bool
+	Options
+	// Tasks counts those that have runs.
+	Tasks           int
+	Unreadable      bool
+	MainPredecessor string
+	Models          map[string]string
+	Subsets         []schema.Subset
+	Coverage        map[schema.Subset]int
+	UnknownRepos    map[string]bool
 }
 
-// Write prints a config with what the runs in dir show filled in.
-func Write(ctx context.Context, w io.Writer, dir string) error {
-	found, err := detect.Find(ctx, dir, detect.Options{}, source.Selection{}, jobs.Default())
+// Options holds the paths that an export of the study will be given. Only Source is required.
+type Options struct {
+	Source, TaskList, Links string
+}
+
+// Write prints a config with what the selected runs show filled in.
+func Write(ctx context.Context, w io.Writer, options Options) error {
+	found, err := find(ctx, options)
 	if err != nil {
 		return err
 	}
 	runs := found.Runs()
 	s := survey{
-		Tasks: len(found.Tasks), Unreadable: len(found.Problems), MainPredecessor: source.DefaultMainPredecessor(found.All),
-		Subsets: schema.Subsets(), Coverage: map[schema.Subset]int{}, UnknownRepos: map[string]bool{},
+		Options: options, MainPredecessor: source.DefaultMainPredecessor(runs),
+		Unreadable: slices.ContainsFunc(found.Problems, func(f schema.Finding) bool { return f.Severity == schema.SeverityError }),
+		Subsets:    schema.Subsets(), Coverage: map[schema.Subset]int{}, UnknownRepos: map[string]bool{},
+	}
+	for _, task := range found.Tasks {
+		s.Tasks += min(len(task.Runs), 1)
 	}
 	for _, run := range runs {
 		s.Coverage[run.ID.Subset(s.MainPredecessor)]++
@@ -63,6 +78,24 @@ func Write(ctx context.Context, w io.Writer, dir string) error {
 		return err
 	}
 	return configTemplate.Execute(w, s)
+}
+
+func find(ctx context.Context, options Options) (*source.Study, error) {
+	defaults, err := config.Load("")
+	if err != nil {
+		return nil, err
+	}
+	var selection source.Selection
+	if options.TaskList != "" {
+		if selection.Tasks, err = source.ReadTaskList(options.TaskList); err != nil {
+			return nil, err
+		}
+	}
+	found, err := detect.Find(ctx, options.Source, detect.Options{Links: options.Links, Models: defaults.Models}, selection, jobs.Default())
+	if err == nil && options.TaskList != "" && len(found.Runs()) == 0 {
+		err = fmt.Errorf("%s has no run of a task in %s; check the list's ids", options.Source, options.TaskList)
+	}
+	return found, err
 }
 
 // models returns, for each label, the id that most of its first runs record.
