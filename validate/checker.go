@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -36,7 +38,9 @@ type checker struct {
 	intact map[string]bool
 	// elsewhere holds the files on the Hub that were not downloaded, and are known by their listing alone.
 	elsewhere map[string]hub.File
-	tables    map[string]*tableState
+	// tasks is nil unless only these are checked. spared then holds the shards that have none of them.
+	tasks, spared map[string]bool
+	tables        map[string]*tableState
 
 	list   findings.List
 	budget budget
@@ -52,12 +56,19 @@ type checker struct {
 	result  Result
 }
 
-func newChecker(opts Options, cfg *config.Config) *checker {
+func newChecker(opts Options) (*checker, error) {
+	if opts.Source == "" && opts.Report+opts.Links != "" {
+		return nil, errors.New("--report and --links say how to read a source, so they need --source")
+	}
+	cfg, err := config.Parse(opts.Config, opts.ConfigText)
+	if err != nil {
+		return nil, err
+	}
 	opts.Jobs = jobs.Resolve(opts.Jobs)
 	return &checker{
 		opts: opts, config: cfg,
 		listed: map[string]schema.File{}, intact: map[string]bool{}, tables: map[string]*tableState{}, markers: map[string]int64{},
-	}
+	}, nil
 }
 
 func (c *checker) fail(finding schema.Finding) { c.list.Error(clipped(finding)) }
@@ -79,6 +90,31 @@ func (c *checker) skip(what string) {
 	if !slices.Contains(c.result.NotChecked, what) {
 		c.result.NotChecked = append(c.result.NotChecked, what)
 	}
+}
+
+// takes reports whether a task is one of those to check.
+func (c *checker) takes(task string) bool { return c.tasks == nil || c.tasks[task] }
+
+// spareShards fills c.spared.
+func (c *checker) spareShards() {
+	if c.tasks == nil || c.manifest.Kind != schema.KindTrajectories {
+		return
+	}
+	c.spared = map[string]bool{}
+	for _, table := range schema.Tables(c.manifest.Kind) {
+		if table.Name == nameOf[schema.Run]() || table.Name == nameOf[schema.Checkpoint]() {
+			continue
+		}
+		for _, shard := range c.release.Shards(table.Name) {
+			c.spared[shard] = true
+		}
+		for task := range c.tasks {
+			for _, shard := range c.release.ShardsOf(table.Name, task) {
+				delete(c.spared, shard)
+			}
+		}
+	}
+	c.skip("the cells of other tasks' runs, and " + display.Count(len(c.spared), "shard") + " with only their rows")
 }
 
 // parallel calls work for 0 to n-1 on the checker's workers, until ctx ends.
@@ -103,6 +139,9 @@ func (c *checker) finish() *Result {
 
 	var quoted []*string
 	for i := range result.Findings {
+		if result.Download && slices.Contains([]string{hintDamaged, hintEdited, hintOddRun, hintStale, hintAccept}, result.Findings[i].Hint) {
+			result.Findings[i].Hint = hintDownload
+		}
 		quoted = append(quoted, quotedTexts(&result.Findings[i])...)
 	}
 	for i := range result.Models {

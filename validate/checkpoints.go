@@ -51,7 +51,9 @@ func (s *studyChecker) readCheckpoints(ctx context.Context) {
 				frozen.step = row.Step
 			}
 		}
-		s.checkCheckpointCells(scan, row)
+		if s.takes(row.InstanceID) {
+			s.checkCheckpointCells(scan, row)
+		}
 	}
 	if table.complete() {
 		s.checkCheckpointCounts()

@@ -39,7 +39,7 @@ func (s *studyChecker) checkSubsets() {
 	for _, subset := range schema.Subsets() {
 		n := counted[subset]
 		s.result.Coverage[subset] = n
-		if claimed := s.manifest.Coverage[subset]; n != claimed {
+		if claimed := s.manifest.Coverage[subset]; n != claimed && !s.release.Download {
 			s.fail(schema.Finding{
 				Code: schema.CoverageMismatch, Path: release.ManifestName, JSONPath: "coverage", Hint: hintEdited,
 				Message: fmt.Sprintf("%s has %s, but the manifest says %s", subset, display.Count(n, "run"), display.Number(claimed)),
@@ -80,9 +80,9 @@ func (s *studyChecker) checkTasks() {
 	for task, n := range runsOf {
 		finding := schema.Finding{Code: schema.CoverageMismatch, Hint: hintEdited}
 		switch {
-		case !inManifest[task]:
+		case !inManifest[task] && !s.release.Download:
 			finding.Message = fmt.Sprintf("the task %s has %s, but the manifest does not list it", show(task), display.Count(n, "run"))
-		case !listed[task] && !redacted(task):
+		case !listed[task] && !redacted(task) && s.design.tasks != nil:
 			finding.Message = fmt.Sprintf("the task %s has %s, but the config's task list does not name it", show(task), display.Count(n, "run"))
 			finding.Hint = "export the release again with this config, or correct its task list"
 		default:

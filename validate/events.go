@@ -115,7 +115,7 @@ func readRecords[R eventRow](ctx context.Context, log *eventLog, shards []string
 		}
 		t := tallies[r]
 		// After a gap in a table whose shards are not all there, the position is unknown.
-		if row.EventIndex != t.nextIndex && (t.rows > 0 || !log.tables[log.table].partial.Load()) {
+		if row.EventIndex != t.nextIndex && (t.rows > 0 || log.tables[log.table].covers(r.place.Task)) {
 			scan.reject(schema.EventOrder, "event_index", hintEdited, "event %d should be here: a record is missing, repeated or out of place", t.nextIndex)
 		}
 		t.rows, t.nextIndex = t.rows+1, row.EventIndex+1
@@ -177,7 +177,7 @@ func checkDescription(scan *scanner, row, want *schema.Event) {
 }
 
 func describes[T comparable](scan *scanner, column string, got, want *T) bool {
-	if same(got, want) || !scan.tables[scan.table].has(column) {
+	if same(got, want) || !scan.tables[scan.table].has(column) || scan.release.Download && (got == nil || want == nil) {
 		return true
 	}
 	scan.reject(schema.EventOrder, column, hintEdited, "the row says %s, but its event_json says %s: the record is not the one that belongs here", show(got), show(want))
@@ -216,8 +216,8 @@ func (l *eventLog) checkAgainstRuns() {
 		}
 		previous = span[1]
 	}
-	if l.tables[l.table].complete() {
-		for _, r := range l.runs {
+	for _, r := range l.runs {
+		if l.tables[l.table].covers(r.place.Task) {
 			l.checkTally(r)
 		}
 	}

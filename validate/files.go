@@ -29,14 +29,14 @@ func (c *checker) checkFiles(ctx context.Context) {
 		want := c.manifest.Files[i]
 		if got, ok := c.elsewhere[want.Path]; ok {
 			faults[i] = compareFile(schema.File{Bytes: got.Size, SHA256: got.SHA256}, want)
-		} else {
+		} else if !c.spared[want.Path] {
 			faults[i] = c.checkFile(ctx, want)
 		}
 	})
 	dataIsIntact := true
 	for i, file := range c.manifest.Files {
 		_, away := c.elsewhere[file.Path]
-		c.intact[file.Path] = faults[i] == nil && !away
+		c.intact[file.Path] = faults[i] == nil && !away && !c.spared[file.Path]
 		dataIsIntact = dataIsIntact && (faults[i] == nil || !isData(file.Path))
 	}
 	for i, fault := range faults {

@@ -16,6 +16,7 @@ func (s *studyChecker) owner(scan *scanner, column, runID, task string) *run {
 		agrees(scan, "instance_id", &task, &r.place.Task)
 	case stateOf[schema.Run](s.checker).complete():
 		scan.reject(schema.OrphanRow, column, hintEdited, "the runs table has no such run")
+	case s.release.Download: // It may be in a shard that was not downloaded.
 	default:
 		s.budget.faults.Add(1) // Unreported, but it must not be read for ever either.
 	}
@@ -31,7 +32,7 @@ func agrees(scan *scanner, column string, got, want *string) {
 
 // checkFollows checks that a table's rows follow the order of the runs table.
 func checkFollows(scan *scanner, previous, next *run) {
-	if previous != nil && previous.position > next.position {
+	if previous != nil && previous.position > next.position && !scan.release.Download {
 		scan.reject(schema.EventOrder, "", hintEdited, "rows are ordered by task and run id, but this run follows %s", show(previous.id))
 	}
 }
@@ -43,7 +44,7 @@ func (s *studyChecker) checkLinks() {
 			continue
 		}
 		finding := schema.Finding{RunID: r.id, Table: nameOf[schema.Run](), Hint: hintAccept}
-		if initial := r.place.Initial().String(); !same(r.initialRunID, &initial) {
+		if initial := r.place.Initial().String(); !same(r.initialRunID, &initial) && (r.initialRunID == nil || !s.hasOwnID(r.id)) {
 			finding.Code, finding.Column, finding.Hint = schema.PredecessorMissing, "initial_run_id", hintEdited
 			finding.Message = fmt.Sprintf("the row names %s, but the run's predecessor is %s", show(r.initialRunID), show(initial))
 			s.fail(finding)
@@ -68,6 +69,7 @@ func (s *studyChecker) brokenLink(r *run) (schema.Code, string) {
 	switch {
 	case s.runByID[initial] == nil && stateOf[schema.Run](s.checker).complete():
 		return schema.PredecessorMissing, fmt.Sprintf("its predecessor %s is not in the release", show(initial))
+	case !stateOf[schema.Run](s.checker).has("checkpoint_id"):
 	case r.checkpointID == nil:
 		return schema.CheckpointMissing, "its metadata names no checkpoint"
 	case !found && stateOf[schema.Checkpoint](s.checker).complete():

@@ -28,6 +28,9 @@ func (s *scanner) parse(column string, cell []byte) (value jsonscan.Value, ok bo
 	}
 	value, err := parser.Parse(cell)
 	switch repairs := parser.Repairs(); {
+	case s.release.Download && (err == nil || len(cell) == 0):
+		// Python writes NaN, and some writers put "" for null.
+		return value, true
 	case err != nil:
 		s.reject(schema.JSONInvalid, column, hintEdited, "the cell is not JSON: %v", err)
 	case repairs&jsonscan.NonFinite != 0:
@@ -46,7 +49,7 @@ func (s *scanner) parse(column string, cell []byte) (value jsonscan.Value, ok bo
 // shapes, so a shape that has passed once is not checked again.
 func (s *scanner) parseAllowed(allowed *allowlist.List, column string, cell []byte) jsonscan.Value {
 	value, ok := s.parse(column, cell)
-	if !ok || cell == nil {
+	if !ok || cell == nil || s.release.Download {
 		return value
 	}
 	s.shape = appendShape(append(s.shape[:0], column...), value)

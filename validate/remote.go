@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -50,6 +51,11 @@ func (c *checker) checkRemote(ctx context.Context, address string) (*Result, err
 		c.skip(fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", display.Count(m.spared, "event shard")))
 	}
 	return c.checkFolder(ctx, m.dir)
+}
+
+// listsAnotherToolsTables reports whether dir mirrors a repository that has shards, but shows no sign of this tool.
+func (c *checker) listsAnotherToolsTables(dir string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(c.elsewhere)), isData) && !release.WasOurs(dir)
 }
 
 // mirror is a partial copy of one commit in a temporary folder.

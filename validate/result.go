@@ -7,6 +7,8 @@ import "github.com/handoff-dataset/handoff-dataset/schema"
 type Result struct {
 	schema.Verdict
 	Kind schema.Kind `json:"kind,omitzero"`
+	// Download is set for a download of the published dataset, which another tool wrote. Fewer checks apply to it.
+	Download bool `json:"download,omitzero"`
 	// Commit is the commit that was checked, for a release on the Hub.
 	Commit string `json:"commit,omitzero"`
 	// Rows holds the size of each table whose shards could all be opened.

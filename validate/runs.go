@@ -71,12 +71,14 @@ func (s *studyChecker) readRuns(ctx context.Context) {
 		}
 		r := s.keep(row)
 		s.counts.Add(row)
-		if previous != nil && outOfOrder(previous, r) {
+		if previous != nil && outOfOrder(previous, r) && !s.release.Download {
 			scan.reject(schema.EventOrder, "", hintEdited, "rows are ordered by task and run id, but this one follows %s", show(previous.id))
 		}
 		previous = r
 		s.checkPlace(scan, row, r.place)
-		s.checkCells(scan, row, r)
+		if s.takes(row.InstanceID) {
+			s.checkCells(scan, row, r)
+		}
 	}
 }
 
@@ -121,6 +123,8 @@ func (s *studyChecker) checkPlace(scan *scanner, row *schema.Run, place runid.ID
 		scan.reject(schema.CoverageMismatch, column, hintEdited, format, args...)
 	}
 	switch {
+	case s.hasOwnID(row.RunID):
+		s.skip("run ids that are not paths of run folders: their columns say where they belong")
 	case place.String() != row.RunID:
 		reject("run_id", "the row's task, agents, checkpoint kind, view and attempt belong to the run %s", show(place.String()))
 	case (place.IsTakeover() || row.Attempt != nil) && !runid.IsNumbered(place.Attempt):
@@ -131,8 +135,24 @@ func (s *studyChecker) checkPlace(scan *scanner, row *schema.Run, place runid.ID
 	if row.Role != place.Role() {
 		reject("role", "the row says %s, but the run's id makes it %s", show(row.Role), place.Role())
 	}
-	if want := place.Subset(s.manifest.MainPredecessor); row.Subset != want {
-		reject("subset", "the row says %s, but with %s as the main predecessor the run belongs to %s", show(row.Subset), show(s.manifest.MainPredecessor), want)
+}
+
+// hasOwnID reports whether a download names a run in a way that says nothing about it.
+func (c *checker) hasOwnID(runID string) bool {
+	if !c.release.Download {
+		return false
+	}
+	_, canonical := runid.Parse(runID)
+	return !canonical
+}
+
+// checkSubset holds a run's subset to its id.
+func (s *studyChecker) checkSubset(r *run, mainPredecessor string) {
+	if want := r.place.Subset(mainPredecessor); r.subset != want {
+		s.fail(schema.Finding{
+			Code: schema.CoverageMismatch, RunID: r.id, Table: nameOf[schema.Run](), Column: "subset", Hint: hintEdited,
+			Message: fmt.Sprintf("the row says %s, but with %s as the main predecessor the run belongs to %s", show(r.subset), show(mainPredecessor), want),
+		})
 	}
 }
 

@@ -1,7 +1,9 @@
 package validate
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +13,8 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/support/version"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -39,35 +43,49 @@ func (s *studyChecker) openSource(ctx context.Context) (*origin, error) {
 		if selection.Tasks, err = s.unredactedTasks(ctx, redaction); err != nil {
 			return nil, err
 		}
-		s.skip("the run folders of tasks that are not on the task list")
+		s.skip("the source's tasks that are not on the task list")
 	}
-	found, err := detect.Find(ctx, s.opts.Source, detect.Options{Report: s.opts.Report, Links: s.opts.Links, Models: s.design.models, Benchmark: s.manifest.Benchmark}, selection, s.opts.Jobs)
+	found, err := s.findInSource(ctx, selection)
 	if err != nil {
 		return nil, err
 	}
 	return &origin{Study: found, redaction: redaction, licenses: map[string]string{}}, nil
 }
 
-// unredactedTasks returns the design's tasks, and the folders whose names redaction turns into one of them.
+func (s *studyChecker) findInSource(ctx context.Context, selection source.Selection) (*source.Study, error) {
+	// The export made the other labels from the ids, and so will this.
+	models := maps.Clone(s.design.models)
+	maps.DeleteFunc(models, func(label, _ string) bool { return !s.design.pinned[label] })
+	if s.config.Given {
+		maps.Copy(models, s.config.Models)
+	}
+	options := detect.Options{Report: s.opts.Report, Links: s.opts.Links, Models: models, Benchmark: s.manifest.Benchmark}
+	return detect.Find(ctx, s.opts.Source, options, selection, s.opts.Jobs)
+}
+
+// unredactedTasks returns the design's tasks, and those of the source whose ids redaction turns into one of them.
 func (s *studyChecker) unredactedTasks(ctx context.Context, redaction redact.Options) ([]string, error) {
 	tasks := slices.Clone(s.design.tasks)
 	if !slices.ContainsFunc(tasks, redacted) {
 		return tasks, nil
 	}
-	folders, err := detect.All(ctx, s.opts.Source, s.opts.Jobs)
+	listed, err := s.findInSource(ctx, source.Selection{Tasks: []string{}})
+	if err != nil {
+		return nil, err
+	}
 	redactor := redact.New(redaction)
-	for _, folder := range folders {
-		if slices.Contains(s.design.tasks, redactor.Text(folder.ID.Task)) {
-			tasks = append(tasks, folder.ID.Task)
+	for _, found := range listed.All {
+		if slices.Contains(s.design.tasks, redactor.Text(found.ID.Task)) {
+			tasks = append(tasks, found.ID.Task)
 		}
 	}
-	return tasks, err
+	return tasks, nil
 }
 
 // checkSource derives each run's rows again, and names the runs that differ from the release's.
 func (s *studyChecker) checkSource(ctx context.Context) (err error) {
 	if !stateOf[schema.Run](s.checker).complete() {
-		s.skip("the rows against the run folders: the runs table could not be read")
+		s.skip("the rows against their source: the runs table could not be read")
 		return nil
 	}
 	if s.source.redaction.Learnt, err = source.Learn(ctx, s.source.All, s.opts.Jobs, func() {}); err != nil {
@@ -79,16 +97,21 @@ func (s *studyChecker) checkSource(ctx context.Context) (err error) {
 	var (
 		problems findings.List
 		next     atomic.Int64
-		folders  = s.source.Runs()
+		tasks    = s.source.Tasks
 		matched  = make([]atomic.Bool, len(s.runs))
-		failures = make([]error, min(s.opts.Jobs, len(folders)))
+		failures = make([]error, min(s.opts.Jobs, len(tasks)))
 		redactor = redact.New(s.source.redaction)
 	)
 	s.parallel(ctx, len(failures), func(job int) {
 		worker := rows.NewWorker(settings, redactor.Clone(), &problems)
 		defer worker.Close()
-		for i := next.Add(1) - 1; i < int64(len(folders)) && ctx.Err() == nil && failures[job] == nil; i = next.Add(1) - 1 {
-			failures[job] = s.compareRun(ctx, worker, folders[i], matched)
+		// A worker takes a whole task, since a takeover's rows depend on its predecessor's.
+		for i := next.Add(1) - 1; i < int64(len(tasks)); i = next.Add(1) - 1 {
+			for _, found := range tasks[i].Runs {
+				if failures[job] = cmp.Or(ctx.Err(), s.compareRun(ctx, worker, found, matched)); failures[job] != nil {
+					return
+				}
+			}
 		}
 	})
 	for _, failure := range failures {
@@ -104,23 +127,30 @@ func (s *studyChecker) checkSource(ctx context.Context) (err error) {
 			s.fail(problem)
 		}
 	}
-	for _, r := range s.runs {
-		if !matched[r.position].Load() {
-			s.reportDifference(r.id, "removed since the export: the release has this run, but the run folders do not give it")
-		}
-	}
+	s.reportUnmatched(slices.DeleteFunc(slices.Clone(s.runs), func(r *run) bool { return matched[r.position].Load() }))
 	return nil
 }
 
-func (s *studyChecker) compareRun(ctx context.Context, worker *rows.Worker, folder source.Run, matched []atomic.Bool) error {
+// reportUnmatched accounts for the runs that the source does not give.
+func (s *studyChecker) reportUnmatched(runs []*run) {
+	if len(s.manifest.Sources) > 1 && len(runs) > 0 && len(runs) < len(s.runs) {
+		s.skip(fmt.Sprintf("%s that this source does not give: the release joins %d sources", display.Count(len(runs), "run"), len(s.manifest.Sources)))
+		return
+	}
+	for _, r := range runs {
+		s.reportDifference(r.id, "removed since the export: the release has this run, but the source does not give it")
+	}
+}
+
+func (s *studyChecker) compareRun(ctx context.Context, worker *rows.Worker, found source.Run, matched []atomic.Bool) error {
 	records := hashingSink{checker: s.checker}
-	got, err := worker.Derive(ctx, folder, &records)
+	got, err := worker.Derive(ctx, found, &records)
 	if err != nil {
 		return err
 	}
 	r := s.runByID[got.Run.RunID]
 	if r == nil {
-		s.reportDifference(got.Run.RunID, "added since the export: the run folders have this run, but the release does not")
+		s.reportDifference(got.Run.RunID, "added since the export: the source has this run, but the release does not")
 		return nil
 	}
 	matched[r.position].Store(true)
@@ -133,7 +163,7 @@ func (s *studyChecker) compareRun(ctx context.Context, worker *rows.Worker, fold
 		derived.addCheckpoint(*checkpoint, stateOf[schema.Checkpoint](s.checker))
 	}
 	if parts := s.differences(r, derived, records); len(parts) > 0 {
-		s.reportDifference(r.id, "changed since the export: its folder now gives other "+strings.Join(parts, "; other "))
+		s.reportDifference(r.id, "changed since the export: the source now gives other "+strings.Join(parts, "; other "))
 	}
 	return nil
 }
@@ -167,13 +197,26 @@ func (s *studyChecker) differences(r *run, derived *fingerprint, records hashing
 }
 
 func (s *studyChecker) reportDifference(runID, message string) {
-	hint := "export again to bring the release up to date; if the run folders have not changed, the release has"
+	s.fail(schema.Finding{Code: schema.SourceDiffers, RunID: runID, Message: message, Hint: s.likeliestCause()})
+}
+
+// likeliestCause names what, apart from a change, can make a source give other rows than it did.
+func (s *studyChecker) likeliestCause() string {
+	m := s.manifest
 	// A release cannot say which values its author had removed.
-	removed := s.manifest.Redactions["<REDACTED_LITERAL>"] + s.manifest.Redactions["<REDACTED_EMAIL>"] + int64(s.manifest.Reviewed.Redacted)
-	if removed > 0 && len(s.source.redaction.Literals)+len(s.source.redaction.Remove) == 0 {
-		hint = "the export replaced literals or reviewed values that only its config knows, which may be the cause; check again with that --config"
+	removed := m.Redactions["<REDACTED_LITERAL>"] + m.Redactions["<REDACTED_EMAIL>"] + int64(m.Reviewed.Redacted)
+	isFromLogs := slices.ContainsFunc(m.Sources, func(from schema.Source) bool { return from.Kind == schema.SourceLogs })
+	switch {
+	case removed > 0 && len(s.source.redaction.Literals)+len(s.source.redaction.Remove) == 0:
+		return "the export replaced literals or reviewed values that only its config knows, which may be the cause; check again with that --config"
+	case m.Tool.Version != version.String():
+		return fmt.Sprintf("version %s exported the release, and this version may read or redact the source otherwise; export again to bring it up to date", show(m.Tool.Version))
+	case isFromLogs && (s.opts.Links == "" || s.opts.Report == ""):
+		return "if the export was given --links or --report, check again with the same files; else export again to bring the release up to date"
+	case len(m.Sources) > 1:
+		return "the release joins several sources, whose secrets were removed from each other, which may be the cause; else export again to bring it up to date"
 	}
-	s.fail(schema.Finding{Code: schema.SourceDiffers, RunID: runID, Message: message, Hint: hint})
+	return "export again to bring the release up to date; if the source has not changed, the release has"
 }
 
 // hashingSink hashes one run's derived rows of the event tables.

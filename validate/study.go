@@ -38,9 +38,12 @@ type design struct {
 	tasks  []string
 }
 
+func (c *checker) newStudyChecker() *studyChecker {
+	return &studyChecker{checker: c, runByID: map[string]*run{}, checkpoints: map[checkpointKey]*checkpoint{}, accepted: newExceptions(c.manifest.Accepted)}
+}
+
 func (c *checker) checkStudy(ctx context.Context) (err error) {
-	s := &studyChecker{checker: c, runByID: map[string]*run{}, checkpoints: map[checkpointKey]*checkpoint{}}
-	s.accepted = newExceptions(c.manifest.Accepted)
+	s := c.newStudyChecker()
 	if err := s.chooseDesign(); err != nil {
 		return err
 	}
@@ -52,6 +55,9 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 	s.allowed = allowlist.New(c.addedFields())
 
 	s.readRuns(ctx)
+	for _, r := range s.runs {
+		s.checkSubset(r, s.manifest.MainPredecessor)
+	}
 	s.readCheckpoints(ctx)
 	passes := []func(){func() { s.readHandoffs(ctx) }}
 	var logs []*eventLog

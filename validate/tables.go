@@ -24,12 +24,19 @@ type tableState struct {
 	// partial is set if rows are out of reach. The table's totals then mean
 	// nothing, and neither does the absence of a key from it.
 	partial atomic.Bool
+	// tasks is nil unless shards were passed over because they hold none of these.
+	tasks map[string]bool
 	// read is set once a check has begun to read the table's rows.
 	read atomic.Bool
 }
 
 // complete reports whether every row of the table has been seen.
-func (t *tableState) complete() bool { return t.read.Load() && !t.partial.Load() }
+func (t *tableState) complete() bool { return t.read.Load() && !t.partial.Load() && t.tasks == nil }
+
+// covers reports whether every row of a task has been seen.
+func (t *tableState) covers(task string) bool {
+	return t.read.Load() && !t.partial.Load() && (t.tasks == nil || t.tasks[task])
+}
 
 // has reports whether the release has a column of the table.
 func (t *tableState) has(column string) bool {
@@ -83,6 +90,10 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 		state.partial.Store(true)
 	}
 
+	if slices.ContainsFunc(paths, func(path string) bool { return c.spared[path] }) {
+		paths, state.tasks = slices.DeleteFunc(paths, func(path string) bool { return c.spared[path] }), c.tasks
+	}
+
 	footers := make([]release.Footer, len(paths))
 	c.parallel(ctx, len(paths), func(i int) { footers[i] = c.checkShard(paths[i], declared) })
 	var total int64
@@ -101,7 +112,7 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 		c.foreign.Store(true)
 		c.skip("the cells of columns that this version does not know: in " + name + ", " + nameSome(state.unknown))
 	}
-	if state.partial.Load() {
+	if state.partial.Load() || state.tasks != nil {
 		return state
 	}
 	c.result.Rows[name] = total

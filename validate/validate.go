@@ -7,12 +7,12 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/config"
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -44,33 +44,61 @@ type Options struct {
 }
 
 // Release checks the release in the folder target, or the one published at
-// hf://datasets/OWNER/NAME[@REVISION]. It returns an error only if it could not
-// do its work: there is no such folder or repository, the config is wrong, or
-// ctx has ended.
+// hf://datasets/OWNER/NAME[@REVISION]. The folder may also be a whole or partial
+// download of the published Handoff Debt dataset. It returns an error only if it could
+// not do its work: there is no such folder or repository, the config is wrong, or ctx has ended.
 func Release(ctx context.Context, target string, opts Options) (*Result, error) {
-	cfg, err := config.Parse(opts.Config, opts.ConfigText)
+	c, err := newChecker(opts)
 	if err != nil {
 		return nil, err
 	}
-	c := newChecker(opts, cfg)
 	if strings.HasPrefix(target, hub.Scheme) {
 		return c.checkRemote(ctx, target)
 	}
 	return c.checkFolder(ctx, target)
 }
 
+// Tasks is [Release] for some tasks of the release in a folder. Shards that hold none of
+// them are not checked, and may be absent. Of other tasks' runs only the keys and joins are checked.
+func Tasks(ctx context.Context, dir string, tasks []string, opts Options) (*Result, error) {
+	if opts.Source != "" {
+		return nil, errors.New("only a whole release can be compared with its source")
+	}
+	c, err := newChecker(opts)
+	if err != nil {
+		return nil, err
+	}
+	c.tasks = map[string]bool{}
+	for _, task := range tasks {
+		c.tasks[task] = true
+	}
+	return c.checkFolder(ctx, dir)
+}
+
 // checkFolder checks a release whose files are in dir, but for those in c.elsewhere.
 func (c *checker) checkFolder(ctx context.Context, dir string) (_ *Result, err error) {
-	c.release, err = release.Open(dir)
+	c.release, err = release.OpenAny(dir)
 	if errors.As(err, new(*release.ManifestError)) {
-		c.refuseManifest(err)
+		c.refuseManifest(dir, err)
 		return c.finish(), nil
 	} else if err != nil {
 		return nil, err
 	}
 	c.manifest = c.release.Manifest
-	c.result.Kind, c.fromPublished = c.manifest.Kind, c.release.FromPublished()
+	c.result.Kind, c.result.Download, c.fromPublished = c.manifest.Kind, c.release.Download, c.release.FromPublished()
+	c.spareShards()
+	if c.release.Download {
+		err = c.checkDownload(ctx)
+	} else {
+		err = c.checkOurs(ctx)
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	return c.finish(), nil
+}
 
+func (c *checker) checkOurs(ctx context.Context) (err error) {
 	c.checkFiles(ctx)
 	c.checkTables(ctx)
 	if c.manifest.Kind == schema.KindContinuity {
@@ -78,20 +106,23 @@ func (c *checker) checkFolder(ctx context.Context, dir string) (_ *Result, err e
 	} else {
 		err = c.checkStudy(ctx)
 	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
+	if err == nil && ctx.Err() == nil {
+		c.checkDocuments()
+		c.checkMarkers()
 	}
-	if err != nil {
-		return nil, err
-	}
-	c.checkDocuments()
-	c.checkMarkers()
-	return c.finish(), nil
+	return err
 }
 
-func (c *checker) refuseManifest(err error) {
+func (c *checker) refuseManifest(dir string, err error) {
 	finding := schema.Finding{Code: schema.ManifestInvalid, Path: release.ManifestName, Message: cause(err, release.ManifestName), Hint: hintDamaged}
-	if errors.Is(err, release.ErrNoManifest) {
+	switch {
+	case c.listsAnotherToolsTables(dir):
+		finding.Message = "the repository has tables, but no manifest of this tool"
+		finding.Hint = "if it is the published Handoff Debt dataset, get it with `hf download --repo-type dataset --local-dir DIR`, and validate that folder"
+	case !errors.Is(err, release.ErrNoManifest):
+	case release.WasOurs(dir):
+		finding.Message = "this tool wrote the folder's tables or card, but its manifest is gone, so it is not a release"
+	default:
 		finding.Message = "the folder has no manifest, so it is not a release"
 		finding.Hint = "name the folder that `handoff-dataset export` wrote"
 	}

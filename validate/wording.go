@@ -16,6 +16,8 @@ const (
 	hintEdited  = "the release was changed after its export; fetch it again, or export it again"
 	hintOddRun  = "look at the run's own files; if they are wrong, repair them or list the run under [exclude] in the config"
 	hintAccept  = "restore the predecessor, run the takeover again, or list it under [accept] or [exclude] in the config"
+	// hintDownload takes the place of those for the published dataset, which its reader did not export.
+	hintDownload = "download the files again, all from one revision; if it stays so, tell the dataset's authors"
 	// hintAccepted is followed by the author's reason.
 	hintAccepted = "the author accepted this: "
 )

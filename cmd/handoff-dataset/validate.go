@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -27,7 +28,8 @@ its coverage, and each takeover's link to its predecessor and checkpoint.
 Every figure in the manifest and the card is recounted from the rows, so damage
 shows even if the checksums were written again. RELEASE is a folder, or
 hf://datasets/OWNER/NAME[@REVISION], which is checked without downloading the
-event shards. To look for secrets, use audit.
+event shards. A whole or partial download of the published Handoff Debt dataset
+is checked as far as its columns allow. To look for secrets, use audit.
 
 It exits with 1 if it finds an error, and with 0 if it finds warnings at most.`,
 		Example: `  handoff-dataset validate release
@@ -46,8 +48,11 @@ It exits with 1 if it finds an error, and with 0 if it finds warnings at most.`,
 	}
 	cmd.Flags().BoolVar(&opts.Quick, "quick", false, "skip the rows of the events and trajectories tables")
 	addConfigFlag(cmd, &opts.Config, "hold the release to the models, tasks and counts in this `FILE`, not to its manifest's")
-	cmd.Flags().StringVar(&opts.Source, "source", "", "derive the rows again from the folder `RUNS`, and name the runs that differ")
-	cobra.CheckErr(cmd.MarkFlagDirname("source"))
+	cmd.Flags().StringVar(&opts.Source, "source", "", "derive the rows again from `SOURCE`, as export would, and name the runs that differ")
+	cmd.Flags().StringVar(&opts.Report, "report", "", "with --source, the SWE-bench report `FILE` that the export was given")
+	cmd.Flags().StringVar(&opts.Links, "links", "", "with --source, the CSV `FILE` of takeovers that the export was given")
+	cobra.CheckErr(cmd.MarkFlagFilename("report", "json"))
+	cobra.CheckErr(cmd.MarkFlagFilename("links", "csv"))
 	addJobsFlag(cmd, &opts.Jobs)
 	addJSONFlag(cmd)
 	return cmd
@@ -69,6 +74,8 @@ func printValidation(w io.Writer, target string, result *validate.Result) {
 	verdict := "is valid"
 	if !result.OK {
 		verdict = "failed validation"
+	} else if result.Download {
+		verdict = "is valid as far as another tool's tables can be checked"
 	}
 	fmt.Fprintf(w, "\n%s %s: %s.\n", display.Line(target), verdict, tally(result.Findings))
 
@@ -106,7 +113,10 @@ func printAligned(w io.Writer, rows [][]string) {
 func identityRows(models []validate.Identity) [][]string {
 	rows := [][]string{{"Label", "Model", "Runs", "Evidence"}}
 	for _, identity := range models {
-		evidence := []string{display.Count(identity.Configurations, "configuration")}
+		var evidence []string
+		if identity.Configurations > 0 {
+			evidence = append(evidence, display.Count(identity.Configurations, "configuration"))
+		}
 		if identity.FullStateEvents > 0 {
 			evidence = append(evidence, display.Count(identity.FullStateEvents, "full_state event"))
 		}
@@ -122,7 +132,7 @@ func identityRows(models []validate.Identity) [][]string {
 		} else if !identity.Pinned {
 			model += " (unpinned)"
 		}
-		rows = append(rows, []string{identity.Label, model, display.Number(identity.Runs), strings.Join(evidence, ", ")})
+		rows = append(rows, []string{identity.Label, model, display.Number(identity.Runs), cmp.Or(strings.Join(evidence, ", "), "none")})
 	}
 	return rows
 }
