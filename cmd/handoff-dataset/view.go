@@ -13,7 +13,7 @@ import (
 )
 
 // viewMemory makes the collector work harder before the viewer grows past it.
-const viewMemory = 256 << 20
+const viewMemory = 200 << 20
 
 func newViewCommand() *cobra.Command {
 	var addr, baselineView string

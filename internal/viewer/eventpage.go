@@ -37,8 +37,8 @@ func serveEvent(r *request, l runLog, name string) error {
 	}
 
 	builder := l.timeline(layout)
-	page := eventPage{Log: l}
-	whole := wholeText{name: name, owner: l.Run.Row.RunID, back: l.Anchor(index), style: timeline.Code}
+	page, title := eventPage{Log: l}, fmt.Sprintf("Event %d of %s", index, l.Run.Row.RunID)
+	whole := wholeText{name: name, title: title, back: l.Anchor(index), style: timeline.Code}
 	for row, err := range r.records(r.Context(), l) {
 		switch {
 		case err != nil && page.Record == nil:
@@ -49,7 +49,7 @@ func serveEvent(r *request, l runLog, name string) error {
 			builder.Skip(row)
 			page.Previous = fmt.Sprint(builder.URL, row.EventIndex)
 		case row.EventIndex == index && asJSON:
-			whole.text = string(row.EventJSON)
+			whole.json = row.EventJSON
 			return r.serveText(whole)
 		case row.EventIndex == index && asText:
 			return r.servePassage(whole, builder.URL+name, builder.Add(row))
@@ -65,13 +65,13 @@ func serveEvent(r *request, l runLog, name string) error {
 	if page.Record == nil {
 		return missing
 	}
-	return r.render("event", fmt.Sprintf("Event %d of %s", index, l.Run.Row.RunID), page)
+	return r.render("event", title, page)
 }
 
 func (p *eventPage) set(builder *timeline.Builder, row *schema.Event) {
 	p.Entries = builder.Add(row)
 	p.Record, p.Type, p.Bytes = p.Entries[0].Record, orZero(row.EventType), len(row.EventJSON)
-	p.JSON = builder.Layout.Part(timeline.Code, timeline.IndentedText(string(row.EventJSON)), p.URL+".json")
+	p.JSON = builder.Layout.Part(timeline.Code, timeline.IndentedText(row.EventJSON), p.URL+".json")
 }
 
 // servePassage serves the text of an event's entries that has the given URL.

@@ -130,7 +130,7 @@ func serveCheckpointDiff(r *request, h *handoff) error {
 	if orZero(row.Diff) == "" {
 		return notFound("The checkpoint %s has no diff.", h.id())
 	}
-	return r.serveText(wholeText{name: diffPath[1:], owner: h.id(), back: h.URL(), style: timeline.Diff, text: *row.Diff})
+	return r.serveText(wholeText{name: diffPath[1:], title: "The diff at " + h.id(), back: h.URL(), style: timeline.Diff, text: *row.Diff})
 }
 
 func (p *handoffPage) setCheckpoint(r *request) {

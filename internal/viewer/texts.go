@@ -1,7 +1,7 @@
 package viewer
 
 import (
-	"path"
+	"encoding/json"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/viewer/timeline"
@@ -18,24 +18,29 @@ type textPage struct {
 
 // wholeText is a text that has a URL of its own.
 type wholeText struct {
-	// name is the last part of that URL. The page at back, which is about owner, shows the text in its place.
-	name, owner, back string
+	// name is the last part of that URL. The page at back shows the text in its place.
+	name, title, back string
 	style             timeline.Style
-	text              string
+	// Either text or json is set.
+	text string
+	json json.RawMessage
 }
 
 // serveText serves a text as it is, or, with the parameter page, a page of its lines.
 func (r *request) serveText(t wholeText) error {
-	if !r.URL.Query().Has("page") {
-		r.sendFile(t.name, []byte(t.text))
-		return nil
-	}
 	text := t.text
-	if path.Ext(t.name) == ".json" {
-		text = timeline.IndentedText(text)
+	switch paged := r.URL.Query().Has("page"); {
+	case !paged && t.json != nil:
+		r.sendFile(t.name, t.json)
+		return nil
+	case !paged:
+		r.sendFile(t.name, []byte(text))
+		return nil
+	case t.json != nil:
+		text = timeline.IndentedText(t.json)
 	}
 	pieces := timeline.Pages(text)
-	page := textPage{Title: t.name + " of " + t.owner, Back: t.back, Download: r.URL.EscapedPath(), Bytes: len(t.text)}
+	page := textPage{Title: t.title, Back: t.back, Download: r.URL.EscapedPath(), Bytes: len(t.text) + len(t.json)}
 	var err error
 	if page.Pager, err = r.paginate(len(pieces), 1); err != nil {
 		return err
@@ -55,7 +60,7 @@ func countLines(text string) int { return strings.Count(strings.TrimSuffix(text,
 
 // serveRunText serves one long cell of a run.
 func serveRunText(r *request, of *run, name string) error {
-	t := wholeText{name: name, owner: of.Row.RunID, back: of.URL(), style: timeline.Code}
+	t := wholeText{name: name, title: name + " of " + of.Row.RunID, back: of.URL(), style: timeline.Code}
 	if name == "prompt.txt" || name == "context.txt" {
 		told, err := r.readTold(of)
 		if err != nil {
@@ -74,11 +79,11 @@ func serveRunText(r *request, of *run, name string) error {
 		}
 		for _, cell := range jsonCells(row) {
 			if cell.name == name {
-				t.text = string(cell.json)
+				t.json = cell.json
 			}
 		}
 	}
-	if t.text == "" {
+	if t.text == "" && len(t.json) == 0 {
 		return notFound("The run %s has no %q.", of.Row.RunID, name)
 	}
 	return r.serveText(t)

@@ -6,19 +6,23 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 )
 
+// Past this depth, or this many bytes of output, JSON is left as it is.
+const deepest, longest = 16, 1 << 20
+
 // Indented writes a value with one member a line.
 func Indented(value jsonscan.Value) string {
 	var text strings.Builder
+	text.Grow(len(value.Raw()) + min(len(value.Raw()), longest))
 	indent(&text, value, "\n")
 	return text.String()
 }
 
 // IndentedText is [Indented] for a text, which it returns as it is if that is not JSON.
-func IndentedText(text string) string {
+func IndentedText(text []byte) string {
 	var parser jsonscan.Parser
-	value, err := parser.Parse([]byte(text))
+	value, err := parser.Parse(text)
 	if err != nil {
-		return text
+		return string(text)
 	}
 	return Indented(value)
 }
@@ -26,7 +30,6 @@ func IndentedText(text string) string {
 // indent stops indenting what is deep or comes late, so that unlike
 // json.Indent it cannot multiply the size of a huge record.
 func indent(out *strings.Builder, value jsonscan.Value, newline string) {
-	const deepest, longest = 16, 1 << 20
 	raw := value.Raw()
 	if value.Kind() < jsonscan.Array || len(raw) == len("{}") || len(newline) > 2*deepest || out.Len() > longest {
 		out.Write(raw)
