@@ -13,19 +13,24 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// runEnding is how a run ended, and what it left.
-type runEnding struct {
+// result is how a run was graded, and what it left.
+type result struct {
 	// Verdict says in a sentence what the outcome means for this run.
 	Verdict       string
 	GraderMessage *timeline.Part
-	Tests         []testCount
-	// Cause is the error that the run's own records end with, and RunError the one recorded around it.
-	Cause    *cause
-	RunError *timeline.Part
 	// NoPatch says why Patch is nil.
 	Patch   *timeline.Part
 	NoPatch string
-	Records []timeline.Part
+}
+
+// runEnding is all that a run's page says of its end.
+type runEnding struct {
+	result
+	Tests []testCount
+	// Cause is the error that the run's own records end with, and RunError the one recorded around it.
+	Cause    *cause
+	RunError *timeline.Part
+	Records  []timeline.Part
 }
 
 // cause is a record of an error that ended a run.
@@ -40,22 +45,37 @@ type testCount struct {
 	Passed, Total *int64
 }
 
+// readResult reads only the long columns that it needs.
+func (r *request) readResult(layout *timeline.Layout, of *run) result {
+	columns := []string{"patch"}
+	if of.Row.Outcome == schema.EvaluationError {
+		columns = append(columns, "validation_json")
+	}
+	long, err := rowOf[schema.Run](r, of, columns...)
+	r.note(err)
+	return resultOf(layout, of, long)
+}
+
+func resultOf(layout *timeline.Layout, of *run, long *schema.Run) result {
+	row := *of.Row
+	row.ValidationJSON = long.ValidationJSON
+	why := ending.WhyUngraded(&row)
+	res := result{
+		Verdict: verdict(&row, why), GraderMessage: passage(layout, timeline.Prose, why.Message, of.URL()+"/validation.json"),
+		Patch: passage(layout, timeline.Diff, orZero(long.Patch), of.URL()+"/patch.diff"), NoPatch: "not recorded",
+	}
+	if long.Patch != nil || row.Outcome == schema.EmptyPatch {
+		res.NoPatch = "empty"
+	}
+	return res
+}
+
 func (r *request) readEnding(layout *timeline.Layout, of *run) runEnding {
 	long, err := rowOf[schema.Run](r, of)
 	r.note(err)
-	row := *of.Row
-	row.ValidationJSON, row.RunErrorJSON = long.ValidationJSON, long.RunErrorJSON
-	why := ending.WhyUngraded(&row)
-	e := runEnding{Verdict: verdict(&row, why), Patch: passage(layout, timeline.Diff, orZero(long.Patch), of.URL()+"/patch.diff")}
-	if e.NoPatch = "not recorded"; long.Patch != nil || row.Outcome == schema.EmptyPatch {
-		e.NoPatch = "empty"
-	}
-	if row.Outcome == schema.EvaluationError {
-		e.GraderMessage = passage(layout, timeline.Prose, why.Message, of.URL()+"/validation.json")
-	}
-
+	e := runEnding{result: resultOf(layout, of, long)}
 	var parser jsonscan.Parser
-	message, messageURL := ending.ErrorMessage(&row), of.URL()+"/run_error.json"
+	message, messageURL := ending.ErrorMessage(long), of.URL()+"/run_error.json"
 	for _, cell := range jsonCells(long) {
 		value, err := parser.Parse(cell.json)
 		if err != nil || !value.Known() {
@@ -74,7 +94,7 @@ func (r *request) readEnding(layout *timeline.Layout, of *run) runEnding {
 			}
 		}
 	}
-	if row.HasRunError || row.ErrorCode != nil {
+	if of.Row.HasRunError || of.Row.ErrorCode != nil {
 		var detail string
 		if e.Cause, detail = r.readCause(layout, of); strings.TrimSpace(detail) == strings.TrimSpace(message) {
 			message = ""

@@ -44,7 +44,7 @@ type handoffPage struct {
 type viewColumn struct {
 	View        string
 	Run         *run
-	Ending      runEnding
+	Result      result
 	Costs       []cost
 	Repeats     repeats
 	Context     *timeline.Part
@@ -204,7 +204,7 @@ func (p *handoffPage) linkWithinPage(steps []step) {
 
 func (r *request) readColumn(of *run) viewColumn {
 	layout, l := timeline.Scrolling(), of.Log()
-	column := viewColumn{View: of.View, Run: of, Ending: r.readEnding(layout, of), HasMore: l.extent().end > eventsPerPage}
+	column := viewColumn{View: of.View, Run: of, Result: r.readResult(layout, of), HasMore: l.extent().end > eventsPerPage}
 	told, err := r.readTold(of)
 	r.note(err)
 	column.Context, column.ContextSize = contextPassage(layout, of, told.Context), utf8.RuneCountInString(orZero(told.Context))
