@@ -24,6 +24,8 @@ type Study struct {
 	Dataset      schema.Dataset
 	Benchmark    schema.Benchmark
 	BaselineView string
+	// Carried holds, by path, the texts that earlier releases hand on. They are not redacted yet.
+	Carried map[string][]byte
 	// Omit names the optional tables to leave out.
 	Omit []string
 }
@@ -31,6 +33,10 @@ type Study struct {
 // Content is the study's [Content].
 func (s *Study) Content(ctx context.Context, w *Writer) (*Description, error) {
 	w.tables.Without = release.Unwritten(&s.Dataset)
+	extra, err := s.readAuthorsTexts()
+	if err != nil {
+		return nil, err
+	}
 	licenses, err := s.gatherLicenses(ctx, w.redactor)
 	if err != nil {
 		return nil, err
@@ -42,18 +48,19 @@ func (s *Study) Content(ctx context.Context, w *Writer) (*Description, error) {
 	}
 	about := &card.Study{Manifest: s.manifest(written.models), Dataset: s.Dataset, Counts: &written.counts}
 	return &Description{
-		Manifest: about.Manifest, Texts: []any{&about.Dataset}, Unused: s.Config.Redact.Unused,
-		Documents: func() (map[string][]byte, error) { return documents(about, licenses) },
+		Manifest: about.Manifest, Texts: []any{&about.Dataset, &extra}, Unused: s.Config.Redact.Unused,
+		Documents: func() (map[string][]byte, error) { return documents(about, licenses, extra) },
 	}, nil
 }
 
-func documents(about *card.Study, licenses *sourcelicenses.Collection) (_ map[string][]byte, err error) {
+func documents(about *card.Study, licenses *sourcelicenses.Collection, extra map[string]string) (_ map[string][]byte, err error) {
 	about.Licenses = map[string]string{}
 	for _, entry := range licenses.Entries {
 		about.Licenses[entry.Repo] = entry.SPDX
 		about.LicenseTextsMissing = about.LicenseTextsMissing || entry.Path == ""
 	}
-	files := notices.Files(schema.KindTrajectories, about.Dataset.License, about.Dataset.Copyright, licenses.Entries)
+	files := notices.Study(about.Manifest, about.Counts.Formats(), licenses.Entries)
+	addTexts(files, extra)
 	maps.Copy(files, licenses.Files)
 	files[schemadoc.Name] = schemadoc.Render(schema.KindTrajectories)
 	files[release.CardName], err = card.Trajectories(*about)

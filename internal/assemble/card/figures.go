@@ -11,31 +11,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// Counts holds the figures of the card that the manifest lacks. The zero value is ready to use.
-type Counts struct {
-	outcomes map[subsetOutcome]int64
-	roles    map[labelRole]int64
-}
-
-type subsetOutcome struct {
-	subset  schema.Subset
-	outcome schema.Outcome
-}
-
-type labelRole struct {
-	label string
-	role  schema.Role
-}
-
-// Add counts a run.
-func (c *Counts) Add(run *schema.Run) {
-	if c.outcomes == nil {
-		c.outcomes, c.roles = map[subsetOutcome]int64{}, map[labelRole]int64{}
-	}
-	c.outcomes[subsetOutcome{run.Subset, run.Outcome}]++
-	c.roles[labelRole{runid.Of(run).Agent(), run.Role}]++
-}
-
 // figures is a Markdown table of the card. [Check] finds it again by its first
 // heading and compares the cells, so their wording is part of the format.
 type figures struct {
@@ -62,7 +37,9 @@ func (f figures) String() string {
 }
 
 // TableSizes returns a Markdown table of the release's tables, for a card of any kind.
-func TableSizes(manifest *schema.Manifest) string { return tableFigures(manifest).String() }
+func TableSizes(manifest *schema.Manifest) string {
+	return tableFigures(manifest).withoutEmptyRows().String()
+}
 
 func tableFigures(manifest *schema.Manifest) figures {
 	f := figures{headings: []string{"Table", "Rows", "Holds"}, prose: "Holds"}
@@ -151,4 +128,22 @@ func removedFigures(manifest *schema.Manifest) figures {
 
 func acceptedFigures(manifest *schema.Manifest) figures {
 	return exceptionFigures("Accepted run", manifest.Accepted)
+}
+
+// withoutEmptyRows leaves out the rows whose count is 0, so that a card does not speak of what its release lacks.
+func (f figures) withoutEmptyRows() figures {
+	f.rows = slices.DeleteFunc(f.rows, func(row []string) bool { return row[1] == "0" })
+	return f
+}
+
+// modelTable has no column for successors in a study without any.
+func modelTable(manifest *schema.Manifest, counts *Counts) figures {
+	f := modelFigures(manifest, counts)
+	if last := len(f.headings) - 1; !counts.HasTakeovers() {
+		f.headings = f.headings[:last]
+		for i := range f.rows {
+			f.rows[i] = f.rows[i][:last]
+		}
+	}
+	return f
 }

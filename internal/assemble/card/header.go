@@ -73,14 +73,18 @@ func Header(meta Meta, manifest *schema.Manifest) (string, error) {
 		return !slices.Contains(release.Unwritten(manifest.Dataset), column.Name)
 	}
 	for i, table := range tables {
-		if _, ok := manifest.Tables[table.Name]; !ok {
+		// datasets cannot load a table without rows.
+		if manifest.Tables[table.Name].Rows == 0 {
 			continue
 		}
 		// datasets caches a local folder by its name and this YAML, not by its content.
 		// Without the digest it would return the old rows after a new export.
 		description := fmt.Sprintf("%s Content digest %s.", table.Description, digest(table.Name, manifest.Files))
 		matter.Configs = append(matter.Configs, tableConfig{table.Name, i == 0, description, filesOf(table.Name)})
-		matter.Info = append(matter.Info, tableInfo{table.Name, features(table.Only(written))})
+		// An older datasets does not know the feature for JSON, and one in the card would stop it from loading any table.
+		if !slices.ContainsFunc(table.Columns, func(column schema.Column) bool { return column.Type == schema.JSONList }) {
+			matter.Info = append(matter.Info, tableInfo{table.Name, features(table.Only(written))})
+		}
 	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -17,9 +20,21 @@ var pageText string
 
 var page = template.Must(template.New("card").Funcs(template.FuncMap{
 	"text": display.Markdown, "code": display.Code, "fenced": display.Fenced, "quote": strconv.Quote, "join": strings.Join,
-	"tables": tableFigures, "coverage": coverageFigures, "models": modelFigures, "excluded": excludedFigures,
+	"contained": contained, "links": links, "fileLink": display.FileLink, "credit": notices.Credit, "describeSource": describeSource,
+	"explainView": func(view string) string { return knownViews[view] },
+	"tables":      TableSizes, "models": modelTable, "excluded": excludedFigures,
+	"coverage": func(manifest *schema.Manifest, counts *Counts) figures {
+		return coverageFigures(manifest, counts).withoutEmptyRows()
+	},
 	"markers": markerFigures, "review": reviewFigures, "removed": removedFigures, "accepted": acceptedFigures,
 }).Parse(pageText))
+
+var knownViews = map[string]string{
+	runid.RepoOnly:     "only the repository as the predecessor left it",
+	"raw_trace":        "also the predecessor's steps, as they were logged",
+	"summary_notes":    "also a model's summary of those steps",
+	"structured_notes": "also a model's notes on those steps, under fixed headings",
+}
 
 // Study is what the card of a trajectory release is made from. All its text must be redacted.
 type Study struct {
@@ -34,14 +49,18 @@ type Study struct {
 
 // Trajectories returns the card of a trajectory release.
 func Trajectories(study Study) ([]byte, error) {
-	study.Dataset.PrettyName = cmp.Or(strings.Join(strings.Fields(study.Dataset.PrettyName), " "), "Coding-agent handoff trajectories")
+	defaultName := "Coding-agent trajectories"
+	if study.Counts.HasTakeovers() {
+		defaultName = "Coding-agent handoff trajectories"
+	}
+	study.Dataset.PrettyName = cmp.Or(strings.Join(strings.Fields(study.Dataset.PrettyName), " "), defaultName)
 	study.Dataset.License = cmp.Or(study.Dataset.License, "MIT")
 	study.Dataset.Description = strings.TrimSpace(study.Dataset.Description)
 	header, err := Header(Meta{
 		PrettyName: study.Dataset.PrettyName,
 		// The quoted repositories keep their own terms, so no single licence covers a release.
 		License: "other", LicenseName: "mixed-source", LicenseLink: "LICENSE",
-		Tags:           []string{"agents", "agent-traces", "code", "handoff", "openhands", "swe-bench"},
+		Tags:           study.tags(),
 		TaskCategories: []string{"text-generation"},
 	}, study.Manifest)
 	if err != nil {
@@ -52,6 +71,53 @@ func Trajectories(study Study) ([]byte, error) {
 		return nil, fmt.Errorf("writing the card: %w", err)
 	}
 	return []byte(header + "\n" + body.String()), nil
+}
+
+// tags returns the tags that the data bears out, and then the authors' own.
+func (s Study) tags() []string {
+	tags := []string{"agents", "agent-traces", "code"}
+	if s.Counts.HasTakeovers() {
+		tags = append(tags, "handoff")
+	}
+	for _, tool := range s.quoted() {
+		tags = append(tags, tool.Tag)
+	}
+	var distinct []string
+	for _, tag := range append(tags, s.Dataset.Tags...) {
+		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(distinct, tag) {
+			distinct = append(distinct, tag)
+		}
+	}
+	return distinct
+}
+
+func (s Study) quoted() []notices.Tool { return notices.Quoted(s.Manifest, s.Counts.Formats()) }
+
+// QuotedTools words the tools whose licence the release carries.
+func (s Study) QuotedTools() string {
+	var names []string
+	for _, tool := range s.quoted() {
+		if tool.File != "" {
+			names = append(names, tool.Name)
+		}
+	}
+	return and(names)
+}
+
+// BenchmarkName returns "" if the benchmark is not known.
+func (s Study) BenchmarkName() string { return notices.BenchmarkName(s.Manifest) }
+
+// Has reports whether a table has rows.
+func (s Study) Has(table string) bool { return s.Manifest.Tables[table].Rows > 0 }
+
+// RecordTable returns the table that the card's example opens, or "".
+func (s Study) RecordTable() string {
+	for _, table := range []string{"events", "trajectories"} {
+		if s.Has(table) {
+			return table
+		}
+	}
+	return ""
 }
 
 // Redaction returns the section on redaction and review, for a card of any kind.

@@ -20,7 +20,10 @@ The cases of this dataset come from a continuity benchmark and keep its terms.
 Answers in the scores table, if there is one, were written by the systems that it names.
 `
 
-func benchmarkFiles(license, credit string) map[string][]byte {
+// Continuity returns the licence files of a continuity release, by name. It takes the
+// benchmark's licence and credit, which must be redacted, and assumes nothing.
+func Continuity(license, credit string) map[string][]byte {
+	license, credit = strings.TrimSpace(license), strings.TrimSpace(credit)
 	terms := namedLicense("The benchmark", license)
 	switch {
 	case license == "":

@@ -2,6 +2,7 @@
 package notices
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -12,37 +13,29 @@ import (
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
 
-// The files that Files returns. A continuity release has only the first two.
+// The licence files that every release has.
 const (
 	LicenseName    = "LICENSE"
 	ThirdPartyName = "THIRD_PARTY_NOTICES.md"
-	OpenHandsName  = "OPENHANDS_LICENSE"
-	SWEBenchName   = "SWEBENCH_LICENSE"
-)
-
-const (
-	openHandsCopyright = "Copyright (c) 2026 OpenHands contributors"
-	sweBenchCopyright  = "Copyright (c) 2023 Carlos E Jimenez, John Yang, Alexander Wettig, Shunyu Yao, Kexin Pei, Ofir Press, Karthik R Narasimhan"
 )
 
 //go:embed mit.txt
 var mitTerms string
 
-// Files returns the licence files of a release, by name. In a trajectory release, license and
-// copyright describe the authors' own material, and "" means MIT and the dataset's authors.
-// In a continuity release they are the benchmark's licence and credit, and nothing is assumed.
-// Both must already be redacted.
-func Files(kind schema.Kind, license, copyright string, entries []sourcelicenses.Entry) map[string][]byte {
-	license, copyright = strings.TrimSpace(license), strings.TrimSpace(copyright)
-	if kind == schema.KindContinuity {
-		return benchmarkFiles(license, copyright)
+// Study returns the licence files of a trajectory release, by name. The manifest must be redacted. Its dataset's
+// licence and copyright describe the authors' own material, and "" means MIT and the dataset's authors.
+func Study(manifest *schema.Manifest, formats []schema.LogFormat, entries []sourcelicenses.Entry) map[string][]byte {
+	own, tools := cmp.Or(manifest.Dataset, &schema.Dataset{}), Quoted(manifest, formats)
+	files := map[string][]byte{
+		LicenseName:    []byte(ownLicense(strings.TrimSpace(own.License), strings.TrimSpace(own.Copyright))),
+		ThirdPartyName: []byte(thirdPartyIntroduction + toolsSection(manifest, tools, formats) + creditsSection(manifest) + repositoriesSection(entries) + modelOutput),
 	}
-	return map[string][]byte{
-		LicenseName:    []byte(ownLicense(license, copyright)),
-		ThirdPartyName: []byte(thirdParties(entries)),
-		OpenHandsName:  []byte(mit(openHandsCopyright)),
-		SWEBenchName:   []byte(mit(sweBenchCopyright)),
+	for _, tool := range tools {
+		if tool.File != "" {
+			files[tool.File] = []byte(mit(tool.copyright))
+		}
 	}
+	return files
 }
 
 func mit(copyrightLine string) string {
@@ -87,18 +80,41 @@ const thirdPartyIntroduction = `# Third-party notices
 
 This dataset is a collection from many sources. [LICENSE](LICENSE) covers only the
 authors' own material. Whatever the runs quote keeps the terms of its source.
+`
 
-## Tools and tasks
+func toolsSection(manifest *schema.Manifest, tools []Tool, formats []schema.LogFormat) string {
+	var rows strings.Builder
+	for _, tool := range tools {
+		license := "MIT"
+		if tool.File != "" {
+			license += fmt.Sprintf(": [%[1]s](%[1]s)", tool.File)
+		}
+		fmt.Fprintf(&rows, "| [%s](%s) | %s | %s |\n", tool.Name, tool.address, tool.quotes, license)
+	}
+	if slices.Contains(formats, schema.LogATIF) {
+		rows.WriteString("| The agents that `agent_config_json` names | System prompts and tool descriptions | Each agent's own |\n")
+	}
+	if name := BenchmarkName(manifest); name != "" && name != schema.SWEBench {
+		fmt.Fprintf(&rows, "| %s | Tasks and grading reports | Its own; see below |\n", display.Markdown(name))
+	}
+	return "\n## Tools and tasks\n\n| Source | What the runs quote | Licence |\n|---|---|---|\n" + rows.String()
+}
 
-| Source | What the runs quote | Licence |
-|---|---|---|
-| [OpenHands](https://github.com/OpenHands/software-agent-sdk) | System prompts, tool descriptions and skill documents | MIT: [OPENHANDS_LICENSE](OPENHANDS_LICENSE) |
-| [SWE-bench](https://github.com/SWE-bench/SWE-bench) | Tasks and grading reports | MIT: [SWEBENCH_LICENSE](SWEBENCH_LICENSE) |
-| [The Handoff Debt harness](https://github.com/anjilab/agent-handoff-debt) | Task and takeover prompts | MIT |
+func creditsSection(manifest *schema.Manifest) string {
+	var list strings.Builder
+	for _, credit := range Credits(manifest) {
+		fmt.Fprintf(&list, "- %s\n", Credit(credit))
+	}
+	if list.Len() == 0 {
+		return ""
+	}
+	return "\n## Earlier datasets\n\nRuns were taken from these datasets, whose authors' material stays under their terms:\n\n" + list.String()
+}
 
+const repositoriesIntroduction = `
 ## Repositories
 
-Events, prompts and patches quote the source code, tests and issues of the repositories below.
+Records, prompts and patches quote the source code, tests and issues of the repositories or tasks below.
 The ` + "`source_license`" + ` column of ` + "`runs`" + ` gives each run's licence, and
 [source_licenses.json](source_licenses.json) says which text belongs to which task.
 
@@ -117,9 +133,9 @@ The agents' messages, notes and patches were written by the models that the data
 names. The terms of those models may limit what you do with their output.
 `
 
-func thirdParties(entries []sourcelicenses.Entry) string {
+func repositoriesSection(entries []sourcelicenses.Entry) string {
 	var page strings.Builder
-	page.WriteString(thirdPartyIntroduction)
+	page.WriteString(repositoriesIntroduction)
 	for len(entries) > 0 {
 		first := entries[0]
 		end := slices.IndexFunc(entries, func(e sourcelicenses.Entry) bool { return e.Repo != first.Repo })
@@ -133,7 +149,6 @@ func thirdParties(entries []sourcelicenses.Entry) string {
 		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", display.Markdown(first.Repo), display.Markdown(first.SPDX), strings.Join(texts, ", "), first.Note)
 		entries = entries[end:]
 	}
-	page.WriteString(modelOutput)
 	return page.String()
 }
 

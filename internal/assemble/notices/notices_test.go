@@ -28,7 +28,7 @@ func TestLicenseFollowsTheConfig(t *testing.T) {
 		{"MIT", "© A Lab", "Copyright © A Lab", mitGrant},
 		{"CC-BY-4.0", "Copyright 2026 A Lab", "Copyright 2026 A Lab", "is licensed under CC-BY-4.0."},
 	} {
-		text := Files(schema.KindTrajectories, test.license, test.copyright, nil)[LicenseName]
+		text := Study(&schema.Manifest{Dataset: &schema.Dataset{License: test.license, Copyright: test.copyright}}, nil, nil)[LicenseName]
 		wantParts(t, append([]byte("\n"), text...), "\n"+test.line+"\n", test.terms, "covers only the authors' own material")
 		if test.terms != mitGrant && strings.Contains(string(text), mitGrant) {
 			t.Errorf("%s has the MIT terms", test.license)
@@ -37,7 +37,7 @@ func TestLicenseFollowsTheConfig(t *testing.T) {
 }
 
 func TestNoticesListEachRepositoryOnceAndSayWhatIsMissing(t *testing.T) {
-	page := Files(schema.KindTrajectories, "", "", []sourcelicenses.Entry{
+	page := Study(&schema.Manifest{}, nil, []sourcelicenses.Entry{
 		{Repo: "acme/lib", SPDX: "A | <b>", Tasks: []string{"1", "2"}},
 		{Repo: "psf/requests", SPDX: "Apache-2.0", Path: "source_licenses/psf__requests/LICENSE", Note: "A note."},
 		{Repo: "psf/requests", SPDX: "Apache-2.0", Path: "source_licenses/psf__requests/NOTICE", Note: "A note."},
@@ -48,17 +48,17 @@ func TestNoticesListEachRepositoryOnceAndSayWhatIsMissing(t *testing.T) {
 }
 
 func TestABenchmarkKeepsItsOwnTerms(t *testing.T) {
-	files := Files(schema.KindContinuity, "CC-BY-4.0", "A Benchmark, by A Lab", nil)
+	files := Continuity("CC-BY-4.0", "A Benchmark, by A Lab")
 	wantParts(t, files[LicenseName], "A Benchmark, by A Lab", "CC-BY-4.0")
 	wantParts(t, files[ThirdPartyName], "A Benchmark, by A Lab", "CC-BY-4.0")
-	wantParts(t, Files(schema.KindContinuity, "", "A Benchmark", nil)[LicenseName], "states no licence")
+	wantParts(t, Continuity("", "A Benchmark")[LicenseName], "states no licence")
 	if len(files) != 2 {
 		t.Errorf("%d files, want 2", len(files))
 	}
 }
 
 func TestToolLicencesAreThePublishedOnes(t *testing.T) {
-	files := Files(schema.KindTrajectories, "", "", nil)
+	files := Study(&schema.Manifest{}, []schema.LogFormat{schema.LogHandoff}, nil)
 	for name, folder := range map[string]string{OpenHandsName: "OpenHands__software-agent-sdk", SWEBenchName: "SWE-bench__SWE-bench"} {
 		if want := testenv.ReadFile(t, filepath.Join(testenv.Shared(t, "data/licenses"), folder, "LICENSE")); string(files[name]) != want {
 			t.Errorf("%s differs from the published text:\n%s", name, files[name])

@@ -86,7 +86,7 @@ func (a about) credit() string {
 }
 
 func (p *page) documents() (_ map[string][]byte, err error) {
-	files := notices.Files(schema.KindContinuity, p.License, p.credit(), nil)
+	files := notices.Continuity(p.License, p.credit())
 	files[schemadoc.Name] = schemadoc.Render(schema.KindContinuity)
 	files[release.CardName], err = p.render()
 	return files, err

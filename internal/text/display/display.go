@@ -3,6 +3,7 @@
 package display
 
 import (
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -47,6 +48,22 @@ func Code(text string) string {
 	}
 	return "`" + Line(text) + "`"
 }
+
+// Link returns a Markdown link to an address on the web. Any other address, which could be a script, stays text.
+func Link(title, address string) string {
+	if parsed, err := url.Parse(address); err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" {
+		return Markdown(title + ": " + address)
+	}
+	return "[" + Markdown(title) + "](" + linkEscapes.Replace(address) + ")"
+}
+
+// FileLink returns a Markdown link to a file beside the page, whose path has slashes.
+func FileLink(path string) string {
+	address := (&url.URL{Path: path}).String()
+	return "[" + Markdown(path) + "](" + linkEscapes.Replace(address) + ")"
+}
+
+var linkEscapes = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", "|", "%7C", `\`, "%5C", `"`, "%22", "`", "%60")
 
 // Fenced returns text as a Markdown code block that the text cannot close.
 func Fenced(language, text string) string {

@@ -1,0 +1,81 @@
+package assemble
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/schemadoc"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
+)
+
+// ownNames are the files and folders at the top of a release that the tool writes.
+var ownNames = []string{
+	"data", "source_licenses", sourcelicenses.IndexName, release.ManifestName, release.ChecksumsName, release.CardName, schemadoc.Name,
+	notices.LicenseName, notices.ThirdPartyName, notices.OpenHandsName, notices.MiniSWEAgentName, notices.SWEBenchName,
+}
+
+// readAuthorsTexts completes the study's dataset with the config's sections and files, and returns
+// those files and the ones that earlier releases carried, by their path in the release.
+func (s *Study) readAuthorsTexts() (map[string]string, error) {
+	settings, files := s.Config.Dataset, map[string]string{}
+	for path, content := range s.Carried {
+		files[path] = string(content)
+	}
+	if settings.SectionsFile != "" {
+		sections, err := readText("sections_file", settings.SectionsFile)
+		if err != nil {
+			return nil, err
+		}
+		s.Dataset.Sections = sections
+	}
+	named := map[string]string{}
+	for _, file := range settings.FilePaths {
+		path := placeInRelease(file, filepath.Dir(s.Config.Path))
+		top, _, _ := strings.Cut(path, "/")
+		isTop := func(name string) bool { return strings.EqualFold(name, top) }
+		if other := named[strings.ToLower(path)]; !release.IsWritablePath(path) || slices.ContainsFunc(ownNames, isTop) || other != "" && other != file {
+			return nil, fmt.Errorf("files under [dataset]: %s would be %s in the release, a name that is taken or hidden; rename the file", file, path)
+		}
+		text, err := readText("files", file)
+		if err != nil {
+			return nil, err
+		}
+		named[strings.ToLower(path)], files[path] = file, text
+		if !slices.Contains(s.Dataset.Files, path) {
+			s.Dataset.Files = append(slices.Clip(s.Dataset.Files), path)
+		}
+	}
+	return files, nil
+}
+
+// placeInRelease keeps a file's path below the config's folder, so that links between the files hold. Any other goes to the top.
+func placeInRelease(file, configFolder string) string {
+	if below, err := filepath.Rel(configFolder, file); err == nil && filepath.IsLocal(below) {
+		return filepath.ToSlash(below)
+	}
+	return filepath.Base(file)
+}
+
+func readText(setting, file string) (string, error) {
+	data, err := textfile.Read(file)
+	if err != nil {
+		return "", fmt.Errorf("%s under [dataset]: %w", setting, err)
+	}
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return "", fmt.Errorf("%s under [dataset]: %s is not UTF-8 text, so it cannot be redacted; save it as UTF-8, or leave it out", setting, file)
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+}
+
+func addTexts(files map[string][]byte, texts map[string]string) {
+	for path, text := range texts {
+		files[path] = []byte(text)
+	}
+}
