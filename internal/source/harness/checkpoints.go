@@ -93,18 +93,22 @@ func TakeDiffs(checkpoints []*schema.Checkpoint, record files.Record) {
 	if len(checkpoints) == 0 {
 		return
 	}
-	// A record whose head is null did not see the repository, so its empty diff says nothing.
-	git := record.Value.Get("git")
-	diff := git.Get("diff")
-	if diff.Kind() != jsonscan.String || diff.Is("") && git.Get("head").Kind() == jsonscan.Null {
-		return
-	}
 	step := *cmp.Or(record.Value.Get("step").Int(), &record.Index)
 	for _, checkpoint := range checkpoints {
 		if checkpoint.Diff == nil && checkpoint.Step != nil && *checkpoint.Step == step {
-			checkpoint.Diff = new(WholeDiff(diff.String()))
+			checkpoint.Diff = RecordedDiff(record.Value)
 		}
 	}
+}
+
+// RecordedDiff returns the repository's diff in one of the harness's records, or nil.
+func RecordedDiff(record jsonscan.Value) *string {
+	// A record whose head is null did not see the repository, so its empty diff says nothing.
+	diff := record.Get("git", "diff")
+	if diff.Kind() != jsonscan.String || diff.Is("") && record.Get("git", "head").Kind() == jsonscan.Null {
+		return nil
+	}
+	return new(WholeDiff(diff.String()))
 }
 
 // WholeDiff gives a recorded diff back the line ends that the harness strips, without which git apply refuses it.

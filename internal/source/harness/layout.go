@@ -19,6 +19,8 @@ const (
 	CheckpointTestsFile = "checkpoint_validations.json"
 )
 
+const checkpointsFolder = "checkpoints"
+
 // HandoffFile returns the name of a takeover's handoff package.
 func HandoffFile(view string) string { return "handoff_" + view + ".json" }
 
@@ -26,5 +28,5 @@ func HandoffFile(view string) string { return "handoff_" + view + ".json" }
 // file, unless the id could lead out of its folder.
 func CheckpointValidationFile(checkpointID string) (name string, ok bool) {
 	ok = filepath.IsLocal(checkpointID) && filepath.Base(checkpointID) == checkpointID && checkpointID != "."
-	return "checkpoints/" + checkpointID + "/" + ValidationFile, ok
+	return checkpointsFolder + "/" + checkpointID + "/" + ValidationFile, ok
 }
