@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -29,4 +30,44 @@ func ExampleRun() {
 	}
 	fmt.Println(result.Written, result.Coverage[schema.MainTakeovers])
 	// Output: true 12
+}
+
+// A program can keep its config in memory, and read the release back without Python.
+func ExampleRows() {
+	out, err := os.MkdirTemp("", "release")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(out) //nolint:errcheck // A temporary folder.
+
+	ctx := context.Background()
+	result, err := export.Run(ctx, export.Options{
+		Runs: "../examples/study/runs", Out: out, Tasks: "../examples/study/selected.txt",
+		ConfigText: `exclude."toyworks__pagelet-31" = "kept for a later version"`,
+	})
+	if err != nil || !result.OK {
+		panic(fmt.Sprint(err, result))
+	}
+
+	for run, err := range export.Rows[schema.Run](ctx, out, export.Filter{Columns: []string{"run_id", "role", "outcome"}}) {
+		if err != nil {
+			panic(err)
+		}
+		if run.Role == schema.Initial {
+			fmt.Println(run.RunID, run.Outcome)
+		}
+	}
+	// Output:
+}
+
+func ExampleRun_configInMemory() {
+	result, err := export.Run(context.Background(), export.Options{
+		Runs: "../examples/study/runs", Out: filepath.Join(os.TempDir(), "not-written"), DryRun: true,
+		ConfigText: "tasks = '../examples/study/selected.txt'\nexpect = { predecessors = 9 }",
+	})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(result.Findings[0].Message)
+	// Output:
 }

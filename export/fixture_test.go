@@ -9,8 +9,6 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
-	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
-	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	"github.com/handoff-dataset/handoff-dataset/validate"
@@ -115,20 +113,10 @@ func (f *fixture) wantFinding(result *export.Result, code schema.Code, runID, te
 // rows returns a run's rows, or with "" all rows.
 func rows[R schema.Row](f *fixture, runID string) []R {
 	f.t.Helper()
-	opened, err := release.Open(f.Out)
-	if err != nil {
-		f.t.Fatal(err)
-	}
 	var all []R
-	for row, err := range release.Rows[R](f.t.Context(), opened, parquet.Query{RunID: runID}) {
+	for row, err := range export.Rows[R](f.t.Context(), f.Out, export.Filter{RunID: runID}) {
 		if err != nil {
 			f.t.Fatal(err)
-		}
-		switch event := any(row).(type) {
-		case *schema.Event:
-			event.EventJSON = slices.Clone(event.EventJSON)
-		case *schema.TrajectoryEvent:
-			event.EventJSON = slices.Clone(event.EventJSON)
 		}
 		all = append(all, *row)
 	}

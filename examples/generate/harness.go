@@ -5,23 +5,25 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 )
 
 const gradingTime = 4 * time.Second
 
 // save writes the files that the harness leaves when a run ends.
 func (r *run) save(state, runError object) {
-	dir := "runs/" + r.id + "/"
+	dir := r.out.root().In("runs/" + r.id)
 	var lines strings.Builder
 	var native []any
 	for _, record := range r.records {
 		lines.WriteString(line(record) + "\n")
 		native = append(native, record["raw"])
 	}
-	r.out[dir+"events.jsonl"] = lines.String()
-	r.out.json(dir+"trajectory.json", native[:len(native)-1]) // it is saved before the last event arrives
-	r.out.json(dir+"state.json", state)
-	r.out[dir+"prompt.md"] = r.prompt
+	dir.File(harness.EventsFile, []byte(lines.String()))
+	writeJSON(dir, harness.TrajectoryFile, native[:len(native)-1]) // it is saved before the last event arrives
+	writeJSON(dir, harness.StateFile, state)
+	dir.File(harness.PromptFile, []byte(r.prompt))
 
 	metadata := object{"run_id": r.id, "task_id": r.task.id, "difficulty": r.task.difficulty}
 	summary := maps.Clone(metadata)
@@ -33,7 +35,7 @@ func (r *run) save(state, runError object) {
 		"prompt_tokens": nil, "completion_tokens": nil, "official_resolved": nil, "validation_passed": nil,
 	})
 	if runError != nil {
-		r.out.json(dir+"run_error.json", runError)
+		writeJSON(dir, harness.RunErrorFile, runError)
 	} else {
 		r.now = r.now.Add(gradingTime)
 		maps.Copy(summary, r.grade(dir, r.stage))
@@ -47,17 +49,17 @@ func (r *run) save(state, runError object) {
 	}
 	const utc = "2006-01-02T15:04:05.000000-07:00"
 	summary["total_seconds"] = seconds(r.now.Sub(r.began))
-	r.out.json(dir+"timings.json", object{"role": summary["role"], "started_at": r.began.Format(utc), "ended_at": r.now.Format(utc), "total_seconds": summary["total_seconds"], "phases": phases})
-	r.out.json(dir+"metadata.json", metadata)
-	r.out.json(dir+"summary.json", summary)
+	writeJSON(dir, harness.TimingsFile, object{"role": summary["role"], "started_at": r.began.Format(utc), "ended_at": r.now.Format(utc), "total_seconds": summary["total_seconds"], "phases": phases})
+	writeJSON(dir, harness.MetadataFile, metadata)
+	writeJSON(dir, harness.SummaryFile, summary)
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
-func (r *run) savePredecessor(dir string, metadata object) {
+func (r *run) savePredecessor(dir harness.DirWriter, metadata object) {
 	metadata["base_commit"] = r.task.commit
-	r.out[dir+"pagelet/LICENSE"] = repoLicense
-	r.out[dir+"pagelet/"+r.task.file] = r.task.text(untouched)
+	dir.File("pagelet/LICENSE", []byte(repoLicense))
+	dir.File("pagelet/"+r.task.file, []byte(r.task.text(untouched)))
 
 	var lifecycle, validations []object
 	for _, c := range r.checkpoints {
@@ -65,39 +67,39 @@ func (r *run) savePredecessor(dir string, metadata object) {
 		if c.kind != firstEdit {
 			entry["validation_command"] = r.testCommand()
 		}
-		counts := r.grade(dir+"checkpoints/"+c.id+"/", c.stage)
+		counts := r.grade(dir.Checkpoint(c.id), c.stage)
 		maps.Copy(counts, object{"checkpoint_id": c.id, "checkpoint_kind": c.kind, "checkpoint_step": c.step})
 		lifecycle, validations = append(lifecycle, entry), append(validations, counts)
 	}
-	r.out.json(dir+"lifecycle_checkpoints.json", lifecycle)
-	r.out.json(dir+"checkpoint_validations.json", validations)
+	writeJSON(dir, harness.CheckpointsFile, lifecycle)
+	writeJSON(dir, harness.CheckpointTestsFile, validations)
 }
 
-func (r *run) saveTakeover(dir string, metadata, summary object) {
+func (r *run) saveTakeover(dir harness.DirWriter, metadata, summary object) {
 	initial := runsRoot + r.from.run.id
 	maps.Copy(metadata, object{"role": "takeover", "handoff_view": r.handoffView, "checkpoint_id": r.from.id, "initial_run": initial, "prompt_version": "example-v1"})
 	if r.handoffView != "repo_only" {
 		metadata["handoff_generator_model"] = models[r.from.run.agent]
 	}
 	maps.Copy(summary, object{"role": "takeover", "handoff_view": r.handoffView, "takeover_checkpoint_id": r.from.id})
-	r.out.json(dir+"handoff_"+r.handoffView+".json", object{
+	writeJSON(dir, harness.HandoffFile(r.handoffView), object{
 		"task_id": r.task.id, "checkpoint_id": r.from.id, "view": r.handoffView, "prompt": r.prompt,
 		"workspace_path": initial + "/checkpoints/" + r.from.id + "/workspace",
 	})
 	if passed := summary["validation_passed"]; passed != nil {
-		r.out.json(dir+"takeover_score.json", object{"changed_files": r.changed(untouched), "final_diff_matches_checkpoint": r.stage == r.start, "validation_passed": passed})
+		writeJSON(dir, harness.ScoreFile, object{"changed_files": r.changed(untouched), "final_diff_matches_checkpoint": r.stage == r.start, "validation_passed": passed})
 	}
 }
 
 // grade writes the grader's files for a stage, and returns what summaries say of them.
-func (r *run) grade(dir string, s stage) object {
-	r.out[dir+"swebench_official/model.patch"] = r.task.diff(untouched, s)
+func (r *run) grade(dir harness.DirWriter, s stage) object {
+	dir.File(harness.PatchFile, []byte(r.task.diff(untouched, s)))
 	resolved := s == fixed && !r.graderCrashes
 	validation := object{"backend": "swebench_official", "passed": resolved}
 	result := object{"validation_passed": resolved}
 	if r.graderCrashes {
 		maps.Copy(validation, object{"exit_code": 1, "stderr": "OSError: no space left in /home/tlindqvist/.cache/grader"})
-		r.out.json(dir+"validation.json", validation)
+		writeJSON(dir, harness.ValidationFile, validation)
 		return result
 	}
 
@@ -112,7 +114,7 @@ func (r *run) grade(dir string, s stage) object {
 	report := object{"resolved_ids": none, "unresolved_ids": none, "empty_patch_ids": none, "error_ids": none, "incomplete_ids": []string{"toyworks__pagelet-7"}}
 	report[verdict] = []string{r.task.id}
 	validation["report"] = report
-	r.out.json(dir+"validation.json", validation)
+	writeJSON(dir, harness.ValidationFile, validation)
 
 	maps.Copy(result, object{"official_resolved": resolved, "official_empty_patch": s == untouched})
 	for group, tests := range map[string][]string{"fail_to_pass": r.task.failToPass, "pass_to_pass": r.task.passToPass} {

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 )
 
 func main() {
@@ -45,6 +47,15 @@ type files map[string]string
 type object = map[string]any
 
 func (f files) json(path string, value any) { f[path] = encode(value, "  ") + "\n" }
+
+// root returns the writer of the study's folder.
+func (f files) root() harness.DirWriter {
+	return harness.InMemory(func(path string, content []byte) error { f[path] = string(content); return nil })
+}
+
+func writeJSON(dir harness.DirWriter, name string, value any) {
+	dir.File(name, []byte(encode(value, "  ")+"\n"))
+}
 
 // line encodes a value as Python's json.dumps does, with sorted keys.
 func line(value any) string {

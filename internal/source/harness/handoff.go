@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 )
 
@@ -24,7 +25,7 @@ func (b *builder) readHandoff() {
 		b.Handoff.GeneratorModel = b.generatorModel
 	}
 	if id.IsTakeover() && id.View != runid.RepoOnly {
-		b.Handoff.Context = PredecessorContext(*prompt)
+		b.Handoff.Context = release.ContextOf(*prompt)
 	}
 }
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"io"
 	"iter"
@@ -19,6 +20,19 @@ type DirWriter struct {
 func NewDirWriter(create func(path string) (io.WriteCloser, error)) DirWriter {
 	return DirWriter{create: create, err: new(error)}
 }
+
+// InMemory returns the writer of a study's root that hands each file over whole.
+func InMemory(put func(path string, content []byte) error) DirWriter {
+	return NewDirWriter(func(path string) (io.WriteCloser, error) { return &wholeFile{path: path, put: put}, nil })
+}
+
+type wholeFile struct {
+	bytes.Buffer
+	path string
+	put  func(path string, content []byte) error
+}
+
+func (f *wholeFile) Close() error { return f.put(f.path, f.Bytes()) }
 
 // Err returns the first error.
 func (w DirWriter) Err() error { return *w.err }

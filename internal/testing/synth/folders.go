@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 )
 
 // The chances that a finished run, and the work at a checkpoint, solve the task.
@@ -13,38 +15,31 @@ const (
 	checkpointSolves = 0.34
 )
 
-// writer writes the run folders of one task. It remembers its first error.
+// writer writes the run folders of one task.
 type writer struct {
 	*task
-	put    sink
+	runs   harness.DirWriter
 	buffer []byte
-	err    error
 }
 
 func (t *task) write(ctx context.Context, put sink) error {
-	w := &writer{task: t, put: func(name string, content []byte) error {
+	w := &writer{task: t, runs: harness.InMemory(func(name string, content []byte) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return put("runs/"+name, content)
-	}}
+		return put(name, content)
+	}).In("runs")}
 	for _, predecessor := range agents {
-		if w.err == nil {
+		if w.runs.Err() == nil {
 			w.predecessor(predecessor)
 		}
 	}
-	return w.err
+	return w.runs.Err()
 }
 
-func (w *writer) file(name string, content []byte) {
-	if w.err == nil {
-		w.err = w.put(name, content)
-	}
-}
-
-func (w *writer) json(name string, l layout, value any) {
+func (w *writer) json(dir harness.DirWriter, name string, l layout, value any) {
 	w.buffer = append(l.append(w.buffer[:0], value, 0), '\n')
-	w.file(name, w.buffer)
+	dir.File(name, w.buffer)
 }
 
 // checkpoint is a predecessor's frozen work.
@@ -59,7 +54,7 @@ func (w *writer) predecessor(a agent) {
 	id := w.id + "/" + a.label + "/initial"
 	c := w.converse(a.model, w.issue, max(13, w.length(a.medianEvents[0])))
 	w.run(id, a, w.issue, c, object{{"base_commit", w.commit}}, object{{"role", "initial"}, {"handoff_view", nil}, {"takeover_checkpoint_id", nil}})
-	w.file(id+"/"+repos[w.index%len(repos)].name+"/LICENSE", []byte("Sample licence of "+w.id+".\n"))
+	w.runs.In(id).File(repos[w.index%len(repos)].name+"/LICENSE", []byte("Sample licence of "+w.id+".\n"))
 
 	var checkpoints, validations list
 	for n, kind := range checkpointKinds(w.index, a) {
@@ -78,8 +73,8 @@ func (w *writer) predecessor(a agent) {
 			w.takeovers(point, view)
 		}
 	}
-	w.json(id+"/lifecycle_checkpoints.json", harnessLayout, checkpoints)
-	w.json(id+"/checkpoint_validations.json", harnessLayout, validations)
+	w.json(w.runs.In(id), harness.CheckpointsFile, harnessLayout, checkpoints)
+	w.json(w.runs.In(id), harness.CheckpointTestsFile, harnessLayout, validations)
 }
 
 func trace(events []event) string {
@@ -116,7 +111,7 @@ func (w *writer) takeovers(point checkpoint, viewIndex int) {
 		for attempt := range attempts(w.index, from, successor, point.kind) {
 			id := fmt.Sprintf("%s/%s_to_%s/%s/%s/r%02d", w.id, from.label, successor.label, point.kind, view.name, attempt+1)
 			w.run(id, successor, prompt, w.converse(successor.model, prompt, w.length(successor.medianEvents[viewIndex])), metadata, summary)
-			w.json(id+"/handoff_"+view.name+".json", harnessLayout, handoff)
+			w.json(w.runs.In(id), harness.HandoffFile(view.name), harnessLayout, handoff)
 		}
 	}
 }
@@ -134,22 +129,22 @@ func (w *writer) run(id string, a agent, prompt string, c *conversation, metadat
 		w.buffer = append(lineLayout.append(w.buffer, record, 0), '\n')
 		trajectory = append(trajectory, e.native)
 	}
-	w.file(id+"/events.jsonl", w.buffer)
-	w.json(id+"/trajectory.json", nativeLayout, trajectory)
-	w.json(id+"/state.json", nativeLayout, c.state)
-	w.file(id+"/prompt.md", []byte(prompt))
+	w.runs.In(id).File(harness.EventsFile, w.buffer)
+	w.json(w.runs.In(id), harness.TrajectoryFile, nativeLayout, trajectory)
+	w.json(w.runs.In(id), harness.StateFile, nativeLayout, c.state)
+	w.runs.In(id).File(harness.PromptFile, []byte(prompt))
 
 	milliseconds := len(c.events) * w.between(3000, 9000)
 	agentSeconds, totalSeconds := float64(milliseconds)/1000, float64(milliseconds+60_000)/1000
 	identity := object{{"run_id", id}, {"task_id", w.id}, {"difficulty", "15 min - 1 hour"}}
-	w.json(id+"/metadata.json", harnessLayout, identity.with(metadata).with(object{
+	w.json(w.runs.In(id), harness.MetadataFile, harnessLayout, identity.with(metadata).with(object{
 		{"agent_config", "configs/agents/" + a.label + ".toml"}, {"events_path", runsRoot + "/" + id + "/events.jsonl"},
 	}))
-	w.json(id+"/timings.json", harnessLayout, object{
+	w.json(w.runs.In(id), harness.TimingsFile, harnessLayout, object{
 		summary[0], {"started_at", "2026-05-12T10:00:00.000001+00:00"}, {"total_seconds", totalSeconds},
 		{"phases", object{{"openhands_agent", object{{"duration_seconds", agentSeconds}}}}},
 	})
-	w.json(id+"/summary.json", harnessLayout, identity.with(summary).with(c.usage()).with(w.grade(id, runSolves, c.diff)).with(object{
+	w.json(w.runs.In(id), harness.SummaryFile, harnessLayout, identity.with(summary).with(c.usage()).with(w.grade(id, runSolves, c.diff)).with(object{
 		{"run_dir", runsRoot + "/" + id}, {"events", len(c.events)},
 		{"agent_seconds", agentSeconds}, {"total_seconds", totalSeconds}, {"run_error", nil}, {"skipped", nil},
 	}))
@@ -162,13 +157,13 @@ func (w *writer) grade(dir string, chance float64, patch string) object {
 	if solved {
 		resolved, unresolved = unresolved, resolved
 	}
-	w.json(dir+"/validation.json", harnessLayout, object{
+	w.json(w.runs.In(dir), harness.ValidationFile, harnessLayout, object{
 		{"backend", "swebench_official"}, {"passed", solved}, {"stdout_path", runsRoot + "/" + dir + "/swebench_official/validation.live.log"},
 		{"report", object{
 			{"resolved_ids", resolved}, {"unresolved_ids", unresolved}, {"empty_patch_ids", list{}}, {"error_ids", list{}}, {"submitted_ids", list{w.id}},
 		}},
 	})
-	w.file(dir+"/swebench_official/model.patch", []byte(cmp.Or(patch, "diff --git a/pkg/a.py b/pkg/a.py\n")))
+	w.runs.In(dir).File(harness.PatchFile, []byte(cmp.Or(patch, "diff --git a/pkg/a.py b/pkg/a.py\n")))
 	return object{
 		{"validation_passed", solved}, {"official_resolved", solved}, {"official_empty_patch", false},
 		{"official_error", false}, {"official_patch_applied", true},
