@@ -184,7 +184,7 @@ func TestReleaseIsRedactedAgain(t *testing.T) {
 	keptToken := testenv.Token("ghp_", 36)
 	f := newFixture(t)
 	f.append(predecessor+"/events.jsonl", `{"text": "`+strings.Join([]string{earlier, later, keptMail, removedMail, keptToken}, " ")+`"}`+"\n")
-	f.append(predecessor+"/model_patch.diff", "+# "+earlier+"\n")
+	f.append(predecessor+"/swebench_official/model.patch", "+# "+earlier+"\n")
 	f.configured("[dataset]\ndescription = \"Run on "+later+".\"\ncopyright = \""+later+"\"\n[redact]\nliterals_file = \"literals.txt\"\nkeep = [\""+keptMail+"\", \""+keptToken+"\"]",
 		map[string]string{"literals.txt": earlier})
 
