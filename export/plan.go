@@ -92,8 +92,7 @@ func (p *plan) checkConfig(report *findings.List) {
 	}
 	for table, reasons := range map[string]map[string]string{"exclude": p.config.Exclude, "accept": p.config.Accept} {
 		for key := range reasons {
-			if !slices.ContainsFunc(p.study.All, func(run source.Run) bool { return runid.Covers(key, run.ID.String()) }) &&
-				!slices.Contains(p.study.LeftOut, source.LeftOut{Path: key, Reason: source.ExcludedByConfig}) {
+			if !p.knowsRun(key) {
 				report.Warn(schema.Finding{
 					Code:    schema.ConfigUnused,
 					Message: fmt.Sprintf("%q under [%s] matches no run", key, table),
@@ -102,6 +101,17 @@ func (p *plan) checkConfig(report *findings.List) {
 			}
 		}
 	}
+}
+
+// knowsRun reports whether a key of [exclude] or [accept] covers a run that a source holds, or that a source release left out.
+func (p *plan) knowsRun(key string) bool {
+	for _, from := range p.parts {
+		if from.Origin != nil && slices.ContainsFunc(from.Origin.Manifest.ExcludedByConfig, func(e schema.Exception) bool { return runid.Covers(key, e.RunID) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(p.study.All, func(run source.Run) bool { return runid.Covers(key, run.ID.String()) }) ||
+		slices.Contains(p.study.LeftOut, source.LeftOut{Path: key, Reason: source.ExcludedByConfig})
 }
 
 // checkExpected stands in, in a dry run, for the validator's checks of coverage.

@@ -125,7 +125,11 @@ func TestSubsetNeedsOnlyItsOwnShards(t *testing.T) {
 }
 
 func TestExcludedRunStaysDisclosed(t *testing.T) {
-	smaller := from(t, newFixture(t).written()).configured("[exclude]\n\""+takeover+"\" = \"ran twice\"", nil).written()
+	const config = "[exclude]\n\"" + takeover + "\" = \"ran twice\""
+	smaller := from(t, newFixture(t).written()).configured(config, nil).written()
+	if found := from(t, smaller).configured(config, nil).export().Findings; slices.ContainsFunc(found, func(f schema.Finding) bool { return f.Code == schema.ConfigUnused }) {
+		t.Errorf("the config that made the release is called a typo: %+v", found)
+	}
 	manifest := releasetest.Manifest(t, from(t, smaller).written())
 	if want := []schema.Exception{{RunID: takeover, Reason: "ran twice"}}; manifest.Tables["runs"].Rows != 22 || !slices.Equal(manifest.ExcludedByConfig, want) {
 		t.Errorf("got %+v and %+v", manifest.Tables, manifest.ExcludedByConfig)

@@ -75,6 +75,9 @@ func printExport(w io.Writer, options export.Options, result *export.Result, too
 		runs += count
 	}
 	scope := fmt.Sprintf("%s of %s", display.Count(runs, "run"), display.Count(len(result.Tasks)-len(result.TasksWithoutRuns), "task"))
+	if len(result.Tasks) == 0 {
+		scope = "anything"
+	}
 	out := display.Line(options.Out)
 	switch {
 	case result.Written:

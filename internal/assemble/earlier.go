@@ -39,6 +39,10 @@ func (s *Study) carryOver(m *schema.Manifest) {
 				m.Excluded[reason] += count
 			}
 		}
+		// Two sources may have lost the same value, which must not count twice.
+		if earlier.Whole && len(s.Sources) == 1 {
+			m.Reviewed.Redacted = earlier.Reviewed.Redacted
+		}
 		if len(m.Expect) == 0 && earlier.Whole && maps.Equal(earlier.Coverage, m.Coverage) {
 			m.Expect = earlier.Expect
 		}
