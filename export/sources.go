@@ -106,7 +106,7 @@ func (p *plan) checkReleases(ctx context.Context, report *findings.List) error {
 		done := p.stage("checking the source", 1)
 		// The source holds a release's records to their checksums as it reads them. A download has no such checksums.
 		options := validate.Options{Quick: !from.Origin.Download || p.DryRun, Jobs: p.Jobs}
-		result, err := validate.Release(ctx, from.path, options)
+		result, err := validate.Tasks(ctx, from.path, slices.Compact(tasks), options)
 		if err != nil {
 			return err
 		}
