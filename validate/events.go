@@ -150,7 +150,9 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 		want.Step = nil
 	}
 	checkDescription(scan, row, &want)
-	format.Digest(record, &t.digest)
+	if row.EventIndex >= r.copiedRecords {
+		format.Digest(record, &t.digest)
+	}
 	if r.format == schema.LogHandoff {
 		l.noteEchoes(record, &want, row.EventIndex, r, &t.echoes)
 	}

@@ -35,6 +35,8 @@ type run struct {
 	lastUsage          agentlog.Usage
 	// savedUsage is set if lastUsage comes from the saved state, not from an event.
 	savedUsage bool
+	// copiedRecords counts the opening records that are the predecessor's, and no part of these figures.
+	copiedRecords int64
 
 	repo, license, difficulty, baseCommit *string
 	startedAt                             *time.Time
@@ -93,7 +95,7 @@ func (s *studyChecker) keep(row *schema.Run) *run {
 		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
 		format:     row.Format(), early: row.LogFormat == nil,
 		repo: row.Repo, license: row.SourceLicense, difficulty: row.Difficulty, baseCommit: row.BaseCommit,
-		startedAt: row.StartedAt, hasRunError: row.HasRunError,
+		startedAt: row.StartedAt, hasRunError: row.HasRunError, copiedRecords: orZero(row.CopiedRecords),
 	}
 	s.runs, s.runByID[r.id] = append(s.runs, r), r
 	if s.source != nil {

@@ -69,6 +69,8 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 	for _, log := range logs {
 		passes = append(passes, log.passes...)
 	}
+	derived := s.newDerivedTables(ctx)
+	passes = append(passes, derived.passes...)
 	c.parallel(ctx, len(passes), func(i int) { passes[i]() })
 	for _, log := range logs {
 		log.checkAgainstRuns()
@@ -84,6 +86,7 @@ func (c *checker) checkStudy(ctx context.Context) (err error) {
 	s.checkModels()
 	s.checkCoverage()
 	s.checkClaims()
+	derived.checkAgainstRecords(ctx)
 	if len(c.manifest.Excluded) > 0 {
 		c.skip("the counts of folders that were left out: a release does not hold them")
 	}

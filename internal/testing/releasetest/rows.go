@@ -71,6 +71,8 @@ func Recount(t testing.TB, dir string) {
 		count[schema.TrajectoryEvent](t, dir, m)
 		count[schema.Handoff](t, dir, m)
 		count[schema.Checkpoint](t, dir, m)
+		count[schema.Conversation](t, dir, m)
+		count[schema.Action](t, dir, m)
 		runs := count[schema.Run](t, dir, m)
 		for subset := range m.Coverage {
 			m.Coverage[subset] = 0
