@@ -9,19 +9,12 @@ import (
 // minEncoded is the length of the shortest token in base64.
 const minEncoded = 26
 
-// base64Runs flags the runs of base64 that decode to text with a credential in it.
-func (m *matcher) base64Runs() {
-	// Each try starts at the far end of the shortest run, so most bytes are never read.
-	for start := 0; start+minEncoded <= len(m.Text); {
-		if first := blobChars.SkipBack(m.Text, start+minEncoded, minEncoded); first > start {
-			start = first
-			continue
+// base64Runs flags the runs of base64 in text[from:to] that decode to text with a credential in it.
+func (m *matcher) base64Runs(from, to int) {
+	for start, end := range blobChars.Runs(m.Text[from:to], minEncoded) {
+		if m.hidesCredential(m.Text[from+start : from+end]) {
+			m.addAs(ruleBase64, kindPossibleCredential, from+start, padding.SkipUpTo(m.Text, from+end, 2))
 		}
-		end := blobChars.Skip(m.Text, start+minEncoded)
-		if m.hidesCredential(m.Text[start:end]) {
-			m.addAs(ruleBase64, kindPossibleCredential, start, padding.SkipUpTo(m.Text, end, 2))
-		}
-		start = end + 1
 	}
 }
 

@@ -45,7 +45,7 @@ func learn(t testing.TB, docs ...string) (learnt Learnt) {
 }
 
 var alphabets = map[byte]string{
-	'a': alnumChars, 'u': alnumChars + "-_", 'b': alnumChars + "+/", 'h': digitChars + "abcdef", 'l': ascii.LowerChars + digitChars, 'B': ascii.UpperChars + "234567",
+	'a': alnumChars, 'u': alnumChars + "-_", 'b': alnumChars + "+/", 'h': digitChars + "abcdef", 'l': ascii.LowerChars + digitChars, 'B': ascii.UpperChars + "234567", 'd': digitChars,
 }
 
 func draw(random *rand.Rand, alphabet string, n int) string {
@@ -181,8 +181,12 @@ func checkCase(t *testing.T, r *Redactor, line string) {
 }
 
 // TestReferenceCases runs the cases that the specification comes with.
-func TestReferenceCases(t *testing.T) {
-	data, err := os.ReadFile(testenv.Shared(t, "data/redaction-cases.json"))
+func TestReferenceCases(t *testing.T) { checkReferenceCases(t, "data/redaction-cases.json") }
+
+func TestReferenceFaults(t *testing.T) { checkReferenceCases(t, "data/redaction-faults.json") }
+
+func checkReferenceCases(t *testing.T, name string) {
+	data, err := os.ReadFile(testenv.Shared(t, name))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -226,4 +230,33 @@ func parse(t fataler, doc string) jsonscan.Value {
 		t.Fatalf("%v: %s", err, doc)
 	}
 	return value
+}
+
+// tokenSamples returns the tokens of testdata/formats.txt that are replaced whole, in its notation.
+func tokenSamples(t testing.TB) (samples []string) {
+	places, lines := caseLines(t)
+	for i, line := range lines {
+		for _, mark := range markPattern.FindAllStringSubmatch(line, -1) {
+			if strings.HasPrefix(places[i], "formats.txt") && mark[1] == "C" && slices.Contains(strings.Fields(line), mark[0]) {
+				samples = append(samples, mark[2])
+			}
+		}
+	}
+	return samples
+}
+
+func TestEveryTokenRuleHasASample(t *testing.T) {
+	r, found := New(Options{}), map[string]bool{}
+	_, lines := caseLines(t)
+	for _, line := range lines {
+		in, _, _ := parseCase(fill(rand.New(rand.NewPCG(0, 0)), line))
+		for _, m := range scan(r, in) {
+			found[m.Rule] = true
+		}
+	}
+	for _, rule := range tokenRules {
+		if !found[rule.name] {
+			t.Errorf("testdata has no token that %s finds", rule.name)
+		}
+	}
 }

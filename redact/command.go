@@ -3,24 +3,38 @@ package redact
 import "bytes"
 
 // loginOption matches curl's -u user:password.
-func (m *matcher) loginOption(_, end int) int {
-	start := end
-	if c := at(m.Text, end); c == ' ' || c == '=' {
-		start++
-	} else if m.Text[end-1] != 'u' {
+func (m *matcher) loginOption(option, end int) int {
+	if !argumentLeads[at(m.Text, option-1)] {
 		return end
 	}
+	start := m.nextArgument(end)
+	switch {
+	case at(m.Text, end) == '=':
+		start = end + 1
+	case start == 0 && (m.Text[end-1] != 'u' || !alnum[at(m.Text, end)] || !blanks[m.Text[option-1]] && !quotes[m.Text[option-1]]):
+		return end
+	case start == 0:
+		start = end
+	}
+	m.loginAt(start)
+	return end
+}
+
+func (m *matcher) loginAt(start int) {
 	if quotes[at(m.Text, start)] {
 		start++
 	}
-	m.login(start, shellWord.SkipUpTo(m.Text, start, 2*maxJudged))
-	return end
+	end := shellWord.SkipUpTo(m.Text, start, 2*maxJudged)
+	if !quotes[at(m.Text, start-1)] {
+		end = start + len(bytes.TrimRight(m.Text[start:end], ",]"))
+	}
+	m.login(start, end)
 }
 
 // groupedLoginOption matches curl's -u at the end of a group of options such as -sSu.
 func (m *matcher) groupedLoginOption(_, start int) int {
 	if end := letters.SkipUpTo(m.Text, start, 8); m.Text[end-1] == 'u' && at(m.Text, end) == ' ' {
-		m.loginOption(start, end)
+		m.loginAt(end + 1)
 	}
 	return start
 }
@@ -38,7 +52,7 @@ func (m *matcher) cookieOption(start, end int) int {
 // login judges user:password. Without a password the user may be the secret.
 func (m *matcher) login(start, end int) {
 	colon := bytes.IndexByte(m.Text[start:end], ':')
-	if colon < 0 || has(m.Text, start+colon, "://") || slashes.Any(m.Text[start:start+colon]) {
+	if colon < 0 || has(m.Text, start+colon, "://") || bytes.ContainsAny(m.Text[start:start+colon], `/\()[]?`) {
 		return
 	}
 	user, password := m.Text[start:start+colon], m.Text[start+colon+1:end]
@@ -51,27 +65,22 @@ func (m *matcher) login(start, end int) {
 	}
 }
 
-// secretArguments maps a command or call to the option after which it takes a secret, where that has no telling name.
-var secretArguments = map[string]string{
-	"wandb login": "", "wandb.login(": "key=", "docker login": " -p", "podman login": " -p", "sshpass": " -p", "mysql": " -p", "redis-cli": " -a",
-	"twine upload": " -p", "IDENTIFIED BY": "", "BasicAuth(": ",", "DigestAuth(": ",",
+// secretPhrases maps a call or a statement to what precedes the secret that it takes without a telling name.
+var secretPhrases = map[string]string{"wandb.login(": "key=", "IDENTIFIED BY": "", "BasicAuth(": ",", "DigestAuth(": ","}
+
+func (m *matcher) secretPhrase(start, end int) int {
+	line, _, _ := bytes.Cut(m.Text[end:min(len(m.Text), end+maxJudged)], []byte("\n"))
+	lead := secretPhrases[string(m.Text[start:end])]
+	if n := bytes.Index(line, []byte(lead)); n >= 0 {
+		m.credibleValueAt(end + n + len(lead))
+	}
+	return end
 }
 
-func (m *matcher) secretArgument(start, end int) int {
-	line, _, _ := bytes.Cut(m.Text[end:min(len(m.Text), end+maxJudged)], []byte("\n"))
-	option := secretArguments[string(m.Text[start:end])]
-	n := bytes.Index(line, []byte(option))
-	if n < 0 {
-		return end
-	}
-	i := end + n + len(option)
-	for has(m.Text, i, " --") && option == "" && i < end+len(line) {
-		i = shellWord.SkipUpTo(m.Text, i+1, maxJudged)
-	}
+func (m *matcher) credibleValueAt(i int) {
 	if v, ok := m.readValue(i, name{end: i, link: spaced}); ok && isCredible(m.Text[v.start:v.end]) && !m.hasSpace(v) {
 		m.addValue(kindCredential, v)
 	}
-	return end
 }
 
 // dataSource matches the login in a data source name of Go's MySQL driver: user:password@tcp(host).

@@ -180,7 +180,7 @@ var scalarChars = ascii.Of(alnumChars + " \t\r\n,:.+-()")
 func (m *matcher) configValue(role role, start, end int) {
 	value := m.Text[start:end]
 	switch {
-	case role == configSecret && !isStandIn(value) && (!isDummy(value) || contains(value, "123")): // sk-1234 may be in use
+	case role == configSecret && !isStandIn(value) && !isCaption(value) && (!isDummy(value) || contains(value, "123")): // sk-1234 may be in use
 		m.addAs(ruleConfig, kindCredential, start, end)
 	case role == configEndpoint && isPrivateInConfig(value):
 		m.addAs(ruleConfig, kindEndpoint, start, end)

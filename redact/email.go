@@ -25,9 +25,12 @@ var (
 	codeEndings = words("py data dot map run mov zip next prod target new call save read select storage search style")
 )
 
-// email flags an address.
+// email flags an address, unless what precedes its @ is a password.
 func (m *matcher) email(sign, next int) int {
 	if !alnum[at(m.Text, next)] && at(m.Text, next) < utf8.RuneSelf || sign < m.authorityEnd {
+		return next
+	}
+	if m.bareLogin(sign) {
 		return next
 	}
 	start, end := m.localStart(sign), domainEnd(m.Text, next)
@@ -45,7 +48,7 @@ func (m *matcher) email(sign, next int) int {
 	case after == ':' && (at(m.Text, end+1) == '~' || at(m.Text, end+1) == '/'): // a prompt, or scp's target
 	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.Text, start-1) != '<': // a@b.real
 	default:
-		m.add(kindEmail, start, end)
+		m.addAs(ruleEmail, kindEmail, start, end)
 	}
 	return next
 }

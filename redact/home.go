@@ -2,27 +2,26 @@ package redact
 
 import (
 	"bytes"
-	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
-var homeAnchors = []string{"home", "/users", `\users`, "documents and settings"}
+var homeAnchors = []string{"home", "users", "documents and settings"}
 
 // serviceAccounts belong to images, CI services, tutorials and web sites, not to people.
 var serviceAccounts = words(`root openhands runner runneradmin user users username user_name user-name shared public default all guest
 	ubuntu debian centos fedora ec2-user admin administrator vagrant docker node vscode codespace jovyan linuxbrew circleci travis jenkins
-	gitlab-runner git app appuser nonroot nobody www www-data sandbox agent swe-bench conda builder build ci test testuser gopher
+	gitlab-runner git app appuser web_user nonroot nobody www www-data sandbox agent swe-bench conda builder build ci test testuser gopher
 	me you yourname your_name your-name yourusername your_username your-username youruser your_user myuser myname myusername name
 	someone somebody someuser some-user example foo bar foobar xxx index html media images about faq
-	dashboard settings profile login logout components models views templates migrations static`)
+	dashboard settings profile login logout components models views templates migrations static management templatetags fixtures serializers forms urls
+	tests controllers services screens widgets pages hooks utils assets styles`)
 
 var (
 	// projectRoots start paths in which a folder called home or Users is part of a program or a site.
-	projectRoots = words("testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views admin accounts en srv www tmp opt root home users")
+	projectRoots = words("testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views admin accounts en srv www tmp opt root home users components features modules routes screens")
 	// homePrefixes start the names that clusters give to their folder of homes: /nethome, /nfshomes.
 	homePrefixes = words("net nfs afs gpfs cluster local lab user u i sail")
 	// loginLabels start the domains of directory services.
@@ -30,80 +29,19 @@ var (
 	// codeFolders hold packages, whose names may be an account's by chance.
 	codeFolders = words("lib lib64 bin src pkg include share local www site-packages dist-packages node_modules templates static tests")
 	// fileTypes end the name of a file, which no account has.
-	fileTypes = words("html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv")
+	fileTypes = words(`html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv
+		patch diff tar gz tgz zip bz2 xz whl jar jsonl ini cfg conf lock sql sqlite db ipynb cpp hpp mjs cjs svelte pdf jpeg webp bak tmp out bin pkl`)
 
 	segmentChars = ascii.Of(alnumChars + "_-.+$")
 )
 
-// folders are the segments of a path that precede some offset, the first of them first.
-type folders struct {
-	names    [maxFolders][]byte
-	count    int
-	absolute bool
-	// web means that the path is that of a web address.
-	web bool
-}
-
-const maxFolders = 6
-
-// foldersBefore reads the path that ends with a slash just before i. It fails for one that is too deep to matter.
-func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
-	for slashes[at(m.Text, i-1)] {
-		end := slashes.SkipBack(m.Text, i, 8)
-		start := segmentChars.SkipBack(m.Text, end, 128)
-		name := m.Text[start:end]
-		if at(m.Text, start-1) == ':' && digits.All(name) && len(name) > 0 { // a port
-			f.web = true
-			return f, true
-		}
-		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
-		pasted := has(m.Text, end, "//") && storageRoots.has(m.Text[i:letters.SkipUpTo(m.Text, i, 16)])
-		if len(name) == 0 || pasted || m.Seam(end) || m.followsBareColour(end) || !slashes[at(m.Text, start-1)] && isLeadIn(name) {
-			// A marker is part of the path, which began somewhere before it.
-			f.absolute = at(m.Text, end-1) != '>' || !touchesMarker(m.Text, end-1, end)
-			f.web = f.count > 0 && endsIn(m.Text[:i], "http://", "https://", "ws://", "wss://")
-			return f, true
-		}
-		if f.count == maxFolders {
-			return f, false
-		}
-		copy(f.names[1:], f.names[:])
-		f.names[0], f.count, i = name, f.count+1, start
-	}
-	return f, true
-}
-
-// isLeadIn reports whether text runs into a path without being part of it: -I, -isystem, a diff's sign or an ellipsis.
-func isLeadIn(text []byte) bool {
-	return len(text) == 2 && text[0] == '-' || string(text) == "-isystem" || string(text) == "+" || string(text) == "-" || endsIn(text, "...")
-}
-
-// leadToHomes reports whether a folder called home or Users after these holds people's homes.
-func (f *folders) leadToHomes() bool {
-	names := f.names[:f.count]
-	if f.web {
-		return false
-	}
-	if !f.absolute {
-		// git diff writes a/home/..., and .. climbs to the root.
-		for len(names) > 0 && (string(names[0]) == ".." || string(names[0]) == "a" || string(names[0]) == "b") {
-			names = names[1:]
-		}
-		return len(names) == 0 && f.count > 0
-	}
-	if slices.ContainsFunc(names, codeFolders.has) {
-		return false
-	}
-	return len(names) == 0 || len(names) <= 4 && !projectRoots.has(names[0]) || len(names) == 1 && endsIn(names[0], "opt", "srv")
-}
-
 // homePath matches the account in /home/name, C:\Users\name and their kin.
 func (m *matcher) homePath(start, end int) int {
 	text := m.Text
-	if slashes[text[start]] {
-		start++
-	}
 	initial := text[start]
+	if m.noteEncodedHome(start, end) || ascii.Lower(initial) == 'u' && !slashes[at(text, start-1)] {
+		return end
+	}
 	if initial == 'h' {
 		if end = digits.SkipUpTo(text, end, 3); at(text, end) == 's' {
 			end++
@@ -130,12 +68,16 @@ func (m *matcher) homePath(start, end int) int {
 	case !isPersonal(account):
 	case initial == 'u' && !windows && !dotFolder && !f.onCluster(): // /users/42 is a route
 	case initial == 'H' && !windows && !dotFolder: // and so is /Home/Index
+	case !dotFolder && (m.inWindowsProject(&f, start) || m.isImport(f.start) && !m.climbsToRoot(f.start)):
 	case f.leadToHomes() || dotFolder:
 		m.add(kindUser, name, nameEnd)
 		m.memberOfGroup(account, nameEnd)
 	}
 	return end
 }
+
+// climbsToRoot reports whether the path at i goes further up than the imports within a program do.
+func (m *matcher) climbsToRoot(i int) bool { return has(m.Text, i, "../../../../../") }
 
 // memberOfGroup matches the account below a folder in /home that ends at i and
 // is a group's: /home/ad.acme.io/name, /home/lab/n/name.
@@ -157,20 +99,6 @@ func (m *matcher) memberOfGroup(group []byte, i int) {
 func isLoginDomain(folder []byte) bool {
 	first, rest, _ := bytes.Cut(folder, []byte("."))
 	return !contains(folder, "@") && (endsIn(folder, ".edu", ".ac.uk", ".local") || loginLabels.has(first) && contains(rest, "."))
-}
-
-// encodedHome matches the account in a folder that is named after a path: projects/-home-name-demo.
-func (m *matcher) encodedHome(_, start int) int {
-	end := identifier.SkipUpTo(m.Text, start, 64)
-	if isPersonal(m.Text[start:end]) {
-		m.add(kindUser, start, end)
-	}
-	return start
-}
-
-// onCluster reports whether the path starts at a shared file system.
-func (f *folders) onCluster() bool {
-	return f.absolute && !f.web && f.count > 0 && storageRoots.has(bytes.TrimRight(f.names[0], digitChars))
 }
 
 // skipShards passes the folder that spreads homes over the alphabet, as in /home/m/mkowalski, and /home/users.
@@ -243,8 +171,20 @@ func isPersonal(name []byte) bool {
 	if dot := bytes.LastIndexByte(name, '.'); dot >= 0 && len(name)-dot > 2 && fileTypes.has(name[dot+1:]) {
 		return false
 	}
-	return !sharedFolders.has(name)
+	return !sharedFolders.has(name) && !isForeignMarker(name)
 }
+
+// isForeignMarker reports whether another tool has put the name there in the place of an account or a host.
+func isForeignMarker(name []byte) bool {
+	for word := range ascii.Words(name) {
+		if markerWords.has(word) {
+			return true
+		}
+	}
+	return false
+}
+
+var markerWords = words("redacted anonymized anonymised anonymous masked scrubbed")
 
 var sharedFolders = wordSet{"all users": true, "default user": true, "your name": true, "user name": true, "__init__": true, "__pycache__": true}
 
@@ -252,11 +192,11 @@ var tildeLeads = ascii.Of(" \t\n\"'`=:(")
 
 // tildePath matches ~name/. Without the slash it is more often an operator.
 func (m *matcher) tildePath(tilde, start int) int {
-	if !lowers[at(m.Text, start)] || tilde > 0 && !tildeLeads[m.Text[tilde-1]] {
+	if !lowers[at(m.Text, start)] || tilde > 0 && !tildeLeads[m.Text[tilde-1]] || m.isImport(start) {
 		return start
 	}
 	end := nameEnd(m.Text, start)
-	if at(m.Text, end) == '/' && end-start > 2 && !digits[at(m.Text, end+1)] && isPersonal(m.Text[start:end]) {
+	if at(m.Text, end) == '/' && end-start > 2 && !digits[at(m.Text, end+1)] && !has(m.Text, end, `/*"`) && isPersonal(m.Text[start:end]) {
 		m.add(kindUser, start, end)
 	}
 	return start
@@ -268,14 +208,4 @@ func (m *matcher) pytestFolder(_, start int) int {
 		m.add(kindUser, start, end)
 	}
 	return start
-}
-
-// encodeAccount returns an account as it stands in a folder that is named after a path.
-func encodeAccount(account string) string {
-	return strings.Map(func(r rune) rune {
-		if r < utf8.RuneSelf && alnum[r] {
-			return r
-		}
-		return '-'
-	}, account)
 }

@@ -73,7 +73,7 @@ func configHost(url []byte) []byte {
 func isPrivateInConfig(url []byte) bool {
 	host := configHost(url)
 	addressLike := bytes.ContainsAny(url, ".:") && !spaces.Any(url)
-	return len(host) > 0 && addressLike && !isPublicProvider(host) && !isVariable(url)
+	return len(host) > 0 && addressLike && !isPublicProvider(host) && !isVariable(url) && !isForeignMarker(host)
 }
 
 // machineName returns the first label of a host such as gpu-17.lab.edu, if it is a numbered machine's.

@@ -9,9 +9,14 @@ import (
 
 // judge decides on a value by the role of its name.
 func (m *matcher) judge(role role, v value) {
-	if role == cookieRole {
+	switch {
+	case role == cookieRole:
 		m.cookies(v)
 		return
+	case role == passwordOrFolderRole && isFolder(m.Text[v.start:v.end]):
+		return
+	case role == passwordOrFolderRole:
+		role = passwordRole
 	}
 	if start := m.skipScheme(v.start); start > v.start {
 		v = m.afterScheme(start)
@@ -29,17 +34,26 @@ func (m *matcher) judge(role role, v value) {
 	switch {
 	case !literal && isExpression(text):
 	case credible && role == suspectRole:
-		if len(text) >= 20 && !randomness.IsUUID(text) && (literal || !symbols.Any(text)) {
+		if len(text) >= minSuspect && !randomness.IsUUID(text) && (literal || !symbols.Any(text)) {
 			m.addValue(kindPossibleCredential, v)
 		}
 	case credible:
 		m.addValue(kindCredential, v)
 	case role < secretRole || isStandIn(text) || isDummy(text) || isReference(text):
-	case role == headerRole && literal && len(text) >= 8 && !contains(text, "=\"") && (digits.Any(text) || !randomness.IsWordy(text)):
+	case role == headerRole && literal && mayBeHeaderKey(text):
 		m.addValue(kindCredential, v)
 	case isPasswordLike(role, text, literal):
 		m.addValue(kindPossibleCredential, v)
 	}
+}
+
+func isFolder(text []byte) bool {
+	return slashes[at(text, 0)] || has(text, 0, "~") || has(text, 0, ".") || has(text, 0, "$") || at(text, 1) == ':' && !alnum[at(text, 2)]
+}
+
+// mayBeHeaderKey reports whether the value of an auth header is a key, although it is too short or plain to be credible.
+func mayBeHeaderKey(text []byte) bool {
+	return len(text) >= minKey && secretChars.All(text) && !contains(text, `="`) && (digits.Any(text) || !randomness.IsWordy(text))
 }
 
 // hasSpace reports whether a value holds white space that was not percent-encoded.
@@ -57,12 +71,12 @@ var hexNumberChars = ascii.Of(digitChars + "abcdefABCDEF_uUlL")
 // isExpression reports whether a value without quotes is more likely code than data.
 func isExpression(text []byte) bool {
 	switch {
-	case has(text, 0, "0x") && hexNumberChars.All(text[2:]), text[0] == '*' || text[0] == '!':
+	case has(text, 0, "0x") && hexNumberChars.All(text[2:]), text[0] == '*' && !has(text, 0, "***"), text[0] == '!':
 		return true
 	case dotted.All(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
 		return randomness.Oddness(text) < randomness.AboveCode
 	}
-	return len(text) < 24 && alnum.All(text) && randomness.Oddness(text) < randomness.AbovePaths && len(text) >= minCredible && !randomness.IsScrambled(text)
+	return len(text) < longName && alnum.All(text) && randomness.Oddness(text) < randomness.AbovePaths && len(text) >= minCredible && !randomness.IsScrambled(text)
 }
 
 // isPasswordLike reports whether a value that is not credible might still be somebody's secret.
@@ -72,7 +86,7 @@ func isPasswordLike(role role, text []byte, literal bool) bool {
 		return literal || mixed && !contains(text, ".") && !contains(text, "_") && !endsIn(text, "password1", "password2")
 	}
 	long := len(text) >= minCredible && alnum.All(text) && (!ascii.IsMixedCase(text) || !randomness.IsWordy(text))
-	return literal && len(text) >= 8 && (mixed || long || randomness.Oddness(text) >= randomness.AbovePaths && ascii.IsMixedCase(text) && urlSafe.All(text))
+	return literal && len(text) >= minKey && (mixed || long || randomness.Oddness(text) >= randomness.AbovePaths && ascii.IsMixedCase(text) && urlSafe.All(text))
 }
 
 // addValue reports a value, with the rest of it if only its start was judged.
@@ -107,7 +121,7 @@ func (m *matcher) afterScheme(i int) value {
 	if id := digits.SkipUpTo(m.Text, i, 10); id > i && at(m.Text, id) == '|' { // Laravel's id|token
 		end = id + 1
 	}
-	end = bareValue.SkipUpTo(m.Text, end, maxJudged)
+	end = bareValue.SkipUpTo(m.Text, skipMask(m.Text, end), maxJudged)
 	return value{start: i, end: i + len(bytes.TrimRight(m.Text[i:end], ".")), setting: true}
 }
 
@@ -152,7 +166,7 @@ func (m *matcher) cookies(v value) {
 		}
 		end := m.SkipValue(cookieValue, start, len(m.Text), m.PercentDepth(name))
 		text := m.Text[start:end]
-		if isCredible(text) || endsIn(m.Text[i:name], sessionWords...) && len(text) >= 8 && !randomness.IsWordy(text) && !isStandIn(text) && urlSafe.All(text) {
+		if isCredible(text) || endsIn(m.Text[i:name], sessionWords...) && len(text) >= minKey && !randomness.IsWordy(text) && !isStandIn(text) && urlSafe.All(text) {
 			m.add(kindCredential, start, end)
 		}
 		if m.cookieEnd = end; start > name+1 && at(m.Text, end) == '"' {

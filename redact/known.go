@@ -113,7 +113,7 @@ func compile(options Options) *knowledge {
 		add(knownValue{sort: knownKeyword, pattern: i}, true, keywords...)
 		k.alwaysTried = append(k.alwaysTried, keywords == nil)
 	}
-	k.sieve = sieve.New(append(anchors, ruleAnchors()...))
+	k.sieve = sieve.New(append(anchors, anchorsOf(rules)...))
 	return k
 }
 

@@ -20,6 +20,8 @@ type matcher struct {
 	progress
 	// sheltered holds the occurrences of the values to keep, in order.
 	sheltered [][2]int
+	// encodedHomes wait until the plain paths have been matched.
+	encodedHomes []encodedHome
 	// tally, if there is one, is told of the user's literals and rules that match.
 	tally *Tally
 	// key is the JSON key above the text, if a rule of the user's may speak of it.
@@ -37,6 +39,9 @@ type progress struct {
 	// The ends of the last URL's host, endpoint, token, private key and cookie.
 	authorityEnd, endpointEnd, tokenEnd, keyEnd, cookieEnd int
 	longValueEnd                                           [len(kinds)]int
+	// The long run that is being searched for tokens, and where each token rule may be tried again.
+	runStart, runEnd int
+	tokenResume      map[int]int
 	// cutOff means that the text is the start of a JSON record.
 	cutOff bool
 	// followed is the end of the last configuration, by its kind and depth of quotes.
@@ -51,16 +56,17 @@ func (m *matcher) find(known *knowledge, source []byte, role role) []span {
 		return m.findWide(known, role)
 	}
 	m.known, m.role, m.spans, m.sheltered = known, role, m.spans[:0], m.sheltered[:0]
-	m.resume, m.progress = m.resume[:0], progress{}
+	m.resume, m.encodedHomes, m.progress = m.resume[:0], m.encodedHomes[:0], progress{}
 	m.triggered = append(m.triggered[:0], known.alwaysTried...)
 
 	m.followCutJSON()
 	known.sieve.Each(m.Text, m.try)
+	m.longRuns()
+	if len(m.encodedHomes) > 0 {
+		m.matchEncodedHomes()
+	}
 	if role != noRole {
 		m.wholeValue(role)
-	}
-	if !m.isInner {
-		m.base64Runs()
 	}
 	if len(known.patterns) > 0 {
 		m.userPatterns()
@@ -152,6 +158,9 @@ func (m *matcher) wholeValue(role role) {
 	case loginRole:
 		m.rule = ruleOption
 		m.login(start, end)
+	case attachedRole:
+		m.rule = ruleOption
+		m.judge(credibleRole, value{start: start + attachedValue(m.Text[start:end]), end: end, quoted: true})
 	case endpointRole:
 		m.schemelessEndpoint(start, end)
 	case accountRole:

@@ -2,20 +2,8 @@ package redact
 
 import (
 	"bytes"
-	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
-)
-
-// link says how a name is tied to what follows it.
-type link uint8
-
-const (
-	unlinked link = iota
-	assigned      // NAME=value, "name": "value"
-	tagged        // <name>value</name>
-	listed        // ("name", "value"), name("value")
-	spaced        // --name value
 )
 
 // urlSecretNames name a secret in a query, and only there.
@@ -93,7 +81,7 @@ var (
 func (m *matcher) readName(anchor, end int, how link) name {
 	start := max(dotted.SkipBack(m.Text, anchor, maxName), end-maxName)
 	n := name{start: start, end: end, text: m.Text[start:end], link: how}
-	if has(m.Text, start-1, markerPrefix) {
+	if m.inMarker(start) {
 		return n
 	}
 	n.role = roleOf(n.text)
@@ -113,6 +101,16 @@ func (m *matcher) readName(anchor, end int, how link) name {
 	return n
 }
 
+// inMarker reports whether the name at i is the label of a marker, ours or another tool's: <REDACTED_TOKEN>, [redacted:api_key].
+func (m *matcher) inMarker(i int) bool {
+	if label := labelLinks.SkipBack(m.Text, i, 2); label < i && endsIn(m.Text[:label], "redacted") {
+		i = label - len("redacted")
+	}
+	return markerOpeners[at(m.Text, i-1)] && hasFold(m.Text, i, "redacted")
+}
+
+var labelLinks, markerOpeners = ascii.Of(": "), ascii.Of("<[")
+
 // isFingerprint reports whether a value names a public key, as GPG_KEY does in the environment of Docker's Python images.
 func isFingerprint(name, value []byte) bool {
 	return len(value) == 40 && hexDigits.All(value) && endsIn(name, "gpg_key")
@@ -129,112 +127,6 @@ func (m *matcher) closesString(nameStart, nameEnd, next int) bool {
 	quote := at(m.Text, nameStart-1)
 	return quotes[quote] && at(m.Text, nameEnd) != quote && at(m.Text, next) == quote && !alnum[at(m.Text, next+1)] &&
 		m.QuoteDepth(next) == m.QuoteDepth(nameStart-1)
-}
-
-// link reads what ties the name that ends at i to a value, and returns the offset after it.
-func (m *matcher) link(i int) (int, link) {
-	text := m.Text
-	quoted := quotes[at(text, i)]
-	if quoted {
-		i++
-		if at(text, i) == ']' {
-			i++
-		}
-	}
-	if has(text, i, "**") || has(text, i, "[] =") { // Markdown, or an array in C
-		i += 2
-	}
-	if value := m.pairValue(i); value > 0 {
-		return value, assigned
-	}
-	if value := m.fallbackValue(i, quoted); value > 0 {
-		return value, listed
-	}
-	j := blanks.SkipUpTo(text, i, 64)
-	switch c, next := at(text, j), at(text, j+1); {
-	case c == '=' && next == '=', c == '!' && next == '=':
-		return j + 2, listed
-	case c == '=' && next == '>', (c == ':' || c == '?') && next == '=', c == ':' && next == '-' && j == i:
-		return j + 2, assigned
-	case c == ':' && next != ':':
-		return m.skipType(j + 1), assigned
-	case c == '=':
-		return j + 1, assigned
-	case c == '>' && j == i:
-		return j + 1, tagged
-	case c == ',' && quoted, c == '(' && j == i:
-		return j + 1, listed
-	case j > i && has(text, j, "string = "):
-		return j + len("string ="), assigned
-	case j > i && c == '|' && next == ' ': // a table
-		return j + 1, spaced
-	case c >= utf8.RuneSelf && has(text, j, "│ "):
-		return j + len("│"), spaced
-	case c >= utf8.RuneSelf && has(text, j, "："):
-		return j + len("："), assigned
-	case j > i:
-		return j, spaced
-	}
-	return i, unlinked
-}
-
-// fallbackValue returns the offset of the default that code gives to the
-// setting named before i: getenv("NAME") or "value", ("--name", default="value"). Otherwise it returns 0.
-func (m *matcher) fallbackValue(i int, quoted bool) int {
-	if quoted && at(m.Text, i) == ',' {
-		// Other keyword arguments may come first.
-		if arguments := argumentChars.SkipUpTo(m.Text, i, 64); endsIn(m.Text[i:arguments], "default=") {
-			return arguments
-		}
-		return 0
-	}
-	if at(m.Text, i) == ')' {
-		i++
-	}
-	if has(m.Text, i, " or ") || has(m.Text, i, " || ") || has(m.Text, i, " ?? ") {
-		if i += len(" or "); quotes[at(m.Text, i)] {
-			return i
-		}
-	}
-	return 0
-}
-
-// pairValue returns the offset past `, "value":`, ` value=`, a line `value:` or `</name><value>` at i, or 0.
-func (m *matcher) pairValue(i int) int {
-	if has(m.Text, i, "</name>") || has(m.Text, i, "</key>") {
-		j := spaces.SkipUpTo(m.Text, m.nextLine(letters.Skip(m.Text, i+2)+1), 64)
-		if has(m.Text, j, "<value>") || has(m.Text, j, "<string>") {
-			return letters.Skip(m.Text, j+1) + 1
-		}
-	}
-	j := listGap.SkipUpTo(m.Text, m.nextLine(i), 64)
-	if j == i || !hasFold(m.Text, j, "value") {
-		return 0
-	}
-	if j += len("value"); quotes[at(m.Text, j)] {
-		j++
-	}
-	if c := at(m.Text, j); c != ':' && c != '=' {
-		return 0
-	}
-	return j + 1
-}
-
-var (
-	argumentChars = ascii.Of(alnumChars + "_=, \t\r\n")
-	typeChars     = ascii.Of(letterChars + "[]|.& ")
-)
-
-// skipType passes the annotation in `name: str = "value"`.
-func (m *matcher) skipType(i int) int {
-	start := i
-	if has(m.Text, i, " &'static") {
-		start += len(" &'static")
-	}
-	if end := typeChars.SkipUpTo(m.Text, start, 32); at(m.Text, end-1) == ' ' && has(m.Text, end, "= ") {
-		return end + 1
-	}
-	return i
 }
 
 // spacedValue judges a value that only white space ties to its name, as in a
@@ -275,7 +167,7 @@ func (m *matcher) nearbyValue(role role, v value) {
 			return
 		}
 	}
-	if word := m.Text[v.start:v.end]; len(word) >= 20 && blobChars.All(bytes.TrimRight(word, "=")) && (role >= secretRole || !uuidChars.All(word)) {
+	if word := m.Text[v.start:v.end]; len(word) >= minSuspect && blobChars.All(bytes.TrimRight(word, "=")) && (role >= secretRole || !uuidChars.All(word)) {
 		m.judge(suspectRole, v)
 	}
 }

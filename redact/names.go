@@ -11,19 +11,21 @@ import (
 type role uint8
 
 const (
-	noRole         role = iota
-	accountRole         // USER
-	endpointRole        // OPENAI_API_BASE
-	suspectRole         // cache_key, secret_blob: at most worth a flag
-	loginRole           // curl's -u, which takes user:password
-	credibleRole        // auth, or a secret's name in a list: only a credible value counts
-	secretRole          // HF_TOKEN
-	passwordRole        // DB_PASSWORD
-	cookieRole          // Cookie
-	headerRole          // Authorization
-	keyLine             // follows the start of a private key in an array of lines
-	configEndpoint      // an endpoint field of an agent's configuration
-	configSecret        // a secret field of an agent's configuration
+	noRole               role = iota
+	accountRole               // USER
+	endpointRole              // OPENAI_API_BASE
+	suspectRole               // cache_key, secret_blob: at most worth a flag
+	loginRole                 // curl's -u, which takes user:password
+	attachedRole              // follows a command such as mysql, and is an option with its value: -pSECRET
+	credibleRole              // auth, or a secret's name in a list: only a credible value counts
+	secretRole                // HF_TOKEN
+	passwordRole              // DB_PASSWORD
+	passwordOrFolderRole      // PWD, a password in ODBC and a folder in a shell
+	cookieRole                // Cookie
+	headerRole                // Authorization
+	keyLine                   // follows the start of a private key in an array of lines
+	configEndpoint            // an endpoint field of an agent's configuration
+	configSecret              // a secret field of an agent's configuration
 )
 
 // label is all that a JSON key says about its value.
@@ -40,7 +42,7 @@ func labelOf(name []byte) label {
 	if len(name) > maxName || !labelChars.All(name) || bytes.Count(name, []byte(" ")) > 2 {
 		return label{}
 	}
-	return label{roleOf(name), configFields[string(name)]}
+	return label{role: roleOf(name), field: configFields[string(name)]}
 }
 
 // nameRoles gives the role of a name by how it ends, in lower case and without
@@ -62,7 +64,6 @@ var nameRoles = []struct {
 		"authkey", "masterkey", "adminkey", "appkey", "clientkey", "accountkey", "servicekey", "subscriptionkey", "licensekey",
 		"encryptionkey", "signingkey", "consumerkey", "rolekey", "clientkeydata", "apikeys", "bearer",
 	}},
-	{endpointRole, []string{"baseurl", "apibase"}},
 }
 
 var (
@@ -81,7 +82,7 @@ func roleOf(name []byte) role {
 	case string(name) == "-u" || string(name) == "--user" || string(name) == "--proxy-user":
 		return loginRole
 	case string(name) == "PWD":
-		return noRole
+		return passwordOrFolderRole
 	case accountNames.has(name):
 		return accountRole
 	}
@@ -104,6 +105,9 @@ func roleOf(name []byte) role {
 			return row.role
 		}
 	}
+	if endsIn(joined, "baseurl", "apibase") && !namesOtherBase(name) {
+		return endpointRole
+	}
 	return roleByWords(name)
 }
 
@@ -113,7 +117,7 @@ func (r role) inList() role {
 	switch r {
 	case suspectRole:
 		return noRole
-	case secretRole, passwordRole:
+	case secretRole, passwordRole, passwordOrFolderRole:
 		return credibleRole
 	}
 	return r
@@ -121,15 +125,17 @@ func (r role) inList() role {
 
 // roleByWords judges a name that has none of the telling endings.
 func roleByWords(name []byte) role {
-	var last []byte
+	var last, previous []byte
 	count, suspect, ofService := 0, false, false
 	for word := range ascii.Words(name) {
-		last, count = word, count+1
+		if previous, last, count = last, word, count+1; isVerbPass(previous, word) {
+			return noRole
+		}
 		suspect, ofService = suspect || secretWords.has(word), ofService || serviceWords.has(word)
 	}
 	// LAB_KEY and X-Lab-Key are a variable and a header. In code, lab_key is mostly a look-up key.
 	setting := count > 1 && (!lowers.Any(name) || hasFold(name, 0, "x-"))
-	is := func(word string) bool { return len(last) == len(word) && hasFold(last, 0, word) }
+	is := func(word string) bool { return isWord(last, word) }
 	switch {
 	case is("pass") && count > 1:
 		return passwordRole
@@ -143,6 +149,34 @@ func roleByWords(name []byte) role {
 		return credibleRole
 	}
 	return suspectRole
+}
+
+var (
+	// beforeVerbPass and afterVerbPass show that "pass" is what a test or a loop does: FAIL_TO_PASS, first_pass, pass_rate.
+	beforeVerbPass = words(`to tests all should must did does will can not fail num n first second third last next single multi one two
+		forward backward render compile compiler low high band per`)
+	afterVerbPass = words("to at rate rates fail count ratio through thru manager number num")
+)
+
+func isVerbPass(word, next []byte) bool {
+	return isWord(next, "pass") && beforeVerbPass.has(word) || isWord(word, "pass") && afterVerbPass.has(next)
+}
+
+func isWord(text []byte, word string) bool { return len(text) == len(word) && hasFold(text, 0, word) }
+
+// namesOtherBase reports whether the "base" of a name that ends like base_url is the end of another word, as in DATABASE_URL.
+func namesOtherBase(name []byte) bool {
+	if !endsIn(name, "url") {
+		return false
+	}
+	name = name[max(0, len(name)-maxName):]
+	base := bytes.LastIndex(ascii.AppendLower(nil, name), []byte("base"))
+	if base < 0 || endsIn(bytes.TrimRight(name[:base], "_-"), "data") {
+		return base >= 0
+	}
+	before := name[letters.SkipBack(name, base, maxName):base]
+	startsWord := len(before) == 0 || uppers[name[base]] && (lowers[name[base-1]] || lowers[name[base+1]])
+	return !startsWord && !endsIn(before, "api") && !modelWords.has(before)
 }
 
 // nameAnchors has a part of every name that roleOf gives a secret role.

@@ -175,22 +175,18 @@ func TestJSONInProseStaysValid(t *testing.T) {
 	})
 }
 
+// TestPlantedTokenIsRemoved draws from testdata/formats.txt, which is written apart from the tables of formats.
 func TestPlantedTokenIsRemoved(t *testing.T) {
-	r, text := New(Options{}), texts(t)
+	r, text, samples := New(Options{}), texts(t), tokenSamples(t)
 	edges := []string{" ", "\n", `\n`, `\\t`, `"`, "(", "=", "%20", "\x1b[0m", `\u001b[1;31m`, `\x22`, "森"}
 	rapid.Check(t, func(t *rapid.T) {
-		format := rapid.SampledFrom(tokenFormats).Draw(t, "format")
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "token"), 1)) // not the stream of the text around it
-		body := draw(random, alnumChars, max(format.min, 32))
-		if format.name == "aws-key-id" {
-			body = draw(random, alphabets['B'], format.min)
-		}
-		token := rapid.SampledFrom(strings.Fields(format.prefixes)).Draw(t, "prefix") + body
+		token := fill(random, rapid.SampledFrom(samples).Draw(t, "format"))
 		planted := text.Draw(t, "before") + " x" + rapid.SampledFrom(edges).Draw(t, "edge") + token + rapid.SampledFrom(edges[:8]).Draw(t, "end") + text.Draw(t, "after")
 		for range rapid.IntRange(0, maxDepth+2).Draw(t, "depth") {
 			planted = rapid.SampledFrom([]string{"", "say "}).Draw(t, "prose") + "[" + quote(planted) + "]"
 		}
-		if out := redactJSON(t, r, quote(planted)); strings.Contains(out, body[:12]) || strings.Contains(out, body[len(body)-12:]) {
+		if out := redactJSON(t, r, quote(planted)); strings.Contains(out, token[:18]) || strings.Contains(out, token[len(token)-12:]) {
 			t.Fatalf("%s survives in %s", token, out)
 		}
 	})

@@ -20,29 +20,29 @@ type rule struct {
 	check   func(m *matcher, start, end int) (resume int)
 }
 
-// rules is the table of all rules with fixed anchors. Those of tokens come from [tokenFormats].
-var rules = append(tokenRules(),
-	rule{name: "jwt", anchors: []string{"eyJ"}, check: (*matcher).jwt},
-	rule{name: "slack-webhook", anchors: []string{"hooks.slack.com/"}, check: (*matcher).slackWebhook},
-	rule{name: rulePrivateKey, anchors: []string{"PRIVATE KEY"}, check: (*matcher).privateKey},
-	rule{name: rulePrivateKey, anchors: keyOpenings, check: (*matcher).bareKey},
-	rule{name: ruleNamed, anchors: nameAnchors, anyCase: true, check: (*matcher).namedValue},
-	rule{name: ruleURLSecret, anchors: []string{"sig=", "Signature=", "tkn="}, check: (*matcher).namedValue},
-	rule{name: ruleOption, anchors: slices.Sorted(maps.Keys(secretArguments)), check: (*matcher).secretArgument},
-	rule{name: ruleOption, anchors: []string{" -u", " --user", " --proxy-user"}, check: (*matcher).loginOption},
-	rule{name: ruleOption, anchors: []string{"curl -"}, check: (*matcher).groupedLoginOption},
-	rule{name: ruleHeader, anchors: []string{" -b "}, check: (*matcher).cookieOption},
-	rule{name: ruleConfig, anchors: configAnchors, check: (*matcher).config},
-	rule{name: ruleURLSecret, anchors: []string{"@tcp("}, check: (*matcher).dataSource},
-	rule{name: "url", anchors: []string{"://"}, check: (*matcher).url},
-	rule{name: ruleEndpoint, anchors: []string{"/v1", "/api/", "/chat/completions"}, check: (*matcher).bareEndpoint},
-	rule{name: ruleEndpoint, anchors: []string{"base_url", "api_base"}, anyCase: true, check: (*matcher).namedEndpoint},
-	rule{name: ruleHome, anchors: homeAnchors, anyCase: true, check: (*matcher).homePath},
-	rule{name: ruleHome, anchors: []string{"/-home-", "/-Users-", "C--Users-"}, check: (*matcher).encodedHome},
-	rule{name: ruleHome, anchors: []string{"~"}, check: (*matcher).tildePath},
-	rule{name: ruleHome, anchors: []string{"pytest-of-"}, check: (*matcher).pytestFolder},
-	rule{name: "email", anchors: []string{"@"}, check: (*matcher).email},
-)
+// rules is the table of the rules that go by context. Tokens have [tokenRules].
+var rules = []rule{
+	{name: "jwt", anchors: []string{"eyJ"}, check: (*matcher).jwt},
+	{name: "slack-webhook", anchors: []string{"hooks.slack.com/"}, check: (*matcher).slackWebhook},
+	{name: rulePrivateKey, anchors: []string{"PRIVATE KEY"}, check: (*matcher).privateKey},
+	{name: rulePrivateKey, anchors: keyOpenings, check: (*matcher).bareKey},
+	{name: ruleNamed, anchors: nameAnchors, anyCase: true, check: (*matcher).namedValue},
+	{name: ruleURLSecret, anchors: []string{"sig=", "Signature=", "tkn="}, check: (*matcher).namedValue},
+	{name: ruleOption, anchors: programAnchors(), check: (*matcher).secretArgument},
+	{name: ruleOption, anchors: slices.Sorted(maps.Keys(secretPhrases)), check: (*matcher).secretPhrase},
+	{name: ruleOption, anchors: []string{"-u", "--user", "--proxy-user"}, check: (*matcher).loginOption},
+	{name: ruleOption, anchors: []string{"curl -"}, check: (*matcher).groupedLoginOption},
+	{name: ruleHeader, anchors: []string{" -b "}, check: (*matcher).cookieOption},
+	{name: ruleConfig, anchors: configAnchors, check: (*matcher).config},
+	{name: ruleURLSecret, anchors: []string{"@tcp("}, check: (*matcher).dataSource},
+	{name: "url", anchors: []string{"://"}, check: (*matcher).url},
+	{name: ruleEndpoint, anchors: []string{"/v1", "/api/", "/chat/completions"}, check: (*matcher).bareEndpoint},
+	{name: ruleEndpoint, anchors: []string{"base_url", "api_base"}, anyCase: true, check: (*matcher).namedEndpoint},
+	{name: ruleHome, anchors: homeAnchors, anyCase: true, check: (*matcher).homePath},
+	{name: ruleHome, anchors: []string{"~"}, check: (*matcher).tildePath},
+	{name: ruleHome, anchors: []string{"pytest-of-"}, check: (*matcher).pytestFolder},
+	{name: ruleEmail, anchors: []string{"@"}, check: (*matcher).email},
+}
 
 // Names of rules that have several rows, or no fixed anchor.
 const (
@@ -54,6 +54,7 @@ const (
 	ruleConfig       = "agent-config"
 	ruleEndpoint     = "model-endpoint"
 	ruleHome         = "home-path"
+	ruleEmail        = "email"
 	ruleBase64       = "base64-token"
 	ruleLiteral      = "literal"
 	ruleLearntSecret = "learnt-secret"
@@ -62,9 +63,9 @@ const (
 	ruleReviewed     = "reviewed-value"
 )
 
-// ruleAnchors returns the anchors of all rules. The id of each is its rule's index.
-func ruleAnchors() (anchors []sieve.Anchor) {
-	for id, r := range rules {
+// anchorsOf returns the anchors of a table of rules. The id of each is its rule's index.
+func anchorsOf(table []rule) (anchors []sieve.Anchor) {
+	for id, r := range table {
 		for _, text := range r.anchors {
 			anchors = append(anchors, sieve.Anchor{Text: text, AnyCase: r.anyCase, ID: id})
 		}

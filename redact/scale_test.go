@@ -19,6 +19,7 @@ var shapes = []string{
 	"/home", "/home/", `\Users\`, "/black", "black ", "a@", "@a.", "«BEGIN»", "«END»", "«END»⏎«b64»⏎", "MHcCAQEEI" + strings.Repeat("the", 70), `"llm":{`, `\"llm\":[`, `extra_headers={"`,
 	`\`, `\u005c`, "%25", "␛[", "␛[m", " -u ", "mysql", "~ab", "QUFB", "[", `"`, "tessaly", "a:1/v1",
 	"api_keys=«a32»,", "«a32»api_keys,", "password=a&", "curl -b a=", "curl -su ", "cookie: a=;b;", "base_url=", "/-home-", `"token",`,
+	"a\x00", "a:bcdefgh@", "../", "-Users-a-", "docker login ", "'-p', ", "Q~", "pat", "sk-***", "ghp_«a9»*", "Pwd={", "- --token⏎", "-us1",
 }
 
 func repeatTo(size int, shape string) string {

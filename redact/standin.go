@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
@@ -12,6 +13,12 @@ const (
 	minCredible = randomness.MinLength
 	// minPassword is the length from which a value is worth a flag.
 	minPassword = 6
+	// minKey is that length for a value that is no password, and so is generated.
+	minKey = 8
+	// minSuspect is that length for a value whose name only sounds secret.
+	minSuspect = 20
+	// longName is the length from which a bare word that looks random is not taken for a variable.
+	longName = 24
 	// maxJudged is how much of a value is read to judge it.
 	maxJudged = randomness.MaxJudged
 )
@@ -29,7 +36,7 @@ var (
 // stand-in, a hash that says so, a path or a URL.
 func isCredible(value []byte) bool {
 	value = value[:min(len(value), maxJudged)]
-	return len(value) >= minCredible && !isReference(value) && randomness.LooksRandom(value) && !isStandIn(value)
+	return len(value) >= minCredible && !isReference(value) && randomness.LooksRandom(withoutMasks(value)) && !isStandIn(value)
 }
 
 // isReference reports whether a value locates or hashes something.
@@ -62,7 +69,7 @@ func isVersion(value []byte) bool {
 var (
 	maskChars    = ascii.Of("xX*0#._-•")
 	standInSigns = []string{
-		"REDACTED", "***", "...", "…", "xxxxxx", "XXXXXX", "EXAMPLE", "os.environ",
+		"REDACTED", "redacted", "Redacted", "...", "…", "EXAMPLE", "os.environ",
 		"[a-z", "[A-Z", "a-z]", "A-Z]", "0-9]", "[0-9", "(?:", "(?P<", `\d+`, `\w+`, // regular expressions
 		"%Y-%m", "%Y%m%d", "%H:%M", // date formats
 	}
@@ -74,6 +81,9 @@ func isStandIn(value []byte) bool {
 	if !alnum.Any(value) && secretChars.All(bytes.TrimSpace(value)) || maskChars.All(value) || has(value, 0, ".*/") {
 		return true
 	}
+	if visible := withoutMasks(value); len(visible) < len(value) && !holdsKey(visible) {
+		return true
+	}
 	for _, sign := range standInSigns {
 		if contains(value, sign) {
 			return true
@@ -81,6 +91,40 @@ func isStandIn(value []byte) bool {
 	}
 	last := value[bytes.LastIndexByte(value, ' ')+1:] // past a scheme such as Bearer
 	return isVariable(value) || isVariable(last) || holdsTemplate(value)
+}
+
+const bullet = "•"
+
+// masks are the least that it takes of each character to hide a part of a value.
+var masks = []string{"***", bullet, "xxxxxx", "XXXXXX"}
+
+// skipMask returns the end of the asterisks or bullets at i.
+func skipMask(text []byte, i int) int {
+	return len(text[:min(len(text), i+maxJudged)]) - len(bytes.TrimLeft(text[i:min(len(text), i+maxJudged)], "*"+bullet))
+}
+
+// withoutMasks returns the characters of a value that no mask hides.
+func withoutMasks(value []byte) []byte {
+	for _, mask := range masks {
+		for {
+			before, after, found := bytes.Cut(value, []byte(mask))
+			if !found {
+				break
+			}
+			value = slices.Concat(before, bytes.TrimLeft(after, mask))
+		}
+	}
+	return value
+}
+
+// holdsKey reports whether text has a run of letters and digits that would be credible by itself.
+func holdsKey(text []byte) bool {
+	for start, end := range urlSafe.Runs(text, minCredible) {
+		if run := text[start:end]; randomness.LooksRandom(run) && holdsRandomWord(run) || hexDigits.All(run) && letters.Any(run) {
+			return true
+		}
+	}
+	return false
 }
 
 func isVariable(value []byte) bool {
@@ -102,6 +146,11 @@ func isVariable(value []byte) bool {
 
 // holdsTemplate reports whether a value has a slot such as {name}, ${NAME} or %(name)s.
 func holdsTemplate(value []byte) bool {
+	for _, opener := range expressionOpeners {
+		if _, rest, found := bytes.Cut(value, []byte(opener)); found && startsExpression(rest) {
+			return true
+		}
+	}
 	for i, c := range value {
 		if c != '{' && c != '<' && (c != '(' || at(value, i-1) != '%') {
 			continue
@@ -113,6 +162,27 @@ func holdsTemplate(value []byte) bool {
 		}
 	}
 	return false
+}
+
+// expressionOpeners start a slot that holds code, in JavaScript, Ruby and Jinja.
+var expressionOpeners = []string{"${", "#{", "{{"}
+
+// startsExpression reports whether text starts with a name that is then called, indexed or closed, as in pwd.slice(1)}.
+func startsExpression(text []byte) bool {
+	start := slotLeads.Skip(text, 0)
+	end := dotted.Skip(text, start)
+	name := text[start:end]
+	isName := len(name) <= len("self") || randomness.Oddness(name) < randomness.AboveCode
+	return len(name) > 0 && isName && afterNameInSlot[at(text, end)] && contains(text[end:], "}") && !holdsKey(text)
+}
+
+var slotLeads, afterNameInSlot = ascii.Of(" $"), ascii.Of("}([|?: ")
+
+// isCaption reports whether a value is a translation of "API key", as the language files of an application have under api_key.
+func isCaption(value []byte) bool {
+	before, after, found := bytes.Cut(value, []byte("API"))
+	isOwnWord := !identifier[at(before, len(before)-1)] && !identifier[at(after, 0)]
+	return found && isOwnWord && !digits.Any(value) && !holdsKey(value)
 }
 
 var dummyWords = words(`a access admin an any anything api auth bad bar baz basic bearer blank change changeit changeme default demo dummy empty

@@ -2,62 +2,11 @@ package redact
 
 import (
 	"bytes"
-	"strings"
+	"regexp"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
-	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
 )
-
-// tokenFormat describes the tokens of one service. Bodies grow over the years,
-// so a match needs only the minimum length, and takes the whole run.
-type tokenFormat struct {
-	name     string
-	prefixes string // separated by spaces
-	body     *ascii.Set
-	min      int
-	// valid is a further check on the body of a token whose prefix proves little.
-	valid func(body []byte) bool
-}
-
-var (
-	paddedBase64 = ascii.Of(alnumChars + "+/=")
-	paddedURL    = ascii.Of(alnumChars + "_-=")
-)
-
-var tokenFormats = []tokenFormat{
-	{name: "anthropic-key", prefixes: "sk-ant-", body: urlSafe, min: 40},
-	{name: "openai-key", prefixes: "sk-proj- sk-svcacct- sk-admin-", body: urlSafe, min: 40},
-	{name: "openhands-key", prefixes: "sk-oh-", body: urlSafe, min: 20},
-	{name: "openrouter-key", prefixes: "sk-or-v1-", body: alnum, min: 32},
-	{name: "sk-key", prefixes: "sk-", body: urlSafe, min: 20, valid: isKeyLike},
-	{name: "huggingface-token", prefixes: "hf_ api_org_ hf_oauth_", body: alnum, min: 34, valid: isHubToken},
-	{name: "github-token", prefixes: "ghp_ gho_ ghu_ ghr_", body: alnum, min: 36},
-	{name: "github-token", prefixes: "ghs_", body: dotted, min: 36},
-	{name: "github-token", prefixes: "github_pat_", body: identifier, min: 60},
-	{name: "gitlab-token", prefixes: "glpat-", body: dotted, min: 20},
-	{name: "aws-key-id", prefixes: "AKIA ASIA", body: alnum, min: 16, valid: isAWSKeyID},
-	{name: "bedrock-key", prefixes: "ABSK", body: paddedBase64, min: 109},
-	{name: "google-key", prefixes: "AIza", body: urlSafe, min: 35},
-	{name: "google-token", prefixes: "ya29.", body: dotted, min: 20},
-	{name: "google-secret", prefixes: "GOCSPX-", body: urlSafe, min: 24},
-	{name: "wandb-key", prefixes: "wandb_v1_", body: urlSafe, min: 60},
-	{name: "together-key", prefixes: "tgp_v1_", body: urlSafe, min: 40},
-	{name: "groq-key", prefixes: "gsk_", body: alnum, min: 48},
-	{name: "cerebras-key", prefixes: "csk-", body: alnum, min: 40},
-	{name: "xai-key", prefixes: "xai-", body: urlSafe, min: 70},
-	{name: "nvidia-key", prefixes: "nvapi-", body: urlSafe, min: 60},
-	{name: "perplexity-key", prefixes: "pplx-", body: alnum, min: 40},
-	{name: "replicate-token", prefixes: "r8_", body: urlSafe, min: 37, valid: isUnbrokenOrRandom},
-	{name: "runpod-key", prefixes: "rpa_", body: alnum, min: 40},
-	{name: "tavily-key", prefixes: "tvly-", body: urlSafe, min: 20},
-	{name: "langsmith-key", prefixes: "lsv2_pt_ lsv2_sk_", body: identifier, min: 20},
-	{name: "slack-token", prefixes: "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", body: urlSafe, min: 20},
-	{name: "pypi-token", prefixes: "pypi-AgE", body: urlSafe, min: 50},
-	{name: "npm-token", prefixes: "npm_", body: alnum, min: 36},
-	{name: "docker-token", prefixes: "dckr_pat_ dckr_oat_", body: urlSafe, min: 27},
-	{name: "stripe-key", prefixes: "sk_live_ rk_live_", body: alnum, min: 24},
-}
 
 func isKeyLike(body []byte) bool {
 	return randomness.LooksRandom(body) && (!randomness.IsWordy(body) || hexDigits.All(body)) || randomness.IsScrambled(body) || alnum.All(body) && randomness.IsPatterned(body)
@@ -72,45 +21,89 @@ func isAWSKeyID(body []byte) bool {
 	return !lowers.Any(body) && (len(body) == 16 || len(body) <= 20 && !isName(body))
 }
 
-func tokenRules() []rule {
-	table := make([]rule, len(tokenFormats))
-	for i, format := range tokenFormats {
-		table[i] = rule{name: format.name, anchors: strings.Fields(format.prefixes), check: format.check}
-	}
-	return table
+func isUnusualAWSKeyID(body []byte) bool {
+	return !hexDigits.All(body) && !nucleotides.All(body) && !isName(body)
 }
 
-// escapeLikePrefixes are the prefixes whose first letter, after a backslash, reads as an escape.
-var escapeLikePrefixes = func() (byLetter [256][]string) {
-	for _, format := range tokenFormats {
-		for prefix := range strings.FieldsSeq(format.prefixes) {
-			if first := prefix[0]; decode.IsEscapeLetter(first) {
-				byLetter[first] = append(byLetter[first], prefix)
-			}
-		}
-	}
-	return byLetter
-}()
+var nucleotides = ascii.Of("ACGTUN")
 
-func startsToken(text []byte) bool {
-	for _, prefix := range escapeLikePrefixes[text[0]] {
-		if has(text, 0, prefix) && urlSafe.SkipUpTo(text, len(prefix), 20) == len(prefix)+20 {
-			return true
-		}
-	}
-	return false
+func isNoName(body []byte) bool { return !isName(body) }
+
+// isNoise is the test for a body that might as well be a name in camel case.
+func isNoise(body []byte) bool { return randomness.Oddness(body) >= randomness.AbovePaths }
+
+func matches(regex string) func([]byte) bool { return regexp.MustCompile(regex).Match }
+
+// sample returns as much of the body at i as it takes to judge it.
+func (f tokenFormat) sample(m *matcher, i int) []byte {
+	return m.Text[i:m.trimToken(i, f.body.SkipUpTo(m.Text, i, maxJudged), f.min)]
 }
 
-func (f tokenFormat) check(m *matcher, start, bodyStart int) int {
-	sample := m.Text[bodyStart:f.body.SkipUpTo(m.Text, bodyStart, maxJudged)]
-	sample = sample[:m.trimToken(bodyStart, bodyStart+len(sample), f.min)-bodyStart]
-	if len(sample) < f.min && !m.isCutToken(sample, bodyStart+len(sample)) || isMadeUp(sample) || f.valid != nil && !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
+// matchPrefixed matches a token whose prefix gives it away.
+func (f tokenFormat) matchPrefixed(m *matcher, start, bodyStart int) int {
+	sample, end := f.sample(m, bodyStart), 0
+	long := len(sample) >= f.min || m.isCutToken(sample, bodyStart+len(sample))
+	if visible, maskedEnd := f.unmask(m.Text, bodyStart); maskedEnd > 0 {
+		sample, end, long = visible, maskedEnd, true
+	}
+	if !long || isMadeUp(sample) || !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
 		return start // a longer prefix may fit
 	}
-	end := m.trimToken(bodyStart, f.body.Skip(m.Text, bodyStart), f.min)
+	if end == 0 {
+		end = m.trimToken(bodyStart, f.body.Skip(m.Text, bodyStart), f.min)
+	}
+	if last := len(m.spans) - 1; last >= 0 && m.spans[last].start == start && m.spans[last].end == end && m.tokenEnd == end {
+		m.spans = m.spans[:last] // sk- has matched, but sk-proj- says more
+	}
 	m.add(kindCredential, start, end)
 	m.tokenEnd = max(m.tokenEnd, end)
 	return end
+}
+
+// unmask returns the visible characters and the end of a body at i that
+// is partly masked, if enough of it shows to matter. Otherwise the end is 0.
+func (f tokenFormat) unmask(text []byte, i int) (visible []byte, end int) {
+	if mask := f.body.SkipUpTo(text, i, maxJudged); at(text, mask) != '*' && !has(text, mask, bullet) {
+		return nil, 0
+	}
+	for next := i; next < i+maxJudged; {
+		stop := f.body.Skip(text, next)
+		if stop == next && end > 0 {
+			break
+		}
+		visible, end = append(visible, text[next:stop]...), stop
+		if next = skipMask(text, stop); next == stop {
+			break
+		}
+	}
+	if len(visible) < minCredible || !randomness.LooksRandom(visible) {
+		return nil, 0
+	}
+	return visible, i + len(bytes.TrimRight(text[i:end], "."))
+}
+
+// matchWord matches a token that is a word of its own.
+func (f tokenFormat) matchWord(m *matcher, kind kind, start, bodyStart int) int {
+	if !m.startsWord(start) {
+		return start
+	}
+	sample := f.sample(m, bodyStart)
+	if len(sample) < f.min || f.max > 0 && len(bytes.TrimRight(sample, "=")) > f.max || isMadeUp(sample) || !f.valid(sample) || m.liesInBlob(start) {
+		return start
+	}
+	end := m.trimToken(bodyStart, f.body.Skip(m.Text, bodyStart), f.min)
+	if m.endsWord(end) && !m.touchesBlob(start, end) {
+		m.add(kind, start, end)
+	}
+	return end
+}
+
+// touchesBlob reports whether text[start:end] is a stretch of base64 that a plus or a slash happens to end.
+func (m *matcher) touchesBlob(start, end int) bool {
+	const least = 8
+	before, after := m.Text[base64Chars.SkipBack(m.Text, start, minCredible):start], m.Text[end:base64Chars.SkipUpTo(m.Text, end, minCredible)]
+	isBase64 := func(text []byte) bool { return len(text) >= least && uppers.Any(text) && isNoise(text) }
+	return isBase64(before) || isBase64(after)
 }
 
 // isCutToken reports whether a body that is too short was cut off at end, with enough left to matter.
@@ -150,18 +143,21 @@ func isName(body []byte) bool {
 // canStartToken reports whether a prefix starts a token, and does not just
 // occur in a word such as task-, or by chance in a long encoded blob.
 func (m *matcher) canStartToken(start, bodyStart int, body []byte) bool {
-	const telling, blob = 6, 48
-	if bodyStart-start >= telling || m.Seam(start) {
+	const tellingPrefix = 6
+	if bodyStart-start >= tellingPrefix || m.Seam(start) {
 		return true
 	}
-	if m.isDiagramID(start, bodyStart, body) {
-		return false
-	}
-	before := m.Text[max(m.tokenEnd, blobChars.SkipBack(m.Text, start, blob)):max(m.tokenEnd, start)]
-	if len(before) == blob && ascii.IsMixedCase(before) && randomness.Oddness(before) > randomness.AboveCommands && len(m.Written(start-1)) == 1 {
+	if m.isDiagramID(start, bodyStart, body) || m.liesInBlob(start) {
 		return false
 	}
 	return m.startsWord(start) || m.Text[bodyStart-1] == '_' && ascii.IsMixedCase(body) && randomness.LooksRandom(body)
+}
+
+// liesInBlob reports whether a long stretch of encoded data, and no other token, runs into offset i.
+func (m *matcher) liesInBlob(i int) bool {
+	const blob = 48
+	before := m.Text[max(m.tokenEnd, blobChars.SkipBack(m.Text, i, blob)):max(m.tokenEnd, i)]
+	return len(before) == blob && ascii.IsMixedCase(before) && randomness.Oddness(before) > randomness.AboveCommands && len(m.Written(i-1)) == 1
 }
 
 // isDiagramID reports whether sk- and a UUID name an element or a style rule, as in scikit-learn's HTML diagrams.
@@ -205,7 +201,7 @@ func (m *matcher) slackWebhook(_, start int) int {
 	}
 	end := webhookPath.Skip(m.Text, start)
 	path := m.Text[start:end]
-	if secret := path[bytes.LastIndexByte(path, '/')+1:]; len(secret) >= 20 && !isMadeUp(secret) {
+	if secret := path[bytes.LastIndexByte(path, '/')+1:]; len(secret) >= minCredible && !isMadeUp(secret) {
 		m.add(kindCredential, start, end)
 	}
 	return end

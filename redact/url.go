@@ -2,7 +2,6 @@ package redact
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
@@ -16,6 +15,9 @@ var (
 	pathChars     = ascii.AllBut("\"'`\\<>()[]{}|,;")
 )
 
+// storeSchemes start the addresses of databases, queues and buckets, which serve no model.
+var storeSchemes = words("postgres postgresql mysql mariadb mssql oracle sqlite mongodb redis rediss amqp amqps s gs file")
+
 const maxHost = 255
 
 // url matches the secrets before a URL's host, and the whole URL if it is a private endpoint.
@@ -28,7 +30,8 @@ func (m *matcher) url(colon, authority int) int {
 	if n := bytes.LastIndex(bytes.ToLower(m.Text[start:colon]), []byte("http")); n > 0 {
 		start += n
 	}
-	if len(host) > 0 && start < colon && start >= m.endpointEnd {
+	servesModel := !storeSchemes.has(m.Text[start:letters.SkipUpTo(m.Text, start, colon-start)]) || m.known.hosts.has(host)
+	if len(host) > 0 && start < colon && start >= m.endpointEnd && servesModel {
 		m.endpoint(start, host, hostEnd, depth)
 	}
 	return authority
@@ -79,6 +82,42 @@ func (m *matcher) slashedUserinfo(start, slash int) int {
 	return sign + 1
 }
 
+// mailLabels precede an address or an id with a colon, as a user precedes a password.
+var mailLabels = words(`mailto mail email e-mail from to cc bcc reply-to sender author authors contact maintainer owner committer by sip sips xmpp acct smtp
+	user group serviceaccount principal member id uid uuid cid mid message-id npm`)
+
+// bareLogin matches the password in user:password@host without a scheme, as proxy settings have it.
+// It reports whether it found one.
+func (m *matcher) bareLogin(sign int) bool {
+	next, before := sign+1, len(m.spans)
+	start := loginChars.SkipBack(m.Text, sign, maxJudged)
+	user, password, found := bytes.Cut(m.Text[start:sign], []byte(":"))
+	if !found || len(password) < minPassword || slashes[at(m.Text, start-1)] {
+		return false
+	}
+	user = user[bytes.LastIndexByte(user, '=')+1:]
+	host, hostEnd := readHost(m.Text, next)
+	_, isIP := parseIP(host)
+	hasPort := hostEnd > next+len(host) && m.endsWord(hostEnd)
+	if len(user) == 0 || !localChars.All(user) || contains(password, ":") || !isIP && !letters[at(host, 0)] || at(m.Text, hostEnd) == ':' && !hasPort {
+		return false // an image's name:tag@sha256:digest, or a package's coordinates
+	}
+	m.rule = ruleURLSecret
+	v := value{start: sign - len(password), end: sign, setting: true}
+	isAddress := isMailDomain(host) && !hasPort && at(m.Text, hostEnd) != '/'
+	switch {
+	case isCredible(password) && (!isAddress || !mailLabels.has(user) || ascii.IsMixedCase(password) && isWord(user, "user")):
+		if isIP || hasPort || isMailDomain(host) || !contains(host, ".") && isNoise(password) && ascii.IsMixedCase(password) {
+			m.add(kindCredential, v.start, v.end)
+		}
+	case hasPort, isIP, isMailDomain(host) && (!isAddress || !mailLabels.has(user) && (digits.Any(password) || symbols.Any(password))):
+		m.judge(passwordRole, v)
+	}
+	return len(m.spans) > before
+}
+
+var loginChars = ascii.AllBut("\"'`\\/<>()[]{},;@|")
+
 // readHost returns the host at i, without brackets, and the end of its port.
 func readHost(text []byte, i int) (host []byte, end int) {
 	if at(text, i) == '[' {
@@ -96,145 +135,3 @@ func readHost(text []byte, i int) (host []byte, end int) {
 	}
 	return host, end
 }
-
-// modelPaths end the URLs of model servers.
-var modelPaths = []string{"/v1", "/chat/completions", "/v1/completions", "/v1/embeddings", "/v1/models", "/v1/responses", "/v1/messages", "/api/chat", "/api/generate"}
-
-// endpoint replaces the URL at start if its host is learnt, or is private and comes with a model signal.
-func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
-	if c := at(m.Text, hostEnd); c == '{' || c == '$' || c == '%' || c == '<' {
-		return // a template
-	}
-	learnt := m.known.hosts.has(host)
-	if !learnt && (!isPrivateHost(host) || string(host) == "testserver") { // the host of web frameworks' test clients
-		return
-	}
-	if port := m.portVariableEnd(hostEnd); port > hostEnd {
-		if isLoopback(host) || letters.All(host) && !learnt {
-			return // a template that gives nothing away
-		}
-		hostEnd = port
-	}
-	path, _, _ := bytes.Cut(m.Text[hostEnd:m.pathEnd(hostEnd, maxJudged, depth)], []byte("?"))
-	path, _, _ = bytes.Cut(path, []byte("#"))
-	if learnt || endsIn(bytes.TrimRight(path, "/"), modelPaths...) || m.followsBaseURL(start) {
-		m.endpointEnd = m.pathEnd(hostEnd, math.MaxInt32, depth)
-		m.addAs(ruleEndpoint, kindEndpoint, start, m.endpointEnd)
-	}
-}
-
-// portVariableEnd returns the end of :$PORT, :${PORT} or :{port} at i, or else i.
-func (m *matcher) portVariableEnd(i int) int {
-	if has(m.Text, i, ":{") || has(m.Text, i, ":${") {
-		if end := dotted.SkipUpTo(m.Text, i+len(":${"), maxName); at(m.Text, end) == '}' {
-			return end + 1
-		}
-	} else if has(m.Text, i, ":$") && letters[at(m.Text, i+2)] {
-		return identifier.SkipUpTo(m.Text, i+2, maxName)
-	}
-	return i
-}
-
-// pathEnd returns the end of the path and query at i, without the punctuation of a sentence.
-func (m *matcher) pathEnd(i, limit, depth int) int {
-	if c := at(m.Text, i); c != '/' && c != '?' {
-		return i
-	}
-	path := m.Text[i:m.SkipValue(pathChars, i, limit, depth)]
-	if n := bytes.IndexByte(path, '&'); n >= 0 && !contains(path[:n], "?") {
-		path = path[:n]
-	}
-	return i + len(bytes.TrimRight(path, ".:!?*"))
-}
-
-var (
-	linkChars = ascii.Of(" \t\"'`=:>,([]")
-	// baseURLLinks and baseURLFillers may stand between a name such as base_url and its URL.
-	baseURLLinks   = ascii.Of(" \t\r\n\"'`=:>,([])|-")
-	baseURLFillers = words("str string optional none field default type value or f")
-	baseURLNames   = []string{"base_url", "base-url", "baseurl", "base url", "api_base", "api-base", "apibase", "api base", "azure_endpoint", "openai_endpoint"}
-)
-
-// followsBaseURL reports whether base_url or api_base stands just before offset i.
-func (m *matcher) followsBaseURL(i int) bool {
-	if m.role == endpointRole && spaces.SkipBack(m.Text, i, 8) == 0 {
-		return true
-	}
-	for range 5 {
-		end := baseURLLinks.SkipBack(m.Text, i, 24)
-		start := letters.SkipBack(m.Text, end, 16)
-		link := m.Text[end:i]
-		// After a comma or a bare name, a new line starts something else.
-		if before, _, broken := bytes.Cut(link, []byte("\n")); end == i || broken && !bytes.ContainsAny(before, "=(") && !hasFold(m.Text, i, "value:") {
-			return false
-		}
-		if endsIn(m.Text[:end], baseURLNames...) {
-			return true
-		}
-		if word := m.Text[start:end]; !baseURLFillers.has(word) && (link[0] != '(' || !endsIn(word, "url")) {
-			return false
-		}
-		i = start
-	}
-	return false
-}
-
-// bareEndpoint matches an endpoint without a scheme, as curl takes it: node7:8000/v1.
-func (m *matcher) bareEndpoint(slash, end int) int {
-	port := digits.SkipBack(m.Text, slash, 5)
-	if !alnum[at(m.Text, slash-1)] || slash <= m.authorityEnd || slash < m.endpointEnd {
-		return end
-	}
-	hostEnd := slash
-	if port < slash && at(m.Text, port-1) == ':' {
-		hostEnd = port - 1
-	}
-	start := hostChars.SkipBack(m.Text, hostEnd, maxHost)
-	host := m.Text[start:hostEnd]
-	// Without a port, a short name such as apps/v1 or group.internal/v1 is more likely an API's.
-	if _, isIP := parseIP(host); (isIP || letters.Any(host) && (hostEnd < slash || bytes.Count(host, []byte(".")) > 1)) && !slashes[at(m.Text, start-1)] && at(m.Text, start-1) != '$' {
-		m.endpoint(start, host, slash, 0)
-	}
-	return end
-}
-
-// schemelessEndpoint matches the value of a key such as base_url that is only host:port.
-func (m *matcher) schemelessEndpoint(start, end int) {
-	if host, hostEnd := readHost(m.Text[:end], start); len(host) > 0 && hostEnd > start+len(host) && (letters.Any(host) || contains(host, ".")) {
-		m.endpoint(start, host, hostEnd, 0)
-	}
-}
-
-// namedEndpoint matches host:port after a name such as api_base in text.
-func (m *matcher) namedEndpoint(_, end int) int {
-	if start := linkChars.SkipUpTo(m.Text, end, 8); bytes.ContainsAny(m.Text[end:start], "=:") {
-		m.schemelessEndpoint(start, len(m.Text))
-	}
-	return end
-}
-
-// learntHost matches a learnt host outside a URL. A name that may also be a
-// word, such as ollama or the llama3 of llama3.lab.edu, must stand where a host does.
-func (m *matcher) learntHost(start, end int, short bool) {
-	text := m.Text
-	joined := func(sign, beyond int) bool {
-		return (at(text, sign) == '.' || at(text, sign) == '-') && alnum[at(text, beyond)]
-	}
-	host := text[start:end]
-	ambiguous := short || letters.All(host)
-	if !m.startsWord(start) || !m.endsWord(end) || digits[host[0]] && joined(start-1, start-2) ||
-		at(text, end) == '.' && digits[at(text, end+1)] || !contains(host, ".") && at(text, end) == '-' && joined(end, end+1) {
-		return
-	}
-	if ambiguous {
-		port := at(text, end) == ':' && digits.SkipUpTo(text, end+1, 6)-end > 4
-		named := endsIn(text[:linkChars.SkipBack(text, start, 8)], "host", "hostname", "node", "nodelist", "nodename", "ssh", "ping")
-		if joined(end, end+1) || joined(start-1, start-2) || !port && !named && (at(text, start-1) != '@' || !m.endsAccount(start-1)) {
-			return
-		}
-	}
-	m.addAs(ruleLearntHost, kindEndpoint, start, end)
-}
-
-// endsAccount reports whether a name or a marker precedes the @ at i.
-func (m *matcher) endsAccount(i int) bool { return alnum[at(m.Text, i-1)] || at(m.Text, i-1) == '>' }

@@ -31,9 +31,9 @@ var (
 
 // readValue finds the extent of the value of a name, at or after i.
 func (m *matcher) readValue(i int, n name) (value, bool) {
-	i = blanks.SkipUpTo(m.Text, i, 64)
+	i = blanks.SkipUpTo(m.Text, i, maxGap)
 	if at(m.Text, i) == '\\' && m.nextLine(i+1) > i+1 { // the line is continued
-		i = blanks.SkipUpTo(m.Text, m.nextLine(i+1), 64)
+		i = blanks.SkipUpTo(m.Text, m.nextLine(i+1), maxGap)
 	}
 	if n.link != spaced {
 		if i = m.skipToValue(i); i < 0 {
@@ -49,8 +49,26 @@ func (m *matcher) readValue(i int, n name) (value, bool) {
 		return m.quotedValue(i)
 	case n.link == listed:
 		return value{}, false
+	case at(m.Text, i) == '{' && m.inConnectionString(n):
+		return m.bracedValue(i)
 	}
 	return m.unquotedValue(i, n)
+}
+
+// inConnectionString reports whether a name is one of the key=value pairs that ODBC joins with semicolons.
+func (m *matcher) inConnectionString(n name) bool {
+	before := at(m.Text, blanks.SkipBack(m.Text, n.start, 1)-1)
+	return at(m.Text, n.end) == '=' && at(m.Text, n.end+1) == '{' && (before == ';' || n.role == passwordOrFolderRole)
+}
+
+// bracedValue reads a value that ODBC quotes with braces. The slot of a template looks the same, but is not credible.
+func (m *matcher) bracedValue(open int) (value, bool) {
+	text := m.Text[open+1 : shellWord.SkipUpTo(m.Text, open+1, maxJudged)]
+	text, _, _ = bytes.Cut(text, []byte("};"))
+	if end := bytes.LastIndexByte(text, '}'); end >= 0 && at(m.Text, open+1+len(text)) != '}' {
+		text = text[:end]
+	}
+	return value{start: open + 1, end: open + 1 + len(text), quoted: true}, isCredible(text) && !isExpression(text)
 }
 
 // skipShellQuoting passes what a shell needs before the quote that opens a value: $'value', '"'"'value.
@@ -120,6 +138,9 @@ func (m *matcher) unquotedValue(i int, n name) (value, bool) {
 		set = queryValue
 	}
 	end := m.SkipValue(set, i, maxJudged, depth)
+	if has(m.Text, end, bullet) {
+		end = m.SkipValue(set, skipMask(m.Text, end), maxJudged, depth)
+	}
 	if sign := bytes.LastIndexByte(m.Text[i:end], '@'); sign >= 0 {
 		// In x-access-token:password@host/path the value ends before the host.
 		if host, hostEnd := readHost(m.Text, i+sign+1); has(m.Text, n.start-3, "://") || at(m.Text, hostEnd) == '/' && isMailDomain(host) {

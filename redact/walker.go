@@ -91,11 +91,15 @@ func (w *walker) object(v jsonscan.Value, p place) {
 func (w *walker) array(v jsonscan.Value, p place) {
 	w.punctuate('[')
 	next := p
+	var command commandLine
 	for position, element := range v.Elements() {
 		if position > 0 {
 			w.punctuate(',')
 		}
 		w.push(step{position: position})
+		if element.Kind() == jsonscan.String {
+			next.role = max(next.role, command.argumentRole(inside(element.Raw())))
+		}
 		w.value(element, next)
 		w.pop()
 		before := next.role

@@ -70,6 +70,24 @@ func (set *Set) SkipBack(text []byte, i, limit int) int {
 	return i
 }
 
+// Runs yields the start and end of each run of members that has at least the given length.
+func (set *Set) Runs(text []byte, length int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		// Each try starts at the far end of the shortest run, so most bytes are never read.
+		for start := 0; start+length <= len(text); {
+			if first := set.SkipBack(text, start+length, length); first > start {
+				start = first
+				continue
+			}
+			end := set.Skip(text, start+length)
+			if !yield(start, end) {
+				return
+			}
+			start = end + 1
+		}
+	}
+}
+
 // All reports whether every byte of text is in the set.
 func (set *Set) All(text []byte) bool { return set.Skip(text, 0) == len(text) }
 

@@ -136,18 +136,23 @@ func LooksRandom(text []byte) bool {
 }
 
 // isForeign reports whether much of text lies outside ASCII, as in a translation or a model's special token,
-// and no run of the rest is long enough for a secret.
+// and no run of the rest is long and odd enough for a secret.
 func isForeign(text []byte) bool {
-	foreign, run := 0, 0
+	foreign := 0
 	for _, c := range text {
-		if run++; c >= utf8.RuneSelf {
-			foreign, run = foreign+1, 0
+		if c >= utf8.RuneSelf {
+			foreign++
 		}
-		if run >= MinLength {
+	}
+	if 4*foreign <= len(text) {
+		return false
+	}
+	for start, end := range printable.Runs(text, MinLength) {
+		if Oddness(text[start:end]) >= AboveNames {
 			return false
 		}
 	}
-	return 4*foreign > len(text)
+	return true
 }
 
 // IsPatterned reports whether text mostly repeats a character or counts up, as made-up values do.
@@ -167,6 +172,7 @@ func IsUUID(text []byte) bool {
 }
 
 var (
+	printable    = ascii.AllBut("")
 	uuidChars    = ascii.Of(ascii.DigitChars + "abcdefABCDEF-")
 	decimalChars = ascii.Of(ascii.DigitChars + "+-.eE")
 )

@@ -1,0 +1,115 @@
+package redact
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+)
+
+// folders are the segments of a path that precede some offset, the first of them first.
+type folders struct {
+	names    [maxFolders][]byte
+	count    int
+	absolute bool
+	// web means that the path is that of a web address.
+	web bool
+	// start is where the path begins.
+	start int
+}
+
+const maxFolders = 6
+
+var aliasSigns = ascii.Of("@~#")
+
+// importLeads precede the quoted path of a module or a style sheet.
+var importLeads = []string{"from", "import", "import(", "require(", "mock(", "@use", "@forward", "url("}
+
+// isImport reports whether the path that starts at i names a module of the program, and so no place on a disk.
+func (m *matcher) isImport(i int) bool {
+	if aliasSigns[at(m.Text, i-1)] {
+		i--
+	} else if slashes[at(m.Text, i)] {
+		return false
+	}
+	if quotes[at(m.Text, i-1)] {
+		return endsIn(m.Text[:blanks.SkipBack(m.Text, i-1, 1)], importLeads...)
+	}
+	return endsIn(m.Text[:i], "url(")
+}
+
+// inWindowsProject reports whether the folder at i, such as the users of D:\work\shop\users, lies in a project on a
+// Windows drive. Windows spells its own folder Users, and only Cygwin and its kin keep homes further down.
+func (m *matcher) inWindowsProject(f *folders, i int) bool {
+	onDrive := f.absolute && at(m.Text, f.start-1) == ':' && letters[at(m.Text, f.start-2)] && !alnum[at(m.Text, f.start-3)]
+	if !onDrive || f.count == 0 || uppers[m.Text[i]] {
+		return false
+	}
+	parent := f.names[f.count-1]
+	return !unixOnWindows.has(bytes.TrimRight(parent, digitChars)) && (f.count > 1 || !storageRoots.has(parent))
+}
+
+var unixOnWindows = words("cygwin msys rootfs mobaxterm")
+
+// foldersBefore reads the path that ends with a slash just before i. It fails for one that is too deep to matter.
+func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
+	for f.start = i; slashes[at(m.Text, i-1)]; f.start = i {
+		end := slashes.SkipBack(m.Text, i, 8)
+		start := segmentChars.SkipBack(m.Text, end, 128)
+		name := m.Text[start:end]
+		if at(m.Text, start-1) == ':' && digits.All(name) && len(name) > 0 { // a port
+			f.web = true
+			return f, true
+		}
+		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
+		pasted := has(m.Text, end, "//") && storageRoots.has(m.Text[i:letters.SkipUpTo(m.Text, i, 16)])
+		if len(name) == 0 || pasted || m.Seam(end) || m.followsBareColour(end) || !slashes[at(m.Text, start-1)] && isLeadIn(name) {
+			// A marker is part of the path, which began somewhere before it.
+			// So is the alias in @/components or ~/pages, but curl's @/home/name is a whole path.
+			aliased := aliasSigns[at(m.Text, end-1)] && f.count > 0 && quotes[at(m.Text, end-2)] && !storageRoots.has(f.names[0])
+			f.absolute = !aliased && (at(m.Text, end-1) != '>' || !touchesMarker(m.Text, end-1, end))
+			f.start = end
+			f.web = f.count > 0 && endsIn(m.Text[:i], "http://", "https://", "ws://", "wss://")
+			return f, true
+		}
+		if string(name) == ".." && f.count > 0 && string(f.names[0]) == ".." { // any number of them count as one
+			i = start
+			continue
+		}
+		if f.count == maxFolders {
+			return f, false
+		}
+		copy(f.names[1:], f.names[:])
+		f.names[0], f.count, i = name, f.count+1, start
+	}
+	return f, true
+}
+
+// isLeadIn reports whether text runs into a path without being part of it: -I, -isystem, a diff's sign or an ellipsis.
+func isLeadIn(text []byte) bool {
+	return len(text) == 2 && text[0] == '-' || string(text) == "-isystem" || string(text) == "+" || string(text) == "-" || endsIn(text, "...")
+}
+
+// leadToHomes reports whether a folder called home or Users after these holds people's homes.
+func (f *folders) leadToHomes() bool {
+	names := f.names[:f.count]
+	if f.web {
+		return false
+	}
+	if !f.absolute {
+		// git diff writes a/home/..., and .. climbs to the root.
+		for len(names) > 0 && (string(names[0]) == ".." || string(names[0]) == "a" || string(names[0]) == "b") {
+			names = names[1:]
+		}
+		return len(names) == 0 && f.count > 0
+	}
+	if slices.ContainsFunc(names, codeFolders.has) {
+		return false
+	}
+	return len(names) == 0 || len(names) <= 4 && !projectRoots.has(names[0]) || len(names) == 1 && endsIn(names[0], "opt", "srv")
+}
+
+// onCluster reports whether the path starts at a shared file system.
+func (f *folders) onCluster() bool {
+	return f.absolute && !f.web && f.count > 0 && storageRoots.has(bytes.TrimRight(f.names[0], digitChars))
+}

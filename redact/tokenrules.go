@@ -1,0 +1,85 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/sieve"
+)
+
+// tokenRules are tried only within long runs, which spares most of a text their many anchors.
+var tokenRules = func() (table []rule) {
+	add := func(formats []tokenFormat, valid func([]byte) bool, check func(tokenFormat, *matcher, int, int) int) {
+		for _, f := range formats {
+			if f.valid == nil {
+				f.valid = valid
+			}
+			table = append(table, rule{name: f.name, anchors: strings.Fields(f.prefixes), check: func(m *matcher, start, end int) int { return check(f, m, start, end) }})
+		}
+	}
+	add(commonFormats, func([]byte) bool { return true }, tokenFormat.matchPrefixed)
+	add(prefixedFormats, isNoName, tokenFormat.matchPrefixed)
+	add(shapedFormats, isKeyLike, func(f tokenFormat, m *matcher, start, end int) int { return f.matchWord(m, kindCredential, start, end) })
+	add(weakFormats, isKeyLike, func(f tokenFormat, m *matcher, start, end int) int {
+		return f.matchWord(m, kindPossibleCredential, start, end)
+	})
+	for _, s := range tokenShapes {
+		table = append(table, rule{name: s.ID, anchors: s.Keywords, check: s.check})
+	}
+	return table
+}()
+
+var tokenSieve = sieve.New(anchorsOf(tokenRules))
+
+// minRun is the length of the shortest token, or of the least that counts of one that was cut off.
+const minRun = len("sk-") + minCredible
+
+// runChars are those that tokens and their masks are made of.
+var runChars = ascii.Of(alnumChars + "_-+/.=~:|*•")
+
+// longRuns looks for tokens, plain or in base64, in each run that is long enough for one.
+func (m *matcher) longRuns() {
+	for start, end := range runChars.Runs(m.Text, minRun) {
+		m.runStart, m.runEnd = start, end
+		tokenSieve.Each(m.Text[start:end], m.tryToken)
+		if !m.isInner {
+			m.base64Runs(start, end)
+		}
+	}
+}
+
+func (m *matcher) tryToken(id, start, end int) {
+	if start, end = m.runStart+start, m.runStart+end; start < m.tokenResume[id] {
+		return
+	}
+	m.rule = tokenRules[id].name
+	if resume := tokenRules[id].check(m, start, end); resume > start {
+		if m.tokenResume == nil {
+			m.tokenResume = map[int]int{}
+		}
+		m.tokenResume[id] = resume
+	}
+}
+
+// escapeLikePrefixes are the prefixes whose first letter, after a backslash, reads as an escape.
+var escapeLikePrefixes = func() (byLetter [256][]string) {
+	for _, format := range slices.Concat(commonFormats, prefixedFormats) {
+		for prefix := range strings.FieldsSeq(format.prefixes) {
+			if first := prefix[0]; decode.IsEscapeLetter(first) {
+				byLetter[first] = append(byLetter[first], prefix)
+			}
+		}
+	}
+	return byLetter
+}()
+
+func startsToken(text []byte) bool {
+	for _, prefix := range escapeLikePrefixes[text[0]] {
+		if has(text, 0, prefix) && urlSafe.SkipUpTo(text, len(prefix), minCredible) == len(prefix)+minCredible {
+			return true
+		}
+	}
+	return false
+}
