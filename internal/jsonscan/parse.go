@@ -7,9 +7,12 @@ package jsonscan
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/text/typo"
 )
 
 // The limits of a Parser.
@@ -78,7 +81,7 @@ func (p *Parser) Parse(src []byte) (Value, error) {
 		return Value{}, err
 	}
 	if end = SkipSpace(src, end); end < len(src) {
-		return Value{}, &SyntaxError{end, errTrailing}
+		return Value{}, &SyntaxError{end, cmp.Or(typo.JSON(src, end), errTrailing)}
 	}
 	return value, nil
 }
@@ -110,6 +113,8 @@ func (p *Parser) scan(src []byte) int {
 func (p *Parser) fail(at int, cause error) int {
 	if at >= len(p.src) {
 		at, cause = len(p.src), ErrCutOff
+	} else if errors.Is(cause, errUnexpected) {
+		cause = cmp.Or(typo.JSON(p.src, at), cause)
 	}
 	p.err = &SyntaxError{at, cause}
 	return failed
