@@ -1,7 +1,8 @@
 // Command redaction measures the redactor on real source code and on planted
-// tokens, beside betterleaks if that is at hand.
+// tokens, beside betterleaks if that is at hand, or on samples of another scanner's patterns.
 //
 //	go run ./bench/redaction [-betterleaks PATH] [-list] DIR...
+//	go run ./bench/redaction -peer gitleaks.toml
 //
 // Both tools read the same copy of each folder's text files, each in a process
 // of its own, so their CPU times are comparable.
@@ -25,13 +26,17 @@ func main() {
 	log.SetFlags(0)
 	betterleaks := flag.String("betterleaks", "", "compare with the betterleaks program at this `path`")
 	list := flag.Bool("list", false, "print each replacement with its file and line, to judge it")
+	peer := flag.String("peer", "", "measure breadth on samples of the patterns in this gitleaks `config`")
 	child := flag.String(childFlag, "", "scan this `folder` and print JSON (the program calls itself so)")
 	flag.Parse()
 
 	var err error
-	if *child != "" {
+	switch {
+	case *child != "":
 		err = scanFolder(*child, os.Stdout)
-	} else {
+	case *peer != "":
+		err = measureBreadth(*peer)
+	default:
 		err = measure(tools(*betterleaks), flag.Args(), *list)
 	}
 	if err != nil {
