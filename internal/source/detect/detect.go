@@ -4,9 +4,14 @@ package detect
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/logs"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/released"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -20,13 +25,36 @@ type Options struct {
 	Benchmark *schema.Benchmark
 }
 
-// Find accounts for everything in the source at path.
+// Find accounts for everything in the source at path. A folder that holds runs of the harness is read as nothing else.
 func Find(ctx context.Context, path string, options Options, selection source.Selection, jobs int) (*source.Study, error) {
+	agentLogs := &logs.Source{Path: path, Report: options.Report, Links: options.Links, Models: options.Models}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		study, err := agentLogs.Find(ctx, selection, jobs)
+		if errors.Is(err, logs.ErrNoLogs) {
+			err = fmt.Errorf("%w; name a log or a folder, and unpack an archive first", err)
+		}
+		return study, err
+	}
+
 	study, err := harness.Source{Dir: path, Benchmark: options.Benchmark}.Find(ctx, selection, jobs)
-	if errors.Is(err, source.ErrNoRuns) && released.Holds(path) {
+	if err == nil && slices.ContainsFunc(study.All, isOfHarness) || err != nil && !errors.Is(err, source.ErrNoRuns) {
+		return study, err
+	}
+	if released.Holds(path) {
 		return (&released.Source{Dir: path, Benchmark: options.Benchmark}).Find(ctx, selection, jobs)
 	}
+	// Folders that only have canonical names may hold other agents' logs.
+	if ofLogs, err := agentLogs.Find(ctx, selection, jobs); !errors.Is(err, logs.ErrNoLogs) {
+		return ofLogs, err
+	}
+	if err != nil {
+		err = fmt.Errorf("%w\nand %w", err, logs.ErrNoLogs)
+	}
 	return study, err
+}
+
+func isOfHarness(run source.Run) bool {
+	return new(files.Reader).Open(files.Place{Dir: run.Dir}).Has(harness.MetadataFile, harness.EventsFile, harness.SummaryFile)
 }
 
 // All returns every run of the source at path, whether or not it could be exported.

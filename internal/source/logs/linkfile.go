@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
 )
@@ -30,6 +33,10 @@ func readLinkRows(name string) (rows []linkRow, unknown []string, err error) {
 	data, err := textfile.Read(name)
 	if err != nil {
 		return nil, nil, err
+	}
+	// Excel's plain "CSV" is in the system's code page, of which the Western one is the commonest.
+	if !utf8.Valid(data) {
+		data, _ = charmap.Windows1252.NewDecoder().Bytes(data)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "", "“", `"`, "”", `"`).Replace(string(data))
 	// The separator is the one by which some line is the header. Titles may come before it.
@@ -93,7 +100,7 @@ func readBelow(header []string, reader *csv.Reader) (rows []linkRow, unknown []s
 		switch {
 		case len(cells) > len(header) && strings.Join(cells[len(header):], "") != "":
 			return nil, nil, fmt.Errorf("line %d has more cells than the header; put double quotes around a cell that holds a %q", line, reader.Comma)
-		case row == linkRow{line: line}, strings.HasPrefix(cells[0], "#"):
+		case strings.Trim(row.run+row.predecessor+row.step+row.view+row.kind, "-:") == "", strings.HasPrefix(cells[0], "#"):
 		case strings.EqualFold(row.run, "run") && strings.EqualFold(row.step, "step"): // Files were joined.
 		default:
 			rows = append(rows, row)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -99,7 +101,7 @@ func indexByPath(runs []*run) map[string][]*run {
 		paths = slices.AppendSeq(paths, foldersAbove(r.file()))
 		slices.Sort(paths)
 		for _, path := range slices.Compact(paths) {
-			index[path] = append(index[path], r)
+			index[norm.NFC.String(path)] = append(index[norm.NFC.String(path)], r)
 		}
 	}
 	return index
@@ -125,7 +127,8 @@ func (l *linker) find(column, cell string) (*run, error) {
 		file = filepath.Join(l.dir, file)
 	}
 	rel, inside := l.within(file)
-	runs := l.runsAt[files.PlainName(rel)]
+	// An accent may be typed as one character and stored as two.
+	runs := l.runsAt[norm.NFC.String(files.PlainName(rel))]
 	_, err := os.Stat(strings.SplitN(file, "#", 2)[0])
 	named := fmt.Sprintf("the %s %.300q", column, cell)
 	switch e := l.byName[files.PlainName(rel)]; {
