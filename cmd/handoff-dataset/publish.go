@@ -23,10 +23,13 @@ func newPublishCommand() *cobra.Command {
 Nothing is sent unless the full validation and the strict audit pass and every
 licence text is there. The official hf command does the upload; log in with
 "hf auth login" first. The repository then holds the release and nothing else:
-any other file in it is removed. It is private unless you give --public.`,
-		Example: `  handoff-dataset publish release my-lab/my-study --dry-run
-  handoff-dataset publish release my-lab/my-study
-  handoff-dataset publish release my-lab/my-study --public --squash`,
+any other file in it is removed. It is private unless you give --public.
+
+Give --config if you have one: only with it can the audit find a literal that
+you added after the last export.`,
+		Example: `  handoff-dataset publish release my-lab/my-study --config config.toml --dry-run
+  handoff-dataset publish release my-lab/my-study --config config.toml
+  handoff-dataset publish release my-lab/my-study --config config.toml --public`,
 		Args: arguments("RELEASE", "REPO_ID"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if strings.HasPrefix(args[0], hub.Scheme) {
@@ -47,7 +50,7 @@ any other file in it is removed. It is private unless you give --public.`,
 	flags := cmd.Flags()
 	addConfigFlag(cmd, &opts.Config, "also hold the release to the models, counts and private values of this `FILE`")
 	flags.BoolVar(&opts.Public, "public", false, "make the repository public, or upload to one that is")
-	flags.BoolVar(&opts.Squash, "squash", false, "drop the repository's older commits for good")
+	flags.BoolVar(&opts.Squash, "squash", false, "drop the repository's older commits for good, also from the dataset viewer's branches")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "run the checks and print the upload command, without contacting the Hub")
 	addJSONFlag(cmd)
 	return cmd
@@ -56,6 +59,9 @@ any other file in it is removed. It is private unless you give --public.`,
 func printPublished(w io.Writer, result *publish.Result, opts publish.Options) {
 	printFindings(w, result.Findings)
 	size := fmt.Sprintf("%s, %s", display.Count(result.Files, "file"), humanize.Bytes(uint64(result.Bytes)))
+	if result.OK && opts.Config == "" {
+		fmt.Fprintln(w, "Not searched for: literals (--config).")
+	}
 	switch {
 	case !result.OK && !result.Uploaded:
 		fmt.Fprintln(w, "Not published: nothing was uploaded.")

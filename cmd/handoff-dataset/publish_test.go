@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -10,8 +11,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub/hubtest"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
+
+const filesPastOneCommit = 260
 
 func TestPublishWithoutHF(t *testing.T) { runHubScript(t, "gate.txtar") }
 
@@ -19,11 +23,18 @@ func TestPublishWithTheRealHF(t *testing.T) {
 	runHubScript(t, "upload.txtar", filepath.Dir(testenv.HF(t)))
 }
 
+func TestPublishOnTheDefaultPathOfHF(t *testing.T) {
+	runHubScript(t, "commits.txtar", filepath.Dir(testenv.HF(t)))
+}
+
 // runHubScript runs a script against a loopback Hub, with only the given
-// folders on PATH besides the command's own. The script has two more commands:
+// folders on PATH besides the command's own. The script has more commands:
 //
 //	hubput ID DIR   makes a private repository with the files of DIR
-//	hubshow ID      prints a repository's visibility and files
+//	hubshow ID      prints a repository's visibility, files and number of commits
+//	hubxet          leaves Xet on, and stores every file in git so that hf needs no Xet server
+//	hubgate ID      makes a repository gated
+//	pad DIR         gives a release more files than hf puts into one commit
 func runHubScript(t *testing.T, name string, path ...string) {
 	server := hubtest.New(t)
 	testscript.Run(t, testscript.Params{
@@ -44,10 +55,24 @@ func runHubScript(t *testing.T, name string, path ...string) {
 				ts.Check(err)
 				server.Put(args[0], true, files)
 			},
+			"hubxet": func(ts *testscript.TestScript, _ bool, _ []string) {
+				ts.Setenv("HF_HUB_DISABLE_XET", "")
+				server.NoLFS = true
+			},
+			"pad": func(ts *testscript.TestScript, _ bool, args []string) {
+				for i := range filesPastOneCommit {
+					testenv.WriteFile(t, filepath.Join(ts.MkAbs(args[0]), fmt.Sprintf("notes/%d.txt", i)), fmt.Sprintln("note", i))
+				}
+				releasetest.Reseal(t, ts.MkAbs(args[0]))
+			},
+			"hubgate": func(_ *testscript.TestScript, _ bool, args []string) {
+				server.Change(args[0], func(repo *hubtest.Repo) { repo.Gated = true })
+			},
 			"hubshow": func(ts *testscript.TestScript, _ bool, args []string) {
 				lines := []string{"absent"}
 				if repo, exists := server.Repo(args[0]); exists {
 					lines = append(slices.Sorted(maps.Keys(repo.Head().Files)), map[bool]string{true: "private", false: "public"}[repo.Private])
+					lines = append(lines, fmt.Sprint(len(repo.Commits), " commits"))
 				}
 				_, err := ts.Stdout().Write([]byte(strings.Join(lines, "\n") + "\n"))
 				ts.Check(err)

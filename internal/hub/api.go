@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Limits on what a listing may cost.
@@ -34,7 +36,7 @@ func (c *Client) Resolve(ctx context.Context, repo Repo, revision string) (Revis
 	_, err := c.get(ctx, c.apiURL(repo, "revision/"+url.PathEscape(revision)), &answer)
 	switch {
 	case errors.Is(err, ErrNotFound):
-		return Revision{}, fmt.Errorf("dataset %s %w at %s: check the name, and if it is private run `hf auth login` or set HF_TOKEN", repo, err, c.endpoint.Host)
+		return Revision{}, fmt.Errorf("dataset %s %w at %s: check the name, and if it is private %s", repo, err, c.endpoint.Host, c.loginAdvice())
 	case err != nil:
 		return Revision{}, fmt.Errorf("cannot look up %s: %w", repo.Address(revision), err)
 	case answer.SHA == "" || answer.Private == nil:
@@ -66,11 +68,24 @@ func (c *Client) Files(ctx context.Context, repo Repo, commit string) (map[strin
 	return files, nil
 }
 
-// History lists the commits of the main branch, newest first.
-func (c *Client) History(ctx context.Context, repo Repo) ([]string, error) {
+// Ref is a branch, a tag or a pull request.
+type Ref struct {
+	Name string `json:"ref"`
+	// Commit is its newest, or "" to look that up.
+	Commit string `json:"targetCommit"`
+}
+
+// Main is the main branch, wherever it points.
+var Main = Ref{Name: MainBranch}
+
+// IsConversion reports whether the Hub's dataset viewer fills the branch, from the main one.
+func (r Ref) IsConversion() bool { return strings.HasPrefix(r.Name, "refs/convert/") }
+
+// History lists the commits of a ref, newest first.
+func (c *Client) History(ctx context.Context, repo Repo, ref Ref) ([]string, error) {
 	commits, err := getAll[struct {
 		ID string `json:"id"`
-	}](ctx, c, c.apiURL(repo, "commits/"+MainBranch))
+	}](ctx, c, c.apiURL(repo, "commits/"+url.PathEscape(cmp.Or(ref.Commit, ref.Name))))
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the commits of %s: %w", repo, err)
 	}
@@ -83,20 +98,23 @@ func (c *Client) History(ctx context.Context, repo Repo) ([]string, error) {
 
 // OtherRefs names what holds commits besides the main branch: other branches,
 // tags, pull requests and the Hub's own conversions.
-func (c *Client) OtherRefs(ctx context.Context, repo Repo) ([]string, error) {
+func (c *Client) OtherRefs(ctx context.Context, repo Repo) ([]Ref, error) {
 	var answer struct {
-		Branches, Tags, Converts, PullRequests []struct{ Ref string }
+		Branches, Tags, Converts, PullRequests []Ref
 	}
 	if _, err := c.get(ctx, c.apiURL(repo, "refs?include_prs=1"), &answer); err != nil {
 		return nil, fmt.Errorf("cannot list the branches and tags of %s: %w", repo, err)
 	}
-	var refs []string
-	for _, ref := range slices.Concat(answer.Branches, answer.Tags, answer.Converts, answer.PullRequests) {
-		if ref.Ref != "refs/heads/"+MainBranch {
-			refs = append(refs, ref.Ref)
-		}
+	all := slices.Concat(answer.Branches, answer.Tags, answer.Converts, answer.PullRequests)
+	return slices.DeleteFunc(all, func(ref Ref) bool { return ref.Name == "refs/heads/"+MainBranch }), nil
+}
+
+// DeleteBranch deletes a branch with its commits. It cannot be undone.
+func (c *Client) DeleteBranch(ctx context.Context, repo Repo, branch Ref) error {
+	if err := c.do(ctx, http.MethodDelete, c.apiURL(repo, "branch/"+url.PathEscape(branch.Name)), nil, nil); err != nil {
+		return fmt.Errorf("cannot delete %s of %s: %w", branch.Name, repo, err)
 	}
-	return refs, nil
+	return nil
 }
 
 // Squash replaces the history of the main branch with one commit. It cannot be undone.

@@ -25,7 +25,7 @@ var ErrNotFound = errors.New("not found")
 // ErrNoRevision means that a repository exists, but lacks the branch, tag or commit.
 var ErrNoRevision = errors.New("no such revision")
 
-// Client is a connection to one Hub as one user. It is safe for concurrent use.
+// Client is a connection to one Hub as one user. It is safe for concurrent use, apart from changing its token.
 type Client struct {
 	endpoint *url.URL
 	token    string
@@ -39,11 +39,9 @@ func NewClient(progress io.Writer) (*Client, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, errors.New("HF_ENDPOINT is not an http or https address: correct it or unset it")
 	}
-	token, err := findToken()
-	if err != nil {
-		return nil, err
-	}
-	return &Client{endpoint: endpoint, token: token, http: newHTTPClient(endpoint, token, progress)}, nil
+	c := &Client{endpoint: endpoint}
+	c.http = newHTTPClient(endpoint, &c.token, progress)
+	return c, c.FindToken()
 }
 
 // Page returns the address of a repository for a browser.
@@ -111,6 +109,10 @@ func (c *Client) refusal(response *http.Response) error {
 	switch {
 	case code == "RevisionNotFound":
 		return ErrNoRevision
+	case code == "GatedRepo" && c.token == "":
+		return fmt.Errorf("the dataset is gated: ask for access on its page at the Hub, then %s", c.loginAdvice())
+	case code == "GatedRepo":
+		return errors.New("the dataset is gated, and your token has no access: ask for it on the dataset's page at the Hub, and let a fine-grained token read gated repositories")
 	// The Hub does not tell a stranger whether a private repository exists.
 	case status == http.StatusNotFound, code == "RepoNotFound", status == http.StatusUnauthorized && c.token == "":
 		return ErrNotFound
@@ -124,6 +126,8 @@ func (c *Client) refusal(response *http.Response) error {
 		message += " (" + c.quote(reason) + ")"
 	}
 	switch {
+	case status == http.StatusUnauthorized && !TokenIsFixed():
+		message += ": the saved login may have run out; `hf auth whoami` refreshes it, and `hf auth login` replaces it"
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		message += ": run `hf auth login`, or set HF_TOKEN, with a token that has access to the repository"
 	case isTemporary(status):

@@ -148,7 +148,7 @@ func TestTokenStaysWithTheHub(t *testing.T) {
 	}
 	client := connect(t)
 	_, filesErr := client.Files(t.Context(), study, MainBranch)
-	_, historyErr := client.History(t.Context(), study)
+	_, historyErr := client.History(t.Context(), study, Main)
 	if filesErr != nil || historyErr != nil || visits.Load() != 2 {
 		t.Errorf("%d visits; %v; %v", visits.Load(), filesErr, historyErr)
 	}

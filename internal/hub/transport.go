@@ -24,7 +24,7 @@ const (
 	idleTimeout = 2 * time.Minute
 )
 
-func newHTTPClient(endpoint *url.URL, token string, progress io.Writer) *retryablehttp.Client {
+func newHTTPClient(endpoint *url.URL, token *string, progress io.Writer) *retryablehttp.Client {
 	dialer := net.Dialer{Timeout: 15 * time.Second}
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
@@ -61,7 +61,7 @@ func newHTTPClient(endpoint *url.URL, token string, progress io.Writer) *retryab
 // so that no redirect or link to another host, port or scheme can carry it along.
 type authorizer struct {
 	endpoint *url.URL
-	token    string
+	token    *string
 	next     http.RoundTripper
 }
 
@@ -69,8 +69,8 @@ func (a authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("User-Agent", version.Name+"/"+version.String())
 	request.Header.Del("Referer")
-	if a.token != "" && request.URL.Scheme == a.endpoint.Scheme && strings.EqualFold(request.URL.Host, a.endpoint.Host) {
-		request.Header.Set("Authorization", "Bearer "+a.token)
+	if *a.token != "" && request.URL.Scheme == a.endpoint.Scheme && strings.EqualFold(request.URL.Host, a.endpoint.Host) {
+		request.Header.Set("Authorization", "Bearer "+*a.token)
 	}
 	return a.next.RoundTrip(request)
 }

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
@@ -57,6 +59,41 @@ func (c *contents) checkNotReplaced() error {
 		return changedError(release.ManifestName)
 	}
 	return nil
+}
+
+// clutter lists what file managers have left in the folder, besides the dot names at its top.
+func (c *contents) clutter() (paths []string) {
+	_ = fs.WalkDir(os.DirFS(c.dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == ".": // The gate has read every folder.
+		case release.IsDotName(path) && entry.IsDir():
+			return fs.SkipDir
+		case !release.IsDotName(path) && !entry.IsDir() && !slices.ContainsFunc(c.files, func(file schema.File) bool { return file.Path == path }):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+// cardSource finds the repository in the card's example.
+var cardSource = regexp.MustCompile(`(?m)^source = "([^"/\s]+/[^"/\s]+)"`)
+
+// checkRepoID warns if readers who follow the card would load another repository.
+func (c *contents) checkRepoID(repo hub.Repo) []schema.Finding {
+	card, _ := c.source.ReadFile(release.CardName) // The gate has read it.
+	loaded := string(repo)
+	if match := cardSource.FindSubmatch(card); match != nil {
+		loaded = string(match[1])
+	}
+	if strings.EqualFold(loaded, string(repo)) {
+		return nil
+	}
+	return []schema.Finding{{
+		Code: schema.RepoIDMismatch, Severity: schema.SeverityWarning, Path: release.CardName,
+		Message: fmt.Sprintf("the card tells readers to load %s, but this is published as %s", loaded, repo),
+		Hint:    fmt.Sprintf("set repo_id = %q under [dataset] in the config and export again, unless this is a trial or a mirror", repo),
+	}}
 }
 
 func changedError(path string) error {

@@ -17,15 +17,9 @@ func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verd
 	noted, noteErr := noteContents(dir)
 
 	fmt.Fprintln(opts.Progress, "Validating every row.")
-	validation, err := validate.Release(ctx, dir, validate.Options{Config: opts.Config})
+	validation, err := validate.Release(ctx, dir, validate.Options{Config: opts.Config, Publishing: true})
 	if err != nil {
 		return nil, schema.Verdict{}, err
-	}
-	found := validation.Findings
-	for i := range found {
-		if found[i].Code == schema.LicenseMissing {
-			found[i].Severity = schema.SeverityError
-		}
 	}
 	if validation.Kind == "" { // Without a manifest, the folder may be anything.
 		return nil, validation.Verdict, nil
@@ -37,7 +31,7 @@ func gate(ctx context.Context, dir string, opts Options) (*contents, schema.Verd
 	if err != nil {
 		return nil, schema.Verdict{}, err
 	}
-	verdict := schema.NewVerdict(append(found, audited.Findings...))
+	verdict := schema.NewVerdict(slices.Concat(validation.Findings, audited.Findings))
 	slices.SortStableFunc(verdict.Findings, func(a, b schema.Finding) int { return findings.CompareSeverities(a.Severity, b.Severity) })
 	verdict.OK = verdict.OK && audited.OK // An open review item fails a strict audit.
 	switch {

@@ -5,6 +5,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -46,6 +47,8 @@ type Result struct {
 	Visibility string   `json:"visibility,omitzero"`
 	Removed    []string `json:"removed,omitempty"`
 	Squashed   bool     `json:"squashed,omitzero"`
+	// DroppedRefs names the dataset viewer's branches that the squash deleted.
+	DroppedRefs []string `json:"dropped_refs,omitempty"`
 	// OlderCommits says that earlier uploads can still be downloaded.
 	OlderCommits bool `json:"older_commits,omitzero"`
 }
@@ -64,12 +67,13 @@ func Run(ctx context.Context, dir string, repo hub.Repo, opts Options) (*Result,
 	if !result.OK {
 		return result, nil
 	}
+	result.Findings = append(result.Findings, passed.checkRepoID(repo)...)
 	for _, file := range passed.files {
 		result.Files++
 		result.Bytes += file.Bytes
 	}
 	if opts.DryRun {
-		result.Command = newUpload(passed.dir, repo, opts.Public).String()
+		result.Command = newUpload(passed.dir, repo, opts.Public).without(passed.clutter()).String()
 		return result, nil
 	}
 	if err := deliver(ctx, passed, opts, result); err != nil {
@@ -99,6 +103,9 @@ func deliver(ctx context.Context, passed *contents, opts Options, result *Result
 		return err
 	}
 
+	if err := shareLogin(ctx, client, hf); err != nil {
+		return err
+	}
 	target := &repository{client: client, files: files, opts: opts, result: result}
 	if err := target.admit(ctx); err != nil || !result.OK {
 		return err
@@ -110,7 +117,13 @@ func deliver(ctx context.Context, passed *contents, opts Options, result *Result
 		return err
 	}
 	result.Uploaded, result.URL = true, client.Page(result.Repo)
-	if err := target.finish(ctx); err != nil {
+	if err = shareLogin(ctx, client, hf); err == nil {
+		err = target.finish(ctx)
+	}
+	switch {
+	case errors.Is(err, hub.ErrNotFound) && result.Commit == "":
+		return explainUnseen(result.Repo)
+	case err != nil:
 		return fmt.Errorf("the upload ended, but the steps after it did not; run the same command again: %w", err)
 	}
 	return nil

@@ -84,6 +84,8 @@ func onlyRead(t *testing.T, server *hubtest.Hub) {
 
 func TestVisibilityAndHistory(t *testing.T) {
 	dir, files := exportExample(t, reviewed)
+	part := hubtest.Files{shard: files[shard], "manifest.json": files["manifest.json"]}
+	moved := hubtest.Files{"data/events/of-a-private-task.parquet": files[shard]}
 	public, squash := Options{Public: true}, Options{Public: true, Squash: true}
 	for _, tc := range []struct {
 		name    string
@@ -101,6 +103,10 @@ func TestVisibilityAndHistory(t *testing.T) {
 		{name: "public", commits: []hubtest.Files{earlier}, isOpen: true, opts: public},
 		{name: "opening an empty one", commits: []hubtest.Files{}, opts: public},
 		{name: "opening the same release", commits: []hubtest.Files{files}, opts: public},
+		{name: "opening the same, uploaded in parts", commits: []hubtest.Files{part, files}, opts: public},
+		{name: "opening an interrupted upload", commits: []hubtest.Files{part}, opts: public},
+		{name: "opening a tag of the same", commits: []hubtest.Files{files}, tags: []string{"v1"}, opts: public},
+		{name: "opening the same under another name", commits: []hubtest.Files{moved, files}, opts: public, want: schema.HistoryUnchecked},
 		{name: "opening another release", commits: []hubtest.Files{earlier}, opts: public, want: schema.HistoryUnchecked},
 		{name: "opening the same after another", commits: []hubtest.Files{earlier, files}, opts: public, want: schema.HistoryUnchecked},
 		{name: "opening an emptied one", commits: []hubtest.Files{earlier, {}}, opts: public, want: schema.HistoryUnchecked},
@@ -111,7 +117,11 @@ func TestVisibilityAndHistory(t *testing.T) {
 			server := hubtest.Start(t)
 			if tc.commits != nil {
 				server.Put(study, !tc.isOpen, tc.commits...)
-				server.Change(study, func(repo *hubtest.Repo) { repo.Tags = tc.tags })
+				server.Change(study, func(repo *hubtest.Repo) {
+					for _, tag := range tc.tags {
+						repo.Refs["refs/tags/"+tag] = repo.Commits
+					}
+				})
 			}
 			result := publishes(t, dir, tc.opts, tc.want)
 			if !tc.isOpen && server.EverPublic(oldText) {
@@ -129,10 +139,84 @@ func TestVisibilityAndHistory(t *testing.T) {
 	}
 }
 
+func TestTheDatasetViewersBranch(t *testing.T) {
+	dir, files := exportExample(t, reviewed)
+	public, squash := Options{Public: true}, Options{Public: true, Squash: true}
+	start := func(t *testing.T, convert func(string) string, commits ...hubtest.Files) *hubtest.Hub {
+		server := hubtest.Start(t)
+		server.Convert = convert
+		server.Put(study, true, commits...)
+		return server
+	}
+	copied := func(shard string) string { return shard }
+
+	t.Run("copies of this release are no history", func(t *testing.T) {
+		start(t, copied, files)
+		publishes(t, dir, public, "")
+	})
+	t.Run("it outlives a squash by hand, but not one by publish", func(t *testing.T) {
+		server := start(t, copied, earlier, files)
+		server.Change(study, func(repo *hubtest.Repo) { repo.Commits = repo.Commits[2:] })
+		if result := publishes(t, dir, public, schema.HistoryUnchecked); !strings.Contains(result.Findings[0].Hint, "add --squash") {
+			t.Errorf("findings %v", result.Findings)
+		}
+		if result := publishes(t, dir, squash, ""); !slices.Equal(result.DroppedRefs, []string{hubtest.ConvertRef}) || server.EverPublic(oldText) {
+			t.Errorf("result %+v", result)
+		}
+	})
+	t.Run("files that it encoded anew need a squash", func(t *testing.T) {
+		server := start(t, func(shard string) string { return shard + "!" }, earlier)
+		publishes(t, dir, squash, "")
+		if server.EverPublic(oldText + "!") {
+			t.Error("an old conversion was public")
+		}
+	})
+	t.Run("a deletion without effect opens nothing", func(t *testing.T) {
+		server := start(t, copied, earlier)
+		server.Intercept = func(_ http.ResponseWriter, r *http.Request) bool { return r.Method == http.MethodDelete }
+		if publishes(t, dir, squash, schema.HistoryUnchecked); server.EverPublic(oldText) {
+			t.Error("an old conversion was public")
+		}
+	})
+}
+
+func TestLoginThatHFDoesNotShare(t *testing.T) {
+	dir, _ := exportExample(t, reviewed)
+	server := hubtest.Start(t)
+	t.Setenv("HF_TOKEN", "")
+	t.Setenv(standInLogin, server.Token)
+	if _, err := Run(t.Context(), dir, study, Options{}); !strings.Contains(fmt.Sprint(err), "hf has a login that this command could not get") {
+		t.Errorf("error = %v", err)
+	}
+
+	// With OIDC that is known beforehand, so nothing is sent.
+	server = hubtest.Start(t)
+	t.Setenv("HF_TOKEN", "")
+	t.Setenv("HF_OIDC_RESOURCE", "datasets/"+study)
+	if _, err := Run(t.Context(), dir, study, Options{}); !strings.Contains(fmt.Sprint(err), "HF_OIDC_RESOURCE is set") || len(server.Requests()) > 0 {
+		t.Errorf("error = %v after %v", err, server.Requests())
+	}
+}
+
+func TestCardThatLoadsAnotherRepository(t *testing.T) {
+	for id, warnings := range map[string]int{"Lab/Study": 0, "lab/other": 1} {
+		dir, _ := exportExample(t, reviewed+"[dataset]\nrepo_id = '"+id+"'")
+		found := publishes(t, dir, Options{DryRun: true}, "").Findings
+		found = slices.DeleteFunc(found, func(f schema.Finding) bool { return f.Code != schema.RepoIDMismatch })
+		if len(found) != warnings || warnings > 0 && !strings.Contains(found[0].Message, "load lab/other") {
+			t.Errorf("%s: findings %v", id, found)
+		}
+	}
+}
+
 func TestOnlyTheReleaseIsUploaded(t *testing.T) {
 	dir, files := exportExample(t, reviewed)
 	temp := t.TempDir()
 	testenv.WriteFile(t, filepath.Join(dir, ".env"), "private")
+	testenv.WriteFile(t, filepath.Join(dir, "data", ".DS_Store"), "\x00\x00\x00\x01Bud1")
+	if command := publishes(t, dir, Options{DryRun: true}, "").Command; !strings.HasSuffix(command, " --exclude=data/.DS_Store") {
+		t.Errorf("the dry run prints %s", command)
+	}
 	server := hubtest.Start(t)
 	server.Put(study, true, earlier)
 	server.Intercept = func(http.ResponseWriter, *http.Request) bool {

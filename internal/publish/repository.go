@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/hub"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -22,9 +21,10 @@ type repository struct {
 	opts   Options
 	result *Result
 
-	seen       bool     // admit has found the repository
-	stale      []string // files that the upload should remove
-	hasHistory bool     // a commit holds something other than this release
+	seen       bool      // admit has found the repository
+	stale      []string  // files that the upload should remove
+	hasHistory bool      // a commit holds something other than this release
+	dropped    []hub.Ref // conversions that were deleted
 }
 
 // admit looks at the repository before the upload, and refuses what would expose too much.
@@ -51,63 +51,15 @@ func (r *repository) admit(ctx context.Context) error {
 		return err
 	}
 	r.stale = r.unlisted(listed)
-	if r.hasHistory, err = r.holdsOtherContent(ctx, head.Commit, listed); err != nil {
-		return err
+	if r.hasHistory = !r.isOfRelease(listed); !r.hasHistory {
+		if r.hasHistory, err = r.heldOtherContent(ctx, hub.Main); err != nil {
+			return err
+		}
 	}
 	if !head.Private || !r.opts.Public {
 		return nil
 	}
-	if r.hasHistory && !r.opts.Squash {
-		r.result.fail(schema.Finding{
-			Code:    schema.HistoryUnchecked,
-			Message: fmt.Sprintf("%s is private and has older commits, which may hold what a later export removed; making it public would publish them too", repo),
-			Hint:    "add --squash to drop that history for good, or publish to a new repository",
-		})
-	}
-	return r.refuseOtherRefs(ctx)
-}
-
-// holdsOtherContent reports whether, after the upload, an older commit would hold
-// any file. The empty commit with which the Hub starts a repository does not count,
-// nor does a head that is already this release.
-func (r *repository) holdsOtherContent(ctx context.Context, head string, listed map[string]hub.File) (bool, error) {
-	if !isEmpty(listed) && len(r.differences(listed)) > 0 {
-		return true, nil
-	}
-	commits, err := r.client.History(ctx, r.result.Repo)
-	if errors.Is(err, hub.ErrNotFound) {
-		return true, nil // What cannot be seen cannot be vouched for.
-	} else if err != nil {
-		return false, err
-	}
-	for _, commit := range commits {
-		if commit == head {
-			continue
-		}
-		older, err := r.client.Files(ctx, r.result.Repo, commit)
-		if errors.Is(err, hub.ErrNotFound) || errors.Is(err, hub.ErrNoRevision) {
-			return true, nil
-		} else if err != nil || !isEmpty(older) {
-			return true, err
-		}
-	}
-	return false, nil
-}
-
-// refuseOtherRefs guards against the commits that a squash of the main branch leaves.
-func (r *repository) refuseOtherRefs(ctx context.Context) error {
-	refs, err := r.client.OtherRefs(ctx, r.result.Repo)
-	if err != nil && !errors.Is(err, hub.ErrNotFound) { // A mirror may have only the main branch.
-		return err
-	}
-	if len(refs) > 0 {
-		r.result.fail(schema.Finding{
-			Code:    schema.HistoryUnchecked,
-			Message: fmt.Sprintf("%s is private and has commits outside its main branch, which --squash does not drop: %s", r.result.Repo, strings.Join(refs, ", ")),
-			Hint:    "delete them on the Hub, or publish to a new repository",
-		})
-	}
-	return nil
+	return r.refuseHistory(ctx, r.opts.Squash)
 }
 
 // finish verifies the upload, and only then takes the steps that cannot be undone:
@@ -132,6 +84,13 @@ func (r *repository) finish(ctx context.Context) error {
 		}
 	}
 	if r.opts.Public && head.Private {
+		// An upload takes long enough for anyone, the Hub included, to add a commit or a branch.
+		if r.hasHistory, err = r.heldOtherContent(ctx, hub.Main); err != nil {
+			return err
+		}
+		if err := r.refuseHistory(ctx, false); err != nil || !r.result.OK {
+			return err
+		}
 		fmt.Fprintln(r.opts.Progress, "Making the repository public.")
 		if err := r.client.MakePublic(ctx, repo); err != nil {
 			return err
@@ -155,7 +114,7 @@ func (r *repository) squash(ctx context.Context) (hub.Revision, error) {
 	if err := r.client.Squash(ctx, r.result.Repo, "Publish the release"); err != nil {
 		return hub.Revision{}, err
 	}
-	commits, err := r.client.History(ctx, r.result.Repo)
+	commits, err := r.client.History(ctx, r.result.Repo, hub.Main)
 	if err != nil && !errors.Is(err, hub.ErrNotFound) {
 		return hub.Revision{}, err
 	}
@@ -168,7 +127,11 @@ func (r *repository) squash(ctx context.Context) (hub.Revision, error) {
 	} else {
 		r.result.Squashed, r.result.OlderCommits = true, false
 	}
-	return r.verifyFiles(ctx)
+	head, err := r.verifyFiles(ctx)
+	if err != nil || !r.result.OK {
+		return head, err
+	}
+	return head, r.dropConversions(ctx)
 }
 
 // verifyFiles holds the head of the repository to the release, and notes its state in the result.
@@ -212,9 +175,4 @@ func (r *repository) unlisted(listed map[string]hub.File) []string {
 		_, inRelease := r.files[path]
 		return inRelease || path == attributesName
 	})
-}
-
-func isEmpty(listed map[string]hub.File) bool {
-	_, hasAttributes := listed[attributesName]
-	return len(listed) == 0 || len(listed) == 1 && hasAttributes
 }

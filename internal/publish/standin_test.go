@@ -2,6 +2,7 @@ package publish
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -17,10 +18,17 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/hub/hubtest"
 )
 
+// standInLogin names a variable with a token that only the stand-in knows of.
+const standInLogin = "STAND_IN_LOGIN"
+
 // TestMain puts a stand-in for hf first on PATH, so that these tests need only
 // Go. The command's own tests use the real one.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"hf": func() {
+		if os.Args[1] != "upload" { // As in a version without `hf auth token`.
+			os.Exit(2)
+		}
+		_ = os.Setenv("HF_TOKEN", cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv(standInLogin)))
 		if err := standInUpload(os.Args[2], os.Args[3], slices.Contains(os.Args, "--private")); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)

@@ -52,6 +52,15 @@ func newUpload(dir string, repo hub.Repo, public bool) upload {
 	return u
 }
 
+// without leaves out more paths. It gives each as a pattern that matches nothing else.
+func (u upload) without(paths []string) upload {
+	literal := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+	for _, path := range paths {
+		u.arguments = append(u.arguments, "--exclude="+literal.Replace(path))
+	}
+	return u
+}
+
 // String returns the call as a line for a shell.
 func (u upload) String() string {
 	line := "hf " + display.Command(u.arguments...)

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -27,7 +28,10 @@ type Files map[string]string
 type Repo struct {
 	Private bool
 	Commits []Commit // oldest first
-	Tags    []string
+	// Refs holds the commits of each tag and other branch, by a name such as refs/tags/v1.
+	Refs map[string][]Commit
+	// Gated refuses the content of files to everybody.
+	Gated bool
 }
 
 // Commit is one state of a repository's files.
@@ -48,6 +52,10 @@ type Hub struct {
 	Intercept func(http.ResponseWriter, *http.Request) bool
 	// NoLFS, if set likewise, stores Parquet files in git too.
 	NoLFS bool
+
+	// Convert, if set likewise, makes the dataset viewer's copy of a shard. The
+	// viewer then commits to its branch after every change, and makes it anew when it is deleted.
+	Convert func(shard string) string
 
 	storageURL string
 
@@ -103,7 +111,8 @@ func New(t testing.TB) *Hub {
 func (h *Hub) Env(home string) map[string]string {
 	return map[string]string{
 		"HF_ENDPOINT": h.URL, "HF_TOKEN": h.Token, "HF_HOME": home, "HF_TOKEN_PATH": filepath.Join(home, "token"),
-		"HUGGING_FACE_HUB_TOKEN": "", "HUGGINGFACE_CO_STAGING": "", "HF_HUB_OFFLINE": "", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1",
+		"HUGGING_FACE_HUB_TOKEN": "", "HUGGINGFACE_CO_STAGING": "", "HF_HUB_OFFLINE": "", "HF_OIDC_RESOURCE": "",
+		"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1",
 		"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1", "HF_HUB_DISABLE_TELEMETRY": "1",
 	}
 }
@@ -164,17 +173,53 @@ func ReadFolder(dir string) (Files, error) {
 }
 
 func (h *Hub) create(id string, private bool) *Repo {
-	repo := &Repo{Private: private}
+	repo := &Repo{Private: private, Refs: map[string][]Commit{}}
 	h.repos[id] = repo
 	h.commit(repo, nil)
 	return repo
 }
 
 func (h *Hub) commit(repo *Repo, files Files) {
+	repo.Commits = append(repo.Commits, h.newCommit(files))
+	h.convert(repo)
+}
+
+func (h *Hub) newCommit(files Files) Commit {
 	all := Files{".gitattributes": "*.parquet filter=lfs diff=lfs merge=lfs -text\n"}
 	maps.Copy(all, files)
 	h.commits++
-	repo.Commits = append(repo.Commits, Commit{ID: fmt.Sprintf("%x", sha1.Sum(fmt.Append(nil, h.commits))), Files: all})
+	return Commit{ID: fmt.Sprintf("%x", sha1.Sum(fmt.Append(nil, h.commits))), Files: all}
+}
+
+// ConvertRef is the dataset viewer's branch.
+const ConvertRef = "refs/convert/parquet"
+
+func (h *Hub) convert(repo *Repo) {
+	if h.Convert == nil {
+		return
+	}
+	copies := Files{}
+	for name, content := range repo.Head().Files {
+		if shard, ok := strings.CutPrefix(name, "data/"); ok {
+			copies[strings.Replace(shard, "/data-0", "/records/", 1)] = h.Convert(content)
+		}
+	}
+	repo.Refs[ConvertRef] = append(repo.Refs[ConvertRef], h.newCommit(copies))
+}
+
+// branches returns the commits of the main branch and of each other ref.
+func (r Repo) branches() [][]Commit {
+	return slices.AppendSeq([][]Commit{r.Commits}, maps.Values(r.Refs))
+}
+
+// upTo returns the history that ends with a commit, or nil if no ref leads to it.
+func (r Repo) upTo(id string) []Commit {
+	for _, commits := range r.branches() {
+		if i := slices.IndexFunc(commits, func(c Commit) bool { return c.ID == id }); i >= 0 {
+			return commits[:i+1]
+		}
+	}
+	return nil
 }
 
 func (h *Hub) noteExposure() {
@@ -182,7 +227,7 @@ func (h *Hub) noteExposure() {
 		if repo.Private {
 			continue
 		}
-		for _, commit := range repo.Commits {
+		for _, commit := range slices.Concat(repo.branches()...) {
 			for _, content := range commit.Files {
 				h.exposed[content] = true
 			}

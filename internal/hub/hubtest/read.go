@@ -22,6 +22,10 @@ func (h *Hub) routes() *http.ServeMux {
 	const api = "/api/datasets/{owner}/{name}/"
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /api/repos/create", h.serveCreate)
+	// Any OIDC login and any refresh succeeds.
+	mux.HandleFunc("POST /oauth/token", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, object{"access_token": h.Token, "expires_in": 3600})
+	})
 	mux.HandleFunc("POST /api/validate-yaml", func(w http.ResponseWriter, _ *http.Request) { reply(w, object{}) })
 	for pattern, serve := range map[string]func(http.ResponseWriter, *http.Request, *Repo, Commit){
 		"GET " + api + "revision/{rev}":                        serveRevision,
@@ -33,6 +37,7 @@ func (h *Hub) routes() *http.ServeMux {
 		"POST /datasets/{owner}/{name}/info/lfs/objects/batch": h.serveBatch,
 		"POST " + api + "commit/{rev}":                         h.serveCommit,
 		"POST " + api + "super-squash/{rev}":                   h.serveSquash,
+		"DELETE " + api + "branch/{branch}":                    h.serveDeleteBranch,
 		"PUT " + api + "settings":                              serveSettings,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -59,10 +64,8 @@ func (h *Hub) find(w http.ResponseWriter, r *http.Request) (*Repo, Commit, bool)
 	if revision == "" || revision == "main" {
 		return repo, repo.Head(), true
 	}
-	for _, commit := range repo.Commits {
-		if commit.ID == revision {
-			return repo, commit, true
-		}
+	if history := repo.upTo(revision); history != nil {
+		return repo, history[len(history)-1], true
 	}
 	refuse(w, http.StatusNotFound, "RevisionNotFound")
 	return nil, Commit{}, false
@@ -100,25 +103,31 @@ func (h *Hub) serveTree(w http.ResponseWriter, r *http.Request, _ *Repo, commit 
 	replyPage(w, r, entries)
 }
 
-func serveCommits(w http.ResponseWriter, r *http.Request, repo *Repo, _ Commit) {
+func serveCommits(w http.ResponseWriter, r *http.Request, repo *Repo, newest Commit) {
 	var commits []object
-	for _, commit := range slices.Backward(repo.Commits) {
+	for _, commit := range slices.Backward(repo.upTo(newest.ID)) {
 		commits = append(commits, object{"id": commit.ID})
 	}
 	replyPage(w, r, commits)
 }
 
 func serveRefs(w http.ResponseWriter, _ *http.Request, repo *Repo, _ Commit) {
-	tags := []object{}
-	for _, tag := range repo.Tags {
-		tags = append(tags, object{"name": tag, "ref": "refs/tags/" + tag})
+	lists := map[string]string{"heads": "branches", "tags": "tags", "convert": "converts", "pr": "pullRequests"}
+	answer := map[string][]object{"branches": {{"name": "main", "ref": "refs/heads/main", "targetCommit": repo.Head().ID}}}
+	for _, ref := range slices.Sorted(maps.Keys(repo.Refs)) {
+		list, commits := lists[strings.Split(ref, "/")[1]], repo.Refs[ref]
+		answer[list] = append(answer[list], object{"name": path.Base(ref), "ref": ref, "targetCommit": commits[len(commits)-1].ID})
 	}
-	reply(w, object{"branches": []object{{"name": "main", "ref": "refs/heads/main"}}, "tags": tags})
+	reply(w, answer)
 }
 
-func (h *Hub) serveFile(w http.ResponseWriter, r *http.Request, _ *Repo, commit Commit) {
+func (h *Hub) serveFile(w http.ResponseWriter, r *http.Request, repo *Repo, commit Commit) {
 	content, ok := commit.Files[r.PathValue("path")]
 	switch {
+	case repo.Gated && r.Header.Get("Authorization") == "":
+		refuse(w, http.StatusUnauthorized, "GatedRepo")
+	case repo.Gated:
+		refuse(w, http.StatusForbidden, "GatedRepo")
 	case !ok:
 		refuse(w, http.StatusNotFound, "EntryNotFound")
 	case h.isLarge(r.PathValue("path")):

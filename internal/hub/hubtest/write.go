@@ -106,6 +106,12 @@ func (h *Hub) serveSquash(w http.ResponseWriter, _ *http.Request, repo *Repo, he
 	reply(w, object{"commitId": repo.Head().ID})
 }
 
+func (h *Hub) serveDeleteBranch(w http.ResponseWriter, r *http.Request, repo *Repo, _ Commit) {
+	delete(repo.Refs, r.PathValue("branch"))
+	h.convert(repo)
+	reply(w, object{})
+}
+
 func serveSettings(w http.ResponseWriter, r *http.Request, repo *Repo, _ Commit) {
 	var request visibility
 	if decode(w, json.NewDecoder(r.Body), &request) {
