@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -84,20 +83,4 @@ func saveAudit(path string, write func(io.Writer, *audit.Result) error, result *
 		return fmt.Errorf("write the report: %w", err)
 	}
 	return nil
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func isBelow(path, dir string) bool {
-	path, err := filepath.Abs(path)
-	for err == nil && path != filepath.Dir(path) {
-		if path = filepath.Dir(path); isSameFile(path, dir) {
-			return true
-		}
-	}
-	return false
 }

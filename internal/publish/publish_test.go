@@ -32,20 +32,26 @@ var earlier = hubtest.Files{"data/events/data-00042.parquet": oldText, "notes/ol
 
 func exportExample(t *testing.T, config string) (string, hubtest.Files) {
 	t.Helper()
-	examples, dir := filepath.Join(testenv.Root(), "examples", "study"), t.TempDir()
+	dir := exportStudy(t, filepath.Join(testenv.Root(), "examples", "study"), config)
+	files, err := hubtest.ReadFolder(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir, files
+}
+
+func exportStudy(t *testing.T, study, config string) string {
+	t.Helper()
+	dir := t.TempDir()
 	options := export.Options{
-		Runs: filepath.Join(examples, "runs"), Tasks: filepath.Join(examples, "selected.txt"),
+		Runs: filepath.Join(study, "runs"), Tasks: filepath.Join(study, "selected.txt"),
 		Config: filepath.Join(dir, "config.toml"), Out: filepath.Join(dir, "release"),
 	}
 	testenv.WriteFile(t, options.Config, config)
 	if result, err := export.Run(t.Context(), options); err != nil || !result.OK {
 		t.Fatalf("export: %+v, %v", result, err)
 	}
-	files, err := hubtest.ReadFolder(options.Out)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return options.Out, files
+	return options.Out
 }
 
 // publishes runs the command, and wants it to fail with the code or, if that is "", to succeed.
@@ -305,6 +311,44 @@ func TestGateSendsNothing(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestIncompleteStudyNeedsTheAuthorsWord(t *testing.T) {
+	const first = "toyworks__pagelet-12/qwen_to_gemma/post_first_validation_result/repo_only/r01"
+	copied := strings.TrimSuffix(first, "1") + "4"
+	for _, tc := range []struct {
+		want   schema.Code
+		run    string
+		damage func(runs string) error
+	}{
+		{schema.LogMissing, first, func(runs string) error { return os.Remove(filepath.Join(runs, first, "events.jsonl")) }},
+		{schema.DuplicateRecords, copied, func(runs string) error {
+			return os.CopyFS(filepath.Join(runs, copied), os.DirFS(filepath.Join(runs, first)))
+		}},
+		{schema.PredecessorRerun, "toyworks__pagelet-12", func(runs string) error {
+			paths, err := filepath.Glob(filepath.Join(runs, "toyworks__pagelet-12/qwen/initial/*.json*"))
+			for _, path := range paths {
+				testenv.WriteFile(t, path, strings.ReplaceAll(testenv.ReadFile(t, path), `"2026-`, `"2027-`))
+			}
+			return err
+		}},
+	} {
+		t.Run(string(tc.want), func(t *testing.T) {
+			study := filepath.Join(testenv.Example(t), "study")
+			if err := tc.damage(filepath.Join(study, "runs")); err != nil {
+				t.Fatal(err)
+			}
+			publishes(t, exportStudy(t, study, reviewed), Options{DryRun: true}, tc.want)
+			publishes(t, exportStudy(t, study, reviewed+fmt.Sprintf("[accept]\n%q = 'known'", tc.run)), Options{DryRun: true}, "")
+		})
+	}
+}
+
+func TestTaskWithoutRunsNeedsNoLicence(t *testing.T) {
+	study := filepath.Join(testenv.Example(t), "study")
+	selected := filepath.Join(study, "selected.txt")
+	testenv.WriteFile(t, selected, testenv.ReadFile(t, selected)+"\nother__library-1\n")
+	publishes(t, exportStudy(t, study, reviewed), Options{DryRun: true}, "")
 }
 
 func TestBadUploadIsNeitherSquashedNorOpened(t *testing.T) {

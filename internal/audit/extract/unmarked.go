@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"io"
 
@@ -14,6 +15,7 @@ import (
 // are tried on every hash in a column, so they keep their memory.
 type unmarkedDecoders struct {
 	in     bufio.Reader
+	size   int64 // of what in reads
 	flate  io.ReadCloser
 	brotli *brotli.Reader
 }
@@ -27,6 +29,9 @@ type unmarkedFormat struct {
 var unmarkedFormats = []unmarkedFormat{
 	{true, func(d *unmarkedDecoders) (io.Reader, error) { return zlib.NewReader(&d.in) }},
 	{false, func(d *unmarkedDecoders) (io.Reader, error) {
+		if head, _ := d.in.Peek(brotliHeadSize); brotliStoredSize(head) > d.size {
+			return nil, io.ErrUnexpectedEOF
+		}
 		if d.brotli == nil {
 			d.brotli = new(brotli.Reader)
 		}
@@ -41,10 +46,36 @@ var unmarkedFormats = []unmarkedFormat{
 	}},
 }
 
+const brotliHeadSize = 5
+
+// brotliStoredSize returns the size of a stream's first block if that is not compressed, and else 0. The
+// decoder allocates as much before it looks further, and for a hash that is often megabytes (RFC 7932, section 9).
+func brotliStoredSize(head []byte) int64 {
+	var padded [8]byte
+	copy(padded[:], head)
+	bits := binary.LittleEndian.Uint64(padded[:])
+	take := func(n uint64) uint64 {
+		taken := bits & (1<<n - 1)
+		bits >>= n
+		return taken
+	}
+	if take(1) == 1 && take(3) == 0 { // The window's size takes 1, 4 or 7 bits.
+		take(3)
+	}
+	const metadata = 3
+	isLast, nibbles := take(1) == 1, take(2)
+	size, isStored := take(4*(4+nibbles))+1, take(1) == 1
+	if isLast || nibbles == metadata || !isStored {
+		return 0
+	}
+	return int64(size)
+}
+
 // unpackUnmarked returns what the file holds if all of it is one zlib, brotli or deflate stream, and else nil.
 func (f *file) unpackUnmarked() io.Reader {
 	open := func(format unmarkedFormat) (io.Reader, error) {
 		f.unmarked.in.Reset(f.fromStart())
+		f.unmarked.size = f.content.Size()
 		return format.open(&f.unmarked)
 	}
 	for _, format := range unmarkedFormats {
