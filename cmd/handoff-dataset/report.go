@@ -17,30 +17,35 @@ import (
 )
 
 func newReportCommand() *cobra.Command {
-	var htmlPath, csvPath string
+	var htmlPath, csvPath, plotsDir, baselineView string
 	cmd := &cobra.Command{
 		Use:   "report RELEASE",
 		Short: "Compare solved rates and costs between handoff views",
-		Long: `Compare each view with repo_only, for each successor: the solved rate, median
-events and prompt tokens, matched pairs, McNemar's exact test and bootstrap
-intervals. Breakdowns follow by checkpoint kind, handoff state, predecessor and
-attempt. Ungraded and unpaired runs are always shown.
+		Long: `Compare each view with the baseline, for each successor: the solved rate, median
+events and prompt tokens, what was done again, matched pairs, McNemar's exact
+test and bootstrap intervals. Breakdowns follow by checkpoint kind, handoff
+state, predecessor and attempt. Figures that rest on ungraded runs are marked.
+Without takeovers, it gives each agent's solved rate and cost.
 
 RELEASE is a folder that export wrote, or a download of the published dataset,
 which needs only data/runs/*.parquet.`,
 		Example: `  handoff-dataset report release
   handoff-dataset report release --html report.html --csv report.csv
+  handoff-dataset report release --baseline no_context --plots figures
   handoff-dataset report release --json | jq '.comparisons[] | {successor, view, solved_rate}'`,
 		Args: arguments("RELEASE"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkReportPaths(args[0], htmlPath, csvPath); err != nil {
+			if err := checkReportPaths(args[0], htmlPath, csvPath, plotsDir); err != nil {
 				return err
 			}
-			result, err := report.Build(cmd.Context(), args[0])
+			result, err := report.Build(cmd.Context(), args[0], baselineView)
 			if bad, ok := errors.AsType[*report.DataError](err); ok {
 				verdict := schema.NewVerdict([]schema.Finding{bad.Finding})
 				return emit(cmd, false, verdict, func(w io.Writer) { printFindings(w, verdict.Findings) })
 			} else if err != nil {
+				return err
+			}
+			if err := savePlots(cmd, plotsDir, args[0], result); err != nil {
 				return err
 			}
 			if err := errors.Join(saveReport(cmd, htmlPath, result.WriteHTML), saveReport(cmd, csvPath, result.WriteCSV)); err != nil {
@@ -54,23 +59,80 @@ which needs only data/runs/*.parquet.`,
 	}
 	cmd.Flags().StringVar(&htmlPath, "html", "", "also write a self-contained page with plots to `FILE`")
 	cmd.Flags().StringVar(&csvPath, "csv", "", "also write every table to `FILE`, for a spreadsheet")
+	cmd.Flags().StringVar(&plotsDir, "plots", "", "also write each plot as an SVG file into `DIR`, which is new, empty or from an earlier report")
+	cmd.Flags().StringVar(&baselineView, "baseline", "", "compare the other views with `VIEW` (default: the release's baseline_view, else repo_only)")
+	cobra.CheckErr(cmd.MarkFlagDirname("plots"))
 	addJSONFlag(cmd)
 	return cmd
 }
 
 // checkReportPaths refuses paths at which a file would harm the other, or the release.
-func checkReportPaths(dir, htmlPath, csvPath string) error {
+func checkReportPaths(dir, htmlPath, csvPath, plotsDir string) error {
 	if htmlPath != "" && filepath.Clean(htmlPath) == filepath.Clean(csvPath) {
 		return usagef("--html and --csv name the same file")
 	}
 	for _, path := range []string{htmlPath, csvPath} {
-		if path == "" || !isBelow(path, dir) {
+		if path == "" {
 			continue
 		}
-		if _, err := release.Open(dir); err == nil {
+		if plotsDir != "" && isWithin(path, plotsDir) {
+			return usagef("%s is inside the folder of --plots, which is replaced as a whole; write it elsewhere", path)
+		}
+		if _, err := release.Open(dir); err == nil && isWithin(path, dir) {
 			return usagef("%s is inside the release, which would no longer validate; write the report elsewhere", path)
 		}
 	}
+	if plotsDir != "" && isWithin(plotsDir, dir) {
+		return usagef("%s is inside the release; write the plots elsewhere", plotsDir)
+	}
+	return nil
+}
+
+// isWithin reports whether path is dir or lies in it, after following links. Neither need exist.
+func isWithin(path, dir string) bool {
+	relative, err := filepath.Rel(withoutLinks(dir), withoutLinks(path))
+	return err == nil && filepath.IsLocal(relative) || isBelow(path, dir)
+}
+
+// withoutLinks returns an absolute path, with the links followed in the part of it that exists.
+func withoutLinks(path string) string {
+	path, _ = filepath.Abs(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(withoutLinks(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// savePlots puts the plots in the place of the folder out, unless that is empty.
+func savePlots(cmd *cobra.Command, out, source string, result *report.Report) error {
+	if out == "" {
+		return nil
+	}
+	draft, err := release.BeginCopy("report", out, source)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	files, missing := result.Plots()
+	for _, file := range files {
+		if err := draft.WriteFile(file.Name, []byte(file.SVG)); err != nil {
+			return err
+		}
+	}
+	if err := draft.SealCopy(); err != nil {
+		return err
+	}
+	if err := draft.Commit(); err != nil {
+		return err
+	}
+	printFindings(cmd.ErrOrStderr(), draft.Edits())
+	for _, sentence := range missing {
+		fmt.Fprintln(cmd.ErrOrStderr(), display.Line(sentence))
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Wrote %s to %s\n", display.Count(len(files), "plot"), display.Line(out))
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/baseline"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/jobs"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -18,22 +19,25 @@ const allAttempts = "all"
 
 // dataset is what was read from a release.
 type dataset struct {
-	runs []*run
+	name     string
+	runs     []*run
+	baseline baseline.Choice
 	// verdict names the column that the verdicts came from.
 	verdict string
-	// hasStates is false if there is no checkpoints table.
+	// hasStates is false if no checkpoints table gives handoff states.
 	hasStates bool
 	// promptChars holds the length of each prompt, by subset and view.
 	promptChars      map[Key][]float64
 	excludedByConfig int
 	warnings         []schema.Finding
+	remarks          []string
 }
 
 func analyse(ctx context.Context, data *dataset) (*Report, error) {
-	runs := data.runs
+	runs, baselineView := data.runs, data.baseline.View
 	// Resampling draws by position, so fix the order.
 	slices.SortFunc(runs, func(a, b *run) int { return strings.Compare(a.id, b.id) })
-	pairUp(runs)
+	pairUp(runs, baselineView)
 	takeovers := where(runs, func(r *run) bool { return r.takeover })
 	first := where(takeovers, func(r *run) bool { return r.subset != schema.RepeatedTakeovers })
 	repeated := repeatedRuns(takeovers)
@@ -41,10 +45,12 @@ func analyse(ctx context.Context, data *dataset) (*Report, error) {
 
 	report := &Report{
 		Verdict:       schema.NewVerdict(data.warnings),
-		Method:        Method{data.verdict, stats.Confidence, stats.Resamples, stats.Seed},
+		Name:          data.name,
+		Remarks:       append([]string{}, data.remarks...),
+		Method:        Method{data.verdict, stats.Confidence, stats.Resamples, stats.Seed, baselineView},
 		Totals:        Totals{len(runs), len(takeovers), tasks, shortfall(runs), data.excludedByConfig},
-		Consistency:   consistency(repeated),
-		PromptLengths: promptLengths(data.promptChars),
+		Consistency:   consistency(repeated, baselineView),
+		PromptLengths: promptLengths(data.promptChars, baselineView),
 		Gaps:          []Gap{},
 	}
 	for _, r := range runs {
@@ -56,12 +62,13 @@ func analyse(ctx context.Context, data *dataset) (*Report, error) {
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(jobs.Default())
 	// The groups that this returns are complete once the workers are done.
-	describeAll := func(divided map[Key][]*run, ownIntervals bool) []Group {
+	describeAll := func(divided map[Key][]*run, inFull bool) []Group {
+		d := describer{baselineView, inFull}
 		groups := make([]Group, len(divided))
-		for i, key := range sortedKeys(divided) {
+		for i, key := range sortedKeys(divided, baselineView) {
 			workers.Go(func() error {
 				if ctx.Err() == nil {
-					groups[i] = describe(key, divided[key], ownIntervals)
+					groups[i] = d.describe(key, divided[key])
 				}
 				return ctx.Err()
 			})
@@ -91,6 +98,8 @@ func analyse(ctx context.Context, data *dataset) (*Report, error) {
 	if err := workers.Wait(); err != nil {
 		return nil, err
 	}
+	markClear(report.Comparisons)
+	report.Summary = report.summarise(data.baseline.Hint)
 	return report, nil
 }
 
@@ -114,8 +123,8 @@ func divide[K comparable](runs []*run, keyOf func(*run) K) map[K][]*run {
 	return groups
 }
 
-func sortedKeys[V any](groups map[Key]V) []Key {
-	return slices.SortedFunc(maps.Keys(groups), compareKeys)
+func sortedKeys[V any](groups map[Key]V, baselineView string) []Key {
+	return slices.SortedFunc(maps.Keys(groups), func(a, b Key) int { return compareKeys(a, b, baselineView) })
 }
 
 // repeatedRuns returns every attempt at the checkpoints that a successor tried
@@ -134,10 +143,10 @@ func repeatedRuns(takeovers []*run) []*run {
 	return where(takeovers, func(r *run) bool { return repeated[trial{r.checkpoint, r.successor}] })
 }
 
-func consistency(repeated []*run) []Consistency {
+func consistency(repeated []*run, baselineView string) []Consistency {
 	rows := []Consistency{}
 	groups := divide(repeated, func(r *run) Key { return r.repeatKey("") })
-	for _, key := range sortedKeys(groups) {
+	for _, key := range sortedKeys(groups, baselineView) {
 		row := Consistency{Key: key}
 		for _, attempts := range divide(groups[key], func(r *run) checkpoint { return r.checkpoint }) {
 			if len(attempts) < 2 {
@@ -161,9 +170,9 @@ func consistency(repeated []*run) []Consistency {
 	return rows
 }
 
-func promptLengths(chars map[Key][]float64) []PromptLength {
+func promptLengths(chars map[Key][]float64, baselineView string) []PromptLength {
 	rows := []PromptLength{}
-	for _, key := range sortedKeys(chars) {
+	for _, key := range sortedKeys(chars, baselineView) {
 		lengths := slices.Sorted(slices.Values(chars[key]))
 		rows = append(rows, PromptLength{
 			Key:     key,

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -40,17 +41,17 @@ func TestThePapersNineComparisons(t *testing.T) {
 				without = append(without, newRun(takeover(i, v.successor, runid.RepoOnly, solved(i < v.repo))))
 				with = append(with, newRun(takeover(i, v.successor, v.view, solved(i >= v.onlyRepo && i < v.repo+v.onlyContext))))
 			}
-			pairUp(slices.Concat(without, with))
+			pairUp(slices.Concat(without, with), runid.RepoOnly)
 			// A whole report would resample the same pairs again for each breakdown.
-			g := describe(Key{View: v.view}, with, false)
-			got := []any{g.Pairs, g.Solved, g.SolvedRepo, g.OnlyContext, g.OnlyRepo, fmt.Sprintf("%.6f", g.McNemarP), signed(g.SolvedChange.Value, ""), g.SmallSample}
+			g := describer{baselineView: runid.RepoOnly}.describe(Key{View: v.view}, with)
+			got := []any{g.Pairs, g.Solved, g.SolvedRepo, g.OnlyContext, g.OnlyRepo, fmt.Sprintf("%.6f", g.McNemarP), solvedMeasure.marked(g), g.SmallSample}
 			if diff := cmp.Diff([]any{pairs, v.context, v.repo, v.onlyContext, v.onlyRepo, v.p, v.points, false}, got); diff != "" {
 				t.Error(diff)
 			}
 			// The paper's generator is unknown, so an end may differ by one pair.
 			for end, want := range v.interval {
 				if got := g.SolvedChange.ByPairs[end] * pairs; math.Abs(got-math.Round(want/100*pairs)) > 1.000001 {
-					t.Errorf("the interval is %s, want %v", bracket(g.SolvedChange.ByPairs), v.interval)
+					t.Errorf("the interval is %s, want %v", bracket(g.SolvedChange.ByPairs, 100), v.interval)
 				}
 			}
 		})
@@ -92,7 +93,7 @@ func TestFailedAndUnpairedRuns(t *testing.T) {
 	)
 	want := Group{
 		Key:  Key{Subset: schema.MainTakeovers, Predecessor: "qwen", Successor: "gemma", View: "my_view"},
-		Runs: 3, Tasks: 3, Solved: 2, Shortfall: Shortfall{Ungraded: 1, Unpaired: 1, NullPromptTokens: 2}, SolvedRate: 2.0 / 3,
+		Runs: 3, Tasks: 3, Solved: 2, SolvedTasks: 2, Shortfall: Shortfall{Ungraded: 1, Unpaired: 1, NullPromptTokens: 2}, SolvedRate: 2.0 / 3,
 		MedianEvents: new(20.0), MedianPromptTokens: new(1000.0), MedianLastPromptTokens: new(9000.0), SmallSample: true,
 		Intervals: &GroupIntervals{},
 		Contrast: &Contrast{
@@ -103,8 +104,12 @@ func TestFailedAndUnpairedRuns(t *testing.T) {
 			PairEventsChange:   Estimate{Value: new(-0.375)},
 		},
 	}
-	if diff := cmp.Diff(want, report.Comparisons[1]); diff != "" {
+	got := report.Comparisons[1]
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Group{}, "Graded"), cmpopts.IgnoreFields(Estimate{}, "Test")); diff != "" {
 		t.Error(diff)
+	}
+	if g := got.Graded; g.Runs != 2 || g.SolvedRate != 1 || g.Pairs != 1 || *g.SolvedChange.Value != 1 || *g.EventsChange.Value != 0 {
+		t.Errorf("the graded runs alone give %+v and %+v", g, g.Contrast)
 	}
 }
 

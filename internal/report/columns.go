@@ -4,47 +4,93 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/grid"
 )
 
 // columns are those of a grid with one row a Group.
-type columns = []column[Group]
+type columns = []grid.Column[Group]
 
-const smallNote = "small sample"
-
-var (
-	predecessorColumn = newColumn("", "predecessor", labelStyle, func(g Group) string { return g.Predecessor })
-	successorColumn   = newColumn("", "successor", labelStyle, func(g Group) string { return g.Successor })
-	viewColumn        = newColumn("", "view", labelStyle, func(g Group) string { return g.View })
-	runsColumn        = countColumn("", "runs", numberStyle, func(g Group) int { return g.Runs })
-	solvedColumn      = countColumn("", "solved", numberStyle, func(g Group) int { return g.Solved })
-	rateColumn        = newColumn("", "rate", numberStyle, func(g Group) string { return percent(g.SolvedRate) })
-	eventsColumn      = newColumn("median", "events", numberStyle, func(g Group) string { return amount(g.MedianEvents) })
-	pairsColumn       = contrastColumn("", "pairs", numberStyle, func(c *Contrast) string { return display.Number(c.Pairs) })
-
-	// ungradedPairsColumn shows when a win may only mean that the other side was not graded.
-	ungradedPairsColumn = contrastColumn("", "ungraded", shortfallStyle, func(c *Contrast) string { return display.Number(c.UngradedPairs) })
-
-	discordantColumns = columns{
-		contrastColumn("solved only with", "context", numberStyle, func(c *Contrast) string { return display.Number(c.OnlyContext) }),
-		contrastColumn("solved only with", runid.RepoOnly, numberStyle, func(c *Contrast) string { return display.Number(c.OnlyRepo) }),
-		contrastColumn("", "McNemar p", numberStyle, pValue),
-	}
-	ungradedColumn = countColumn("", "ungraded", shortfallStyle, func(g Group) int { return g.Ungraded })
-	unpairedColumn = countColumn("", "unpaired", shortfallStyle, func(g Group) int { return g.Unpaired })
-	nullColumns    = columns{
-		countColumn("null", "events", shortfallStyle, func(g Group) int { return g.NullEvents }),
-		countColumn("null", "tokens", shortfallStyle, func(g Group) int { return g.NullPromptTokens }),
-	}
-	smallColumn = newColumn("", "", noteStyle, func(g Group) string { return strings.Join(g.caveats(), ", ") })
-	// notesColumn also words the shortfall, where there is no room for its columns.
-	notesColumn = newColumn("", "", noteStyle, func(g Group) string {
-		return strings.Join(append(g.caveats(), g.phrases(false)...), ", ")
-	})
+const (
+	smallNote = "small sample"
+	// gradedLabel names the row that repeats the one above it without its ungraded runs.
+	gradedLabel = "↳ graded alone"
 )
 
-func (g Group) caveats() []string {
+var (
+	predecessorColumn = grid.NewColumn("", "predecessor", grid.Label, func(g Group) string { return g.Predecessor })
+	successorColumn   = grid.NewColumn("", "successor", grid.Label, func(g Group) string { return g.Successor })
+	viewColumn        = grid.NewColumn("", "view", grid.Label, func(g Group) string { return g.View })
+	runsColumn        = grid.CountColumn("", "runs", grid.Number, func(g Group) int { return g.Runs })
+	solvedColumn      = grid.CountColumn("", "solved", grid.Number, func(g Group) int { return g.Solved })
+	ungradedColumn    = grid.CountColumn("", "ungraded", grid.Shortfall, func(g Group) int { return g.Ungraded })
+	rateColumn        = numberColumn("", "rate", func(g Group) string { return g.markOwn(percent(g.SolvedRate)) })
+	rewardColumn      = numberColumn("mean", "reward", func(g Group) string { return blankIfAbsent(scaled("%.2f", g.MeanReward, 1)) })
+
+	// testColumns are for groups with pairs.
+	testColumns = columns{
+		grid.CountColumn("solved only by", "view", grid.Number, func(g Group) int { return g.OnlyContext }),
+		grid.CountColumn("solved only by", "baseline", grid.Number, func(g Group) int { return g.OnlyRepo }),
+		numberColumn("p", "McNemar", func(g Group) string { return pValue(g.McNemarP) }),
+		numberColumn("p", "corrected", func(g Group) string { return pValue(g.SolvedChange.Test.CorrectedP) }),
+	}
+)
+
+func numberColumn(group, name string, cell func(Group) string) grid.Column[Group] {
+	return grid.NewColumn(group, name, grid.Number, cell)
+}
+
+// groupGrid ends each row with its notes. If every row is a small sample, it says so once, above them.
+func groupGrid(title, note string, rows []Group, banner func(Group) string, notes func(Group) []string, figures ...columns) grid.Grid {
+	allSmall := len(rows) > 1 && !slices.ContainsFunc(rows, func(g Group) bool { return !slices.Contains(notes(g), smallNote) })
+	if allSmall {
+		note = strings.TrimSpace(note + " Every row is a " + smallNote + ".")
+	}
+	last := grid.NewColumn("", "notes", grid.Notes, func(g Group) string {
+		return strings.Join(where(notes(g), func(phrase string) bool { return !allSmall || phrase != smallNote }), ", ")
+	})
+	return grid.New(title, note, rows, banner, append(figures, columns{last})...)
+}
+
+func blankIfAbsent(cell string) string { return strings.TrimPrefix(cell, absent) }
+
+// markOwn marks one of a group's own figures if it rests on ungraded runs.
+func (g Group) markOwn(figure string) string {
+	if g.Ungraded > 0 && figure != absent {
+		return ungradedMark + figure
+	}
+	return figure
+}
+
+// withGradedRows follows each group that is wanted, and has a graded part, with that part.
+func withGradedRows(groups []Group, wanted func(Group) bool) (rows []Group) {
+	for _, g := range groups {
+		if rows = append(rows, g); g.Graded == nil || !wanted(g) {
+			continue
+		}
+		graded := *g.Graded
+		if graded.Key = g.Key; g.View != "" {
+			graded.View = gradedLabel
+		} else {
+			graded.Predecessor = gradedLabel
+		}
+		rows = append(rows, graded)
+	}
+	return rows
+}
+
+// ownRows is for a grid of the groups' own figures.
+func ownRows(groups []Group) []Group {
+	return withGradedRows(groups, func(g Group) bool { return g.Ungraded > 0 })
+}
+
+// contrastRows is for a grid or a plot of a measure's changes. It leaves out the groups without pairs.
+func contrastRows(groups []Group, m measure) []Group {
+	paired := where(groups, func(g Group) bool { return m.pairs(g) > 0 })
+	return withGradedRows(paired, func(g Group) bool { return g.UngradedPairs > 0 && m.pairs(*g.Graded) > 0 })
+}
+
+func (g Group) sizeNotes() []string {
 	switch {
 	case g.Contrast != nil && g.Pairs == 0:
 		return []string{"no pairs"}
@@ -54,58 +100,80 @@ func (g Group) caveats() []string {
 	return nil
 }
 
-// contrastColumn is blank in the rows of repo_only.
-func contrastColumn(group, name string, s style, cell func(*Contrast) string) column[Group] {
-	return newColumn(group, name, s, func(g Group) string {
-		if g.Contrast == nil {
+// ownNotes is for a grid that has a column of ungraded runs.
+func (g Group) ownNotes() []string {
+	g.Ungraded = 0
+	return append(g.phrases(), g.sizeNotes()...)
+}
+
+// ungradedPairNotes shows when a win may only mean that the other side was not graded.
+func (g Group) ungradedPairNotes() []string {
+	switch {
+	case g.Contrast == nil || g.UngradedPairs == 0:
+		return nil
+	case g.UngradedPairs == g.Pairs:
+		return []string{"no graded pair"}
+	}
+	return []string{display.Count(g.UngradedPairs, "ungraded pair")}
+}
+
+// allNotes is for a grid that mixes a group's own figures with its changes.
+func (g Group) allNotes() []string {
+	pairNotes := g.ungradedPairNotes()
+	if pairNotes != nil {
+		g.Ungraded = 0
+	}
+	return slices.Concat(pairNotes, g.phrases(), g.sizeNotes())
+}
+
+func (m measure) notes(g Group) []string {
+	if m.small(g) {
+		return append(g.ungradedPairNotes(), smallNote)
+	}
+	return g.ungradedPairNotes()
+}
+
+func (e effort) medianColumn() grid.Column[Group] {
+	return numberColumn("median", e.noun, func(g Group) string { return amount(e.median(g)) })
+}
+
+// medianColumns gives the last known prompt tokens only where they say something new.
+func (e effort) medianColumns() columns {
+	return columns{
+		e.medianColumn(),
+		numberColumn("median", "prompt tokens", func(g Group) string { return amount(g.MedianPromptTokens) }),
+		numberColumn("median", "last tokens", func(g Group) string {
+			known, complete := g.MedianLastPromptTokens, g.MedianPromptTokens
+			if known == nil || complete != nil && *known == *complete {
+				return ""
+			}
+			return amount(known)
+		}),
+	}
+}
+
+// column is blank in the rows without pairs.
+func (m measure) column(group, name string, style grid.Style, cell func(Group) string) grid.Column[Group] {
+	return grid.NewColumn(group, name, style, func(g Group) string {
+		if m.pairs(g) == 0 {
 			return ""
 		}
-		return cell(g.Contrast)
+		return cell(g)
 	})
 }
 
-// medianColumns includes the last known prompt tokens only where they say something new.
-func medianColumns(groups []Group) columns {
-	medians := columns{
-		eventsColumn,
-		newColumn("median", "prompt tokens", numberStyle, func(g Group) string { return amount(g.MedianPromptTokens) }),
+func (m measure) pairsColumn() grid.Column[Group] {
+	return m.column("", "pairs", grid.Number, func(g Group) string { return display.Number(m.pairs(g)) })
+}
+
+// columns returns the change and its intervals by pairs and by tasks.
+func (m measure) columns() columns {
+	return columns{
+		m.column(m.heading, "change", grid.Change, m.marked),
+		m.column(m.heading, "95% by pairs", grid.Interval, func(g Group) string { return bracket(m.of(g).ByPairs, m.scale) }),
+		m.column(m.heading, "95% by tasks", grid.Interval, func(g Group) string { return bracket(m.of(g).ByTasks, m.scale) }),
 	}
-	last := func(g Group) string {
-		known, complete := g.MedianLastPromptTokens, g.MedianPromptTokens
-		if known == nil || complete != nil && *known == *complete {
-			return ""
-		}
-		return amount(known)
-	}
-	if slices.ContainsFunc(groups, func(g Group) bool { return last(g) != "" }) {
-		medians = append(medians, newColumn("median", "last tokens", numberStyle, last))
-	}
-	return medians
 }
 
-// measure is one of a contrast's estimates.
-type measure struct {
-	name, unit string
-	of         func(*Contrast) Estimate
-}
-
-var (
-	solvedMeasure     = measure{"solved rate, points", "", func(c *Contrast) Estimate { return c.SolvedChange }}
-	eventsMeasure     = measure{"median events", "%", func(c *Contrast) Estimate { return c.EventsChange }}
-	tokensMeasure     = measure{"median prompt tokens", "%", func(c *Contrast) Estimate { return c.PromptTokensChange }}
-	pairEventsMeasure = measure{"events, mean over pairs", "%", func(c *Contrast) Estimate { return c.PairEventsChange }}
-)
-
-func (m measure) change() column[Group] {
-	return contrastColumn(m.name, "change", changeStyle, func(c *Contrast) string { return signed(m.of(c).Value, m.unit) })
-}
-
-func (m measure) byPairs() column[Group] {
-	return contrastColumn(m.name, "95% by pairs", intervalStyle, func(c *Contrast) string { return bracket(m.of(c).ByPairs) })
-}
-
-func (m measure) byTasks() column[Group] {
-	return contrastColumn(m.name, "95% by tasks", intervalStyle, func(c *Contrast) string { return bracket(m.of(c).ByTasks) })
-}
-
-func (m measure) columns() columns { return columns{m.change(), m.byPairs(), m.byTasks()} }
+// briefColumns leaves out the interval by pairs.
+func (m measure) briefColumns() columns { return slices.Delete(m.columns(), 1, 2) }

@@ -3,13 +3,10 @@ package report
 import (
 	"encoding/csv"
 	"io"
-	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
-	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // WriteCSV writes every table of the report as one: the column "table" says
@@ -28,7 +25,7 @@ func (r *Report) WriteCSV(w io.Writer) error {
 		{"by_attempt", r.Breakdowns.Attempt},
 	} {
 		for _, g := range part.groups {
-			records = append(records, slices.Concat(g.Key.record(part.table), g.record()))
+			records = append(records, slices.Concat(g.Key.record(part.table), g.record(), g.lastRecord()))
 		}
 	}
 	for _, c := range r.Consistency {
@@ -40,7 +37,9 @@ func (r *Report) WriteCSV(w io.Writer) error {
 
 	// The header is the same for every release.
 	var header []string
-	for _, f := range slices.Concat(Key{}.record(""), Group{Intervals: &GroupIntervals{}, Contrast: &Contrast{}}.record(), Consistency{}.record(), PromptLength{}.record()) {
+	full := Group{Intervals: &GroupIntervals{}, Contrast: &Contrast{}, Rediscovery: &Rediscovery{RediscoveryContrast: &RediscoveryContrast{}}, ActionKinds: map[schema.ActionKind]int{}}
+	full.Graded = new(full)
+	for _, f := range slices.Concat(Key{}.record(""), full.record(), Consistency{}.record(), PromptLength{}.record(), full.lastRecord()) {
 		if !slices.Contains(header, f.name) {
 			header = append(header, f.name)
 		}
@@ -58,8 +57,6 @@ func (r *Report) WriteCSV(w io.Writer) error {
 
 // record holds the cells of one row.
 type record []field
-
-type field struct{ name, cell string }
 
 func (k Key) record(table string) record {
 	return record{
@@ -93,6 +90,74 @@ func (g Group) record() record {
 	return fields
 }
 
+// lastRecord holds the columns that end the header. A new column goes here, so that no other moves.
+func (g Group) lastRecord() record {
+	fields := record{countField("solved_tasks", g.SolvedTasks), numberField("mean_reward", g.MeanReward), numberField("median_tool_calls", g.MedianToolCalls)}
+	if g.Intervals != nil {
+		fields = append(fields, g.Intervals.MedianToolCalls.record("median_tool_calls")...)
+	}
+	if g.Contrast != nil {
+		fields = append(fields, g.ToolCallsChange.record(toolCallsMeasure.key)...)
+	}
+	if r := g.Rediscovery; r != nil {
+		fields = append(fields, r.record()...)
+	}
+	if g.ActionKinds != nil {
+		for _, kind := range actionKinds {
+			fields = append(fields, countField(string(kind)+"_actions", g.ActionKinds[kind]))
+		}
+	}
+	for _, m := range testedMeasures {
+		if e := m.of(g); e != nil {
+			fields = append(fields, e.Test.record(m.key)...)
+		}
+	}
+	if g.Graded != nil {
+		fields = append(fields, g.Graded.gradedRecord()...)
+	}
+	return fields
+}
+
+// gradedRecord holds the main figures of a group of graded runs.
+func (g Group) gradedRecord() record {
+	fields := record{countField("runs", g.Runs), numberField("solved_rate", &g.SolvedRate)}
+	if g.Contrast != nil {
+		fields = append(fields, countField("pairs", g.Pairs), numberField("mcnemar_p", &g.McNemarP))
+	}
+	for _, m := range testedMeasures {
+		if e := m.of(g); e != nil {
+			fields = append(fields, e.record(m.key)...)
+		}
+	}
+	for i := range fields {
+		fields[i].name = "graded_" + fields[i].name
+	}
+	return fields
+}
+
+func (r *Rediscovery) record() record {
+	fields := slices.Concat(record{
+		countField("rediscovery_runs", r.Runs), countField("actions", r.Actions),
+		countField("repeated_actions", r.RepeatedActions), countField("without_edit", r.WithoutEdit),
+	}, r.RepeatShare.record("repeat_share"), r.MeanFilesReread.record("mean_files_reread"), r.MedianActionsBeforeEdit.record("median_actions_before_edit"))
+	if r.RediscoveryContrast == nil {
+		return fields
+	}
+	return slices.Concat(fields, record{countField("rediscovery_pairs", r.Pairs)}, r.RepeatShareChange.record(repeatShareMeasure.key),
+		r.FilesRereadChange.record(filesRereadMeasure.key), r.ActionsBeforeEditChange.record(beforeEditMeasure.key))
+}
+
+func (t *Test) record(name string) record {
+	if t == nil {
+		return record{{name: name + "_p"}, {name: name + "_corrected_p"}, {name: name + "_clear"}}
+	}
+	return record{numberField(name+"_p", &t.P), numberField(name+"_corrected_p", &t.CorrectedP), {name + "_clear", strconv.FormatBool(t.Clear)}}
+}
+
+func (f Figure) record(name string) record {
+	return append(record{numberField(name, f.Value)}, f.RunIntervals.record(name)...)
+}
+
 func (e Estimate) record(name string) record {
 	return slices.Concat(record{numberField(name, e.Value)}, intervalFields(name+"_by_pairs", e.ByPairs), intervalFields(name+"_by_tasks", e.ByTasks))
 }
@@ -113,39 +178,4 @@ func (p PromptLength) record() record {
 		countField("prompts", p.Prompts), numberField("median_chars", &p.Median),
 		numberField("p90_chars", &p.P90), numberField("max_chars", &p.Max),
 	}
-}
-
-func countField(name string, n int) field { return field{name, strconv.Itoa(n)} }
-
-func numberField(name string, value *float64) field {
-	switch {
-	case value == nil:
-		return field{name: name}
-	case math.Abs(*value) < 1e-6:
-		return field{name, strconv.FormatFloat(*value, 'g', -1, 64)}
-	}
-	return field{name, strconv.FormatFloat(*value, 'f', -1, 64)}
-}
-
-func intervalFields(name string, interval *stats.Interval) record {
-	if interval == nil {
-		return record{{name: name + "_low"}, {name: name + "_high"}}
-	}
-	return record{numberField(name+"_low", &interval[0]), numberField(name+"_high", &interval[1])}
-}
-
-var (
-	// A spreadsheet may read anything that does not start with a letter as a formula, a number or a date.
-	notPlainText = regexp.MustCompile(`^(?:\PL|(?i:true|false)$)`)
-	// Where the list separator is a semicolon, a new cell starts after each.
-	formulaAfterSemicolon = regexp.MustCompile(`;([\s"]*[-+=@])`)
-)
-
-// textField guards a label from a release with an apostrophe, so that it stays text.
-func textField(name, label string) field {
-	label = formulaAfterSemicolon.ReplaceAllString(display.Line(label), ";'$1")
-	if notPlainText.MatchString(label) {
-		label = "'" + label
-	}
-	return field{name, label}
 }

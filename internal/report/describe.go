@@ -4,87 +4,104 @@ import (
 	"math"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
-	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 )
 
-func solvedOf(r *run) float64       { return float64(oneIf(r.solved)) }
-func eventsOf(r *run) float64       { return r.events }
-func promptTokensOf(r *run) float64 { return r.promptTokens }
-
-// lastPromptTokensOf falls back on the prompt tokens, which are all that a download has.
-func lastPromptTokensOf(r *run) float64 {
-	if math.IsNaN(r.lastPromptTokens) {
-		return r.promptTokens
-	}
-	return r.lastPromptTokens
+// describer computes the figures of groups.
+type describer struct {
+	baselineView string
+	// inFull adds what a breakdown does without: intervals for a group's own figures, tests, and its actions.
+	inFull bool
 }
 
-// describe computes the figures of one group, which has at least one run.
-// Its changes always get intervals, and its own rate and medians on request.
-func describe(key Key, runs []*run, ownIntervals bool) Group {
-	n := len(runs)
-	units, tasks := taskUnits(runs)
-	rate := stats.Mean(valuesOf(runs, solvedOf))
-	events := stats.Median(valuesOf(runs, eventsOf))
-	tokens := stats.Median(valuesOf(runs, promptTokensOf))
-	group := Group{
-		Key:                    key,
-		Runs:                   n,
-		Tasks:                  tasks,
-		Solved:                 len(where(runs, func(r *run) bool { return r.solved })),
-		Shortfall:              shortfall(runs),
-		SolvedRate:             rate.Of(n),
-		MedianEvents:           ifKnown(events.Of(n)),
-		MedianPromptTokens:     ifKnown(tokens.Of(n)),
-		MedianLastPromptTokens: ifKnown(stats.Median(valuesOf(runs, lastPromptTokensOf)).Of(n)),
-		SmallSample:            isSmall(runs),
-	}
-	if ownIntervals {
-		byRuns := stats.Bootstrap(stats.Each(n), rate, events, tokens)
-		byTasks := stats.Bootstrap(units, rate, events, tokens)
-		group.Intervals = &GroupIntervals{
-			SolvedRate:         RunIntervals{byRuns[0], byTasks[0]},
-			MedianEvents:       RunIntervals{byRuns[1], byTasks[1]},
-			MedianPromptTokens: RunIntervals{byRuns[2], byTasks[2]},
-		}
-	}
-	if key.View != "" && key.View != runid.RepoOnly {
-		pairs := where(runs, func(r *run) bool { return r.paired })
-		group.Contrast = contrast(pairs)
-		group.SmallSample = isSmall(pairs)
+// describe returns the figures of a group, which has at least one run, and those of its graded part.
+func (d describer) describe(key Key, runs []*run) Group {
+	compared := key.View != "" && key.View != d.baselineView
+	pairs := where(runs, func(r *run) bool { return r.baseline != nil })
+	group := d.figures(runs, pairs, compared)
+	group.Key = key
+	graded := where(runs, func(r *run) bool { return r.graded })
+	if len(graded) > 0 && group.restsOnUngraded() {
+		group.Graded = new(d.figures(graded, where(pairs, (*run).inGradedPair), compared))
 	}
 	return group
 }
 
-// contrast compares runs with their baselines.
-func contrast(pairs []*run) *Contrast {
+func (g Group) restsOnUngraded() bool {
+	return g.Ungraded > 0 || g.Contrast != nil && g.UngradedPairs > 0
+}
+
+func (d describer) figures(runs, pairs []*run, compared bool) Group {
+	n := len(runs)
+	_, tasks := taskUnits(runs)
+	solved := where(runs, func(r *run) bool { return r.solved })
+	_, solvedTasks := taskUnits(solved)
+	rate := stats.Mean(valuesOf(runs, solvedOf))
+	events := stats.Median(valuesOf(runs, eventsOf))
+	tokens := stats.Median(valuesOf(runs, promptTokensOf))
+	calls := stats.Median(valuesOf(runs, toolCallsOf))
+	group := Group{
+		Runs:                   n,
+		Tasks:                  tasks,
+		Solved:                 len(solved),
+		SolvedTasks:            solvedTasks,
+		Shortfall:              shortfall(runs),
+		SolvedRate:             rate.Of(n),
+		MedianEvents:           ifKnown(events.Of(n)),
+		MedianPromptTokens:     ifKnown(tokens.Of(n)),
+		MedianToolCalls:        ifKnown(calls.Of(n)),
+		MedianLastPromptTokens: ifKnown(stats.Median(valuesOf(runs, lastPromptTokensOf)).Of(n)),
+		MeanReward:             ifKnown(stats.Mean(valuesOf(runs, func(r *run) float64 { return r.reward })).Of(n)),
+		SmallSample:            isSmall(runs),
+	}
+	if compared {
+		group.Contrast, group.SmallSample = countPairs(pairs), isSmall(pairs)
+		d.estimate(group, pairs, contrastMeasures)
+	}
+	if d.inFull {
+		own := runIntervals(runs, rate, events, tokens, calls)
+		group.Intervals = &GroupIntervals{own[0], own[1], own[2], own[3]}
+		d.addActions(&group, runs, pairs)
+	}
+	return group
+}
+
+func runIntervals(runs []*run, statistics ...stats.Statistic) []RunIntervals {
+	units, _ := taskUnits(runs)
+	byRuns, byTasks := stats.Bootstrap(stats.Each(len(runs)), statistics...), stats.Bootstrap(units, statistics...)
+	intervals := make([]RunIntervals, len(statistics))
+	for i := range intervals {
+		intervals[i] = RunIntervals{byRuns[i], byTasks[i]}
+	}
+	return intervals
+}
+
+func countPairs(pairs []*run) *Contrast {
 	c := &Contrast{Pairs: len(pairs)}
 	for _, r := range pairs {
-		c.UngradedPairs += oneIf(!r.graded || !r.baseline.graded)
+		c.UngradedPairs += oneIf(!r.inGradedPair())
 		c.SolvedContext += oneIf(r.solved)
 		c.SolvedRepo += oneIf(r.baseline.solved)
 		c.OnlyContext += oneIf(r.solved && !r.baseline.solved)
 		c.OnlyRepo += oneIf(!r.solved && r.baseline.solved)
 	}
 	c.McNemarP = stats.McNemar(c.OnlyContext, c.OnlyRepo)
-
-	ratioOfMedians := func(cost func(*run) float64) stats.Statistic {
-		before := valuesOf(pairs, func(r *run) float64 { return cost(r.baseline) })
-		return stats.Change(stats.Median(valuesOf(pairs, cost)), stats.Median(before))
-	}
-	statistics := []stats.Statistic{
-		stats.Mean(valuesOf(pairs, func(r *run) float64 { return solvedOf(r) - solvedOf(r.baseline) })),
-		ratioOfMedians(eventsOf),
-		ratioOfMedians(promptTokensOf),
-		stats.Mean(valuesOf(pairs, func(r *run) float64 { return stats.Relative(r.events, r.baseline.events) })),
-	}
-	units, _ := taskUnits(pairs)
-	byPairs := stats.Bootstrap(stats.Each(len(pairs)), statistics...)
-	byTasks := stats.Bootstrap(units, statistics...)
-	for i, estimate := range []*Estimate{&c.SolvedChange, &c.EventsChange, &c.PromptTokensChange, &c.PairEventsChange} {
-		*estimate = Estimate{ifKnown(statistics[i].Of(len(pairs))), byPairs[i], byTasks[i]}
-	}
 	return c
+}
+
+// estimate fills in a group's changes.
+func (d describer) estimate(g Group, pairs []*run, measures []measure) {
+	statistics := make([]stats.Statistic, len(measures))
+	for i, m := range measures {
+		statistics[i] = m.change(pairs)
+	}
+	for i, intervals := range runIntervals(pairs, statistics...) {
+		m := measures[i]
+		e := Estimate{Value: ifKnown(statistics[i].Of(len(pairs))), ByPairs: intervals.ByRuns, ByTasks: intervals.ByTasks}
+		if d.inFull && e.Value != nil && m.value != nil {
+			e.Test = signTest(pairs, m.value)
+		}
+		*m.of(g) = e
+	}
 }
 
 func isSmall(runs []*run) bool {

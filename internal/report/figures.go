@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
 
@@ -15,107 +14,167 @@ import (
 // figure is a row of plots with one caption.
 type figure struct {
 	Title, Caption string
-	Plots          []template.HTML
+	Panels         []panel
 }
 
-// palette lists the views by series, so that each looks the same in every figure of every report.
+// panel is a plot, or the reason why there is none.
+type panel struct {
+	Title string
+	// name tells the plot from the others of its report.
+	name    string
+	Image   *plot.Image
+	Missing string
+}
+
+// explain adds a sentence to the caption, if it applies.
+func (f *figure) explain(applies bool, sentence string) {
+	if applies {
+		f.Caption = strings.TrimSpace(f.Caption + " " + display.Line(sentence))
+	}
+}
+
+// palette lists labels by series, so that each view looks the same in every figure of every report.
 type palette []string
 
-func newPalette(groups []Group) palette {
+func (r *Report) palette() palette {
 	views := runid.Views()
-	for _, g := range groups {
-		views = append(views, g.View)
+	if !slices.Contains(views, r.Method.Baseline) && !slices.ContainsFunc(r.Comparisons, func(g Group) bool { return g.View == runid.RepoOnly }) {
+		views[0] = r.Method.Baseline
 	}
-	slices.SortFunc(views, runid.CompareLabels)
-	return slices.Compact(views)
-}
-
-func (p palette) marker(g Group, tip string) plot.Marker {
-	tip = strings.Join(append([]string{g.Successor + ", " + g.View + ": " + tip}, g.caveats()...), "; ")
-	return plot.Marker{Series: slices.Index(p, g.View), Hollow: g.SmallSample, Tip: display.Line(tip)}
-}
-
-// figures plots the comparisons of one subset and predecessor.
-func (p palette) figures(groups []Group) []figure {
-	figures := []figure{p.scatter(groups), p.forests(groups)}
-	for i := range figures {
-		if slices.ContainsFunc(groups, func(g Group) bool { return g.SmallSample }) {
-			figures[i].Caption += " Hollow markers are small samples."
+	published := len(views)
+	for _, g := range r.Comparisons {
+		if !slices.Contains(views, g.View) {
+			views = append(views, g.View)
 		}
 	}
-	return slices.DeleteFunc(figures, func(f figure) bool { return len(f.Plots) == 0 })
+	slices.Sort(views[published:])
+	return views
 }
 
-func (p palette) scatter(groups []Group) figure {
-	f := figure{
-		Title:   "Solved rate against median events",
-		Caption: "One panel a successor; up and to the left is better.",
+// scatter plots the comparisons of one subset and predecessor.
+func (p palette) scatter(groups []Group) []figure {
+	f := p.scatterOf(split(groups, func(g Group) string { return g.Successor }), effortOf(groups), func(g Group) (string, string) { return g.Successor, g.View })
+	for i := range f.Panels {
+		f.Panels[i].name = partTitle(groups[0]) + " " + f.Panels[i].name
 	}
-	if slices.ContainsFunc(groups, func(g Group) bool { return g.Intervals.SolvedRate.ByTasks != nil }) {
-		f.Caption += " Whiskers are 95% intervals by tasks."
+	return []figure{f}
+}
+
+// agentFigure plots the agents of a study without takeovers.
+func agentFigure(groups []Group) []figure {
+	if len(groups) == 0 {
+		return nil
 	}
-	var panels []plot.Panel
-	for _, own := range split(groups, func(g Group) string { return g.Successor }) {
-		panel := plot.Panel{Title: display.Line(own[0].Successor)}
-		var tips []string
-		for _, g := range own {
-			marker := p.marker(g, fmt.Sprintf("%s of %s solved, median %s events", percent(g.SolvedRate), display.Count(g.Runs, "run"), amount(g.MedianEvents)))
-			if g.MedianEvents == nil {
-				f.Caption += display.Line(fmt.Sprintf(" %s with %s has no event count and is not drawn.", g.Successor, g.View))
+	agents := palette{""} // The first series is the grey of a baseline.
+	for _, g := range groups {
+		agents = append(agents, g.Predecessor)
+	}
+	return []figure{agents.scatterOf([][]Group{groups}, effortOf(groups), func(g Group) (string, string) { return "Agents", g.Predecessor })}
+}
+
+// scatterOf draws a panel for each list of groups. names returns the title of a group's panel, and its own label.
+func (p palette) scatterOf(lists [][]Group, length effort, names func(Group) (title, label string)) figure {
+	f := figure{Title: "Solved rate against median " + length.noun, Caption: "Up and to the left is better."}
+	panels := make([]plot.Panel, len(lists))
+	var drawn []Group
+	var left []string
+	for i, groups := range lists {
+		panels[i].Description = f.Title
+		for _, g := range groups {
+			title, label := names(g)
+			if panels[i].Title = display.Line(title); length.median(g) == nil {
+				left = append(left, title+", "+label)
 				continue
 			}
-			tips = append(tips, marker.Tip)
-			panel.Points = append(panel.Points, plot.Point{
-				Marker: marker,
-				Label:  display.Line(g.View),
-				XText:  amount(g.MedianEvents) + " events",
-				YText:  percent(g.SolvedRate),
-				X:      plot.Value{At: *g.MedianEvents, Outer: (*[2]float64)(g.Intervals.MedianEvents.ByTasks)},
-				Y:      plot.Value{At: 100 * g.SolvedRate, Outer: hundredths(g.Intervals.SolvedRate.ByTasks)},
-			})
+			point := p.point(g, label, length)
+			drawn, panels[i].Points = append(drawn, g), append(panels[i].Points, point)
+			panels[i].Description += ". " + point.Tip
 		}
-		panel.Description = f.Title + ". " + strings.Join(tips, ". ")
-		panels = append(panels, panel)
 	}
-	f.Plots = plot.Scatter(panels, "median agent events", "solved")
+	images, moved := plot.Scatter(panels, "median "+strings.ToLower(length.title), "solved")
+	for i, image := range images {
+		f.Panels = append(f.Panels, panel{panels[i].Title, "solved against " + length.noun + " " + panels[i].Title, image, "Nothing to draw: no run has a count of " + length.noun + "."})
+	}
+	f.explain(slices.ContainsFunc(drawn, func(g Group) bool { return g.Intervals.SolvedRate.ByTasks != nil }), "Whiskers are 95% intervals by tasks.")
+	f.explain(slices.ContainsFunc(drawn, func(g Group) bool { return g.SmallSample }), "Hollow markers are small samples.")
+	f.explain(slices.ContainsFunc(drawn, func(g Group) bool { return g.Ungraded > 0 }), "† rests on ungraded runs, which count as not solved.")
+	f.explain(moved, "Markers that would hide each other are moved sideways; the key has their values.")
+	f.explain(left != nil && drawn != nil, "Not drawn, for lack of a count of "+length.noun+": "+strings.Join(left, "; ")+".")
 	return f
 }
 
-func (p palette) forests(groups []Group) figure {
-	f := figure{
-		Title:   "What context changes, against repo_only",
-		Caption: "Matched pairs alone.",
+func (p palette) point(g Group, label string, length effort) plot.Point {
+	median := length.median(g)
+	point := plot.Point{
+		Marker: plot.Marker{Series: slices.Index(p, label), Hollow: g.SmallSample},
+		Label:  display.Line(label),
+		XText:  amount(median) + " " + length.noun,
+		YText:  g.markOwn(percent(g.SolvedRate)),
+		X:      plot.Value{At: *median, Outer: scaledEnds(length.intervals(g.Intervals).ByTasks, 1)},
+		Y:      plot.Value{At: 100 * g.SolvedRate, Outer: scaledEnds(g.Intervals.SolvedRate.ByTasks, 100)},
 	}
-	if !slices.ContainsFunc(groups, func(g Group) bool { return g.Contrast != nil && g.Pairs > 0 }) {
-		return f
+	switch {
+	case g.Ungraded == g.Runs:
+		point.Caveat = "every run ungraded"
+	case g.Ungraded > 0:
+		point.Caveat = fmt.Sprintf("%s ungraded; %s on graded runs alone", display.Number(g.Ungraded), percent(g.Graded.SolvedRate))
 	}
-	if slices.ContainsFunc(groups, func(g Group) bool { return g.Contrast != nil && g.SolvedChange.ByPairs != nil }) {
-		f.Caption += " Bands are 95% intervals by pairs, and capped lines are those by tasks."
-	}
-	f.Plots = []template.HTML{
-		p.forest("Agent events", "change in the median; left is cheaper", eventsMeasure, groups),
-		p.forest("Prompt tokens", "change in the median; left is cheaper", tokensMeasure, groups),
-		p.forest("Solved rate", "change in points; right is better", solvedMeasure, groups),
-	}
-	return f
+	tip := fmt.Sprintf("%s: %s of %s solved, median %s", label, percent(g.SolvedRate), display.Count(g.Runs, "run"), point.XText)
+	point.Tip = strings.Join(slices.Concat([]string{tip}, Shortfall{Ungraded: g.Ungraded}.phrases(), g.sizeNotes()), "; ")
+	return point
 }
 
-func (p palette) forest(title, axis string, m measure, groups []Group) template.HTML {
-	forest := plot.Forest{Title: title, Axis: axis, Unit: m.unit, Description: title + ", " + axis}
-	for _, g := range groups {
-		if g.Contrast == nil {
-			continue
+// forests plots the changes of one subset and predecessor. The measures rest on the same pairs; without any there is no figure.
+func (p palette) forests(title string, groups []Group, measures ...measure) []figure {
+	rows := contrastRows(groups, measures[0])
+	if len(rows) == 0 {
+		return nil
+	}
+	f := figure{Title: display.Line(title), Caption: "Matched pairs alone."}
+	anyClear := false
+	for _, m := range measures {
+		drawn := panel{Title: m.title, name: partTitle(groups[0]) + " " + m.key}
+		if slices.ContainsFunc(rows, m.known) {
+			drawn.Image = p.forest(m, rows)
+		} else {
+			drawn.Missing = "Nothing to draw: " + m.whyUnknown(groups)
 		}
-		e := m.of(g.Contrast)
-		change := signed(e.Value, m.unit)
+		f.Panels = append(f.Panels, drawn)
+		anyClear = anyClear || slices.ContainsFunc(rows, func(g Group) bool { return m.of(g).isClear() })
+	}
+	f.explain(slices.ContainsFunc(rows, func(g Group) bool { return measures[0].of(g).ByPairs != nil || solvedMeasure.of(g).ByPairs != nil }),
+		"Bands are 95% intervals by pairs, and capped lines are those by tasks.")
+	f.explain(slices.ContainsFunc(rows, measures[0].small), "Hollow markers are small samples.")
+	f.explain(anyClear, "* is a clear difference, allowing for the number of comparisons.")
+	f.explain(slices.ContainsFunc(rows, Group.restsOnUngraded), "† rests on ungraded runs; the row below it has the graded pairs alone, if there are any.")
+	return []figure{f}
+}
+
+func (p palette) forest(m measure, rows []Group) *plot.Image {
+	forest := plot.Forest{Title: m.title, Axis: m.axis, Unit: m.unit, Description: m.title + ", " + m.axis}
+	var view string
+	for _, g := range rows {
+		if g.View != gradedLabel {
+			view = g.View
+		}
+		e := m.of(g)
+		tip := fmt.Sprintf("%s, %s: %s on %s, by pairs %s, by tasks %s",
+			g.Successor, g.View, m.marked(g), display.Count(m.pairs(g), "pair"), bracket(e.ByPairs, m.scale), bracket(e.ByTasks, m.scale))
 		row := plot.Row{
-			Marker: p.marker(g, fmt.Sprintf("%s on %s, by pairs %s, by tasks %s", change, display.Count(g.Pairs, "pair"), bracket(e.ByPairs), bracket(e.ByTasks))),
-			Group:  display.Line(g.Successor),
-			Label:  display.Line(g.View),
-			Text:   typeset(change),
+			Marker: plot.Marker{
+				Series: slices.Index(p, view),
+				Hollow: m.small(g),
+				Caveat: strings.Join(g.ungradedPairNotes(), ""),
+				Tip:    strings.Join(append([]string{tip}, m.notes(g)...), "; "),
+			},
+			Group:    display.Line(g.Successor),
+			Label:    display.Line(g.View),
+			Text:     typeset(m.marked(g)),
+			Strong:   e.isClear(),
+			Attached: g.View == gradedLabel,
 		}
 		if e.Value != nil {
-			row.Value = &plot.Value{At: 100 * *e.Value, Inner: hundredths(e.ByPairs), Outer: hundredths(e.ByTasks)}
+			row.Value = &plot.Value{At: m.scale * *e.Value, Inner: scaledEnds(e.ByPairs, m.scale), Outer: scaledEnds(e.ByTasks, m.scale)}
 		}
 		forest.Rows = append(forest.Rows, row)
 		forest.Description += ". " + row.Tip
@@ -123,12 +182,9 @@ func (p palette) forest(title, axis string, m measure, groups []Group) template.
 	return forest.Draw()
 }
 
-func hundredths(interval *stats.Interval) *[2]float64 {
+func scaledEnds(interval *stats.Interval, scale float64) *[2]float64 {
 	if interval == nil {
 		return nil
 	}
-	return &[2]float64{100 * interval[0], 100 * interval[1]}
+	return &[2]float64{scale * interval[0], scale * interval[1]}
 }
-
-// typeset gives a number a real minus sign.
-func typeset(number string) string { return strings.ReplaceAll(number, "-", "−") }

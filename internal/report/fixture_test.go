@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -28,6 +29,7 @@ func takeover(task int, successor, view string, changes ...func(*schema.Run)) *s
 }
 
 func solved(is bool) func(*schema.Run) { return func(r *schema.Run) { r.Resolved = &is } }
+func ungraded(r *schema.Run)           { r.Resolved = nil }
 func events(n int64) func(*schema.Run) { return func(r *schema.Run) { r.AgentEvents = &n } }
 func again(r *schema.Run)              { r.Subset, r.Attempt = schema.RepeatedTakeovers, new("r02") }
 
@@ -54,7 +56,7 @@ func reportOn(t *testing.T, runs ...*schema.Run) *Report {
 
 func build(t *testing.T, dir string) *Report {
 	t.Helper()
-	report, err := Build(t.Context(), dir)
+	report, err := Build(t.Context(), dir, "")
 	must(t, err)
 	return report
 }
@@ -75,4 +77,22 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// wideStudy has what makes tables widest: long labels, large figures with intervals, and every kind of note.
+func wideStudy() (runs []*schema.Run) {
+	views := []string{runid.RepoOnly, "structured_notes", "notes_by_the_larger_model_with_tests_v1", "notes_by_the_larger_model_with_tests_v2"}
+	for i := range 12 {
+		for n, view := range views {
+			change := func(r *schema.Run) {
+				r.CheckpointKind, r.Resolved = new(fmt.Sprint("kind_", i%2)), new((i+n)%3 == 0)
+				r.AgentEvents, r.PromptTokens = new(int64(10+i*i*n*40)), new(int64(1_000_000+i*n*7_000_000))
+				if (i+n)%5 == 0 {
+					r.Resolved, r.PromptTokens, r.LastPromptTokens = nil, nil, new(int64(123_456_789))
+				}
+			}
+			runs = append(runs, takeover(i/2, "Qwen3-Coder-480B-A35B-Instruct", view, change))
+		}
+	}
+	return append(runs, takeover(0, "gémma", runid.RepoOnly, again), takeover(0, "gémma", runid.RepoOnly), takeover(0, "gémma", views[1], again, ungraded))
 }

@@ -12,6 +12,12 @@ import (
 // absent stands for a figure that the data cannot give.
 const absent = "n/a"
 
+// The marks go before a figure, so that its digits stay aligned.
+const (
+	clearMark    = "* "
+	ungradedMark = "† "
+)
+
 // amount writes a count or a median. Only a small median keeps its half.
 func amount(value *float64) string {
 	switch {
@@ -25,39 +31,44 @@ func amount(value *float64) string {
 
 func percent(fraction float64) string { return fmt.Sprintf("%.1f%%", 100*fraction) }
 
-// signed writes a change in hundredths, followed by its unit.
-func signed(fraction *float64, unit string) string {
-	if fraction == nil {
+// scaled writes a value times its scale in a format, if it is known.
+func scaled(format string, value *float64, scale float64) string {
+	if value == nil {
 		return absent
 	}
-	text := fmt.Sprintf("%+.1f", 100**fraction)
-	if text[1:] == "0.0" {
-		text = text[1:]
-	}
-	return text + unit
+	return fmt.Sprintf(format, scale**value)
 }
 
-func bracket(interval *stats.Interval) string {
+// signed writes a change with its sign, unless it rounds to zero.
+func signed(change float64) string {
+	text := fmt.Sprintf("%+.1f", change)
+	if text[1:] == "0.0" {
+		return text[1:]
+	}
+	return text
+}
+
+func bracket(interval *stats.Interval, scale float64) string {
 	if interval == nil {
 		return absent
 	}
-	return strings.ReplaceAll("["+signed(&interval[0], "")+", "+signed(&interval[1], "")+"]", "+", "")
+	return strings.ReplaceAll("["+signed(scale*interval[0])+", "+signed(scale*interval[1])+"]", "+", "")
 }
 
-func pValue(c *Contrast) string {
-	switch {
-	case c.Pairs == 0:
-		return absent
-	case c.McNemarP < 0.0001:
+func pValue(p float64) string {
+	if p < 0.0001 {
 		return "<0.0001"
 	}
-	return fmt.Sprintf("%.4f", c.McNemarP)
+	return fmt.Sprintf("%.4f", p)
 }
 
-// phrases words each count, or only those above zero.
-func (s Shortfall) phrases(zeros bool) (phrases []string) {
+// typeset gives a number a real minus sign.
+func typeset(number string) string { return strings.ReplaceAll(number, "-", "−") }
+
+// phrases words the counts above zero.
+func (s Shortfall) phrases() (phrases []string) {
 	for i, n := range []int{s.Ungraded, s.Unpaired, s.NullEvents, s.NullPromptTokens} {
-		if n > 0 || zeros {
+		if n > 0 {
 			phrases = append(phrases, display.Number(n)+" "+shortfallNames[i])
 		}
 	}
@@ -71,6 +82,9 @@ func (g Gap) phrases() (phrases []string) {
 		if applies {
 			phrases = append(phrases, shortfallNames[i])
 		}
+	}
+	if g.Reason != "" {
+		phrases = append(phrases[1:], phrases[0]+": "+g.Reason)
 	}
 	return phrases
 }

@@ -5,9 +5,13 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/plot"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/grid"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/webstyle"
 )
 
@@ -20,63 +24,87 @@ var (
 
 // WriteHTML writes the report as one page that has no script and makes no request.
 func (r *Report) WriteHTML(w io.Writer) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"number": display.Number[int], "line": display.Line}).Parse(pageHTML)
+	page, err := template.New("page").Funcs(template.FuncMap{"number": display.Number[int], "line": display.Line, "table": newPageTable}).Parse(pageHTML)
 	if err != nil {
 		return err
 	}
-	type illustrated struct {
-		section
-		Figures []figure
-	}
-	var sections []illustrated
-	views := newPalette(r.Comparisons)
-	for _, s := range r.outline() {
-		sections = append(sections, illustrated{s, views.figures(s.groups)})
+	glossary := r.glossary()
+	if slices.ContainsFunc(r.Comparisons, pairEventsMeasure.known) {
+		glossary = append(glossary, meanOverPairs)
 	}
 	return page.Execute(w, map[string]any{
 		"CSS":      template.CSS(webstyle.CSS + plot.CSS + pageCSS),
-		"Totals":   r.Totals,
-		"Warnings": r.Findings,
-		"Remarks":  r.remarks(),
-		"Sections": sections,
-		"Gaps":     gapGrid(r.Gaps),
-		"Glossary": glossary(),
+		"Report":   r,
+		"Counts":   r.Totals.counts(),
+		"Sections": r.outline(),
+		"Gaps":     gapGrid(r.listedGaps()),
+		"Glossary": glossary,
 	})
 }
 
-// pageRow is a row of a grid as the page shows it.
-type pageRow struct {
+// pageTable is a grid with one column of labels, which is narrow enough to stay in
+// sight on a phone. The grid's other labels head the blocks of rows that share them.
+type pageTable struct {
+	grid.Grid
+	Blocks []pageBlock
+}
+
+type pageBlock struct {
 	Banner string
-	// Starts is set where the labels change, apart from the last of them.
-	Starts bool
-	Cells  []pageCell
+	Labels []term
+	Rows   []pageRow
 }
 
-type pageCell struct {
-	Text, Class string
-	Header      bool
+type pageRow struct {
+	Class string
+	Label pageCell
+	Cells []pageCell
 }
 
-// PageRows adds to the grid's rows what the stylesheet needs to know.
-func (g grid) PageRows() []pageRow {
-	outer := max(slices.IndexFunc(g.Columns, func(c heading) bool { return c.Style != labelStyle })-1, 0)
-	rows := make([]pageRow, len(g.Rows))
+type pageCell struct{ Text, Class string }
+
+// longLabel is the width above which a label may break anywhere.
+const longLabel = 18
+
+func newPageTable(g grid.Grid) pageTable {
+	outer := slices.IndexFunc(g.Columns, func(c grid.Heading) bool { return c.Style != grid.Label }) - 1
+	t := pageTable{Grid: g.Only(func(column int) bool { return column >= outer })}
 	for n, r := range g.Rows {
-		starts := n == 0 || r.Banner != "" || outer == 0 || !slices.Equal(r.Cells[:outer], g.Rows[n-1].Cells[:outer])
-		rows[n] = pageRow{Banner: r.Banner, Starts: starts}
-		for i, text := range r.Cells {
-			s := g.Columns[i].Style
-			cell := pageCell{Text: text, Class: string(s), Header: s == labelStyle}
-			switch {
-			case i < outer && !starts:
-				cell.Class += " repeated"
-			case text == absent && s != labelStyle, text == "0" && s == shortfallStyle:
-				cell.Class += " quiet"
-			case s == changeStyle || s == intervalStyle:
-				cell.Text = typeset(text)
+		if n == 0 || r.Banner != "" || !slices.Equal(r.Cells[:outer], g.Rows[n-1].Cells[:outer]) {
+			block := pageBlock{Banner: r.Banner}
+			for i, label := range r.Cells[:outer] {
+				block.Labels = append(block.Labels, term{g.Columns[i].Name, label})
 			}
-			rows[n].Cells = append(rows[n].Cells, cell)
+			t.Blocks = append(t.Blocks, block)
 		}
+		block := &t.Blocks[len(t.Blocks)-1]
+		block.Rows = append(block.Rows, newPageRow(t.Columns, r.Cells[outer:]))
 	}
-	return rows
+	return t
+}
+
+func newPageRow(columns []grid.Heading, cells []string) pageRow {
+	row := pageRow{Label: pageCell{cells[0], string(grid.Label)}}
+	if cells[0] == gradedLabel {
+		row.Class = "graded"
+	} else if uniseg.StringWidth(cells[0]) > longLabel {
+		row.Label.Class += " long"
+	}
+	for i, text := range cells[1:] {
+		style := columns[i+1].Style
+		cell := pageCell{text, string(style)}
+		if style == grid.Change || style == grid.Interval {
+			cell.Text = typeset(text)
+		}
+		switch {
+		case text == absent, text == "0" && style == grid.Shortfall:
+			cell.Class += " quiet"
+		case strings.HasPrefix(text, clearMark):
+			cell.Class += " clear"
+		case strings.HasPrefix(text, ungradedMark):
+			cell.Class += " ungraded"
+		}
+		row.Cells = append(row.Cells, cell)
+	}
+	return row
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
@@ -17,7 +18,10 @@ var (
 	runsTable        = schema.Run{}.Table().Name
 	checkpointsTable = schema.Checkpoint{}.Table().Name
 	handoffsTable    = schema.Handoff{}.Table().Name
+	actionsTable     = schema.Action{}.Table().Name
 )
+
+func tableOf(shard string) string { return path.Base(path.Dir(shard)) }
 
 // DataError says why the files of a folder give no report that could be trusted.
 type DataError struct{ schema.Finding }
@@ -58,14 +62,22 @@ func open(dir string) (*source, error) {
 	return &source{r}, nil
 }
 
-// changedShards warns of each shard that is not the one that the manifest lists.
+// shardWarnings names each shard that is not the one that the manifest lists, or that a download lacks of its runs.
 // A shard that cannot be read is left to the reader of its table.
-func (s *source) changedShards(ctx context.Context) (warnings []schema.Finding) {
+func (s *source) shardWarnings(ctx context.Context) (warnings []schema.Finding) {
 	if s.Download {
-		return nil
+		for _, listed := range s.Listed() {
+			if tableOf(listed) == runsTable && !slices.Contains(s.Shards(runsTable), listed) {
+				warnings = append(warnings, schema.Finding{
+					Code: schema.FileMissing, Severity: schema.SeverityWarning, Path: listed,
+					Message: "the file was not downloaded, so its runs are in no figure", Hint: "download all of data/runs",
+				})
+			}
+		}
+		return warnings
 	}
 	for _, listed := range s.Manifest.Files {
-		if name := path.Base(path.Dir(listed.Path)); name != runsTable && name != checkpointsTable && name != handoffsTable {
+		if !slices.Contains([]string{runsTable, checkpointsTable, handoffsTable, actionsTable}, tableOf(listed.Path)) {
 			continue
 		}
 		if hash, err := s.Hash(ctx, listed.Path); err == nil && hash != listed.SHA256 {

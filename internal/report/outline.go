@@ -1,22 +1,20 @@
 package report
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/grid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 // section is a part of the report as people read it.
 type section struct {
-	Title, Note string
-	// groups are the comparisons that the page plots, if any.
-	groups     []Group
-	Grids      []grid
-	Breakdowns []grid
+	Title, Note       string
+	Figures           []figure
+	Grids, Breakdowns []grid.Grid
 }
 
 const pooledNote = "Pooled pairs share checkpoints, which only the intervals by tasks allow for."
@@ -25,46 +23,53 @@ var subsetTitles = map[schema.Subset]string{
 	schema.MainTakeovers:       "Main takeovers",
 	schema.RobustnessTakeovers: "Robustness takeovers",
 	schema.RepeatedTakeovers:   "Repeated takeovers",
+	unknownLabel:               "Takeovers",
 }
 
 // outline arranges the report: a section for each subset and predecessor, then those that cut across them.
 func (r *Report) outline() []section {
 	var sections []section
-	for _, groups := range split(r.Comparisons, func(g Group) Key { return Key{Subset: g.Subset, Predecessor: g.Predecessor} }) {
+	for _, groups := range splitByPart(r.Comparisons) {
 		sections = append(sections, r.takeoverSection(groups))
 	}
-	sections = append(sections, r.attemptSection(), r.predecessorSection(), r.promptSection())
-	return slices.DeleteFunc(sections, func(s section) bool { return len(s.Grids) == 0 })
+	sections = append(sections, r.rediscoverySection(), r.attemptSection(), r.predecessorSection(), r.promptSection())
+	return where(sections, func(s section) bool { return len(s.Grids) > 0 })
+}
+
+// splitByPart divides comparisons into the parts of the study: a subset's takeovers from one predecessor.
+func splitByPart(groups []Group) [][]Group {
+	return split(groups, func(g Group) Key { return Key{Subset: g.Subset, Predecessor: g.Predecessor} })
+}
+
+func partTitle(g Group) string {
+	return display.Line(cmp.Or(subsetTitles[g.Subset], string(g.Subset)) + " from " + g.Predecessor)
 }
 
 func (r *Report) takeoverSection(groups []Group) section {
-	subset, predecessor := groups[0].Subset, groups[0].Predecessor
-	title, known := subsetTitles[subset]
-	if !known {
-		title = string(subset)
-	}
-	s := section{Title: display.Line(title + " from " + predecessor), groups: groups}
+	subset, predecessor, against := groups[0].Subset, groups[0].Predecessor, " against "+r.Method.Baseline
+	length, views := effortOf(groups), r.palette()
+	s := section{Title: partTitle(groups[0])}
 	if subset == schema.RepeatedTakeovers {
 		s.Note = "Second and later attempts, pooled. " + pooledNote
 	}
-	labels := columns{successorColumn, viewColumn}
-	contrasts := slices.DeleteFunc(slices.Clone(groups), func(g Group) bool { return g.Contrast == nil })
-	s.Grids = filled(
-		newGrid("Outcome and cost", "", groups, nil,
-			labels, columns{runsColumn, solvedColumn, rateColumn}, medianColumns(groups),
-			columns{ungradedColumn, unpairedColumn}, nullColumns, columns{smallColumn}),
-		newGrid("Solved rate against repo_only", "", contrasts, nil,
-			labels, columns{pairsColumn, ungradedPairsColumn}, discordantColumns, solvedMeasure.columns(), columns{smallColumn}),
-		newGrid("Cost against repo_only", "", contrasts, nil,
-			labels, eventsMeasure.columns(), tokensMeasure.columns(),
-			pageOnly(pairEventsMeasure.change(), pairEventsMeasure.byTasks()), columns{smallColumn}),
-	)
-	here := func(all []Group) []Group {
-		return slices.DeleteFunc(slices.Clone(all), func(g Group) bool { return g.Subset != subset || g.Predecessor != predecessor })
+	s.Figures = append(views.scatter(groups), views.forests("What each view changes,"+against, groups, length.measure, tokensMeasure, solvedMeasure)...)
+
+	labels, contrasts := columns{successorColumn, viewColumn}, contrastRows(groups, solvedMeasure)
+	var overPairs columns
+	if slices.ContainsFunc(groups, pairEventsMeasure.known) {
+		overPairs = grid.PageOnly(pairEventsMeasure.briefColumns()...)
 	}
+	s.Grids = filled(
+		groupGrid("Outcome and cost", "", ownRows(groups), nil, Group.ownNotes,
+			labels, columns{runsColumn, solvedColumn, ungradedColumn, rateColumn, rewardColumn}, length.medianColumns()),
+		groupGrid("Solved rate"+against, "", contrasts, nil, solvedMeasure.notes,
+			labels, columns{solvedMeasure.pairsColumn()}, solvedMeasure.columns(), testColumns),
+		groupGrid("Cost"+against, "", contrasts, nil, solvedMeasure.notes, labels, length.columns(), tokensMeasure.columns(), overPairs),
+	)
+	here := func(g Group) bool { return g.Subset == subset && g.Predecessor == predecessor }
 	s.Breakdowns = filled(
-		breakdownGrid("By checkpoint kind", "", here(r.Breakdowns.CheckpointKind), levelOf, successorColumn),
-		breakdownGrid("By handoff state", "", here(r.Breakdowns.HandoffState), levelOf, successorColumn),
+		breakdownGrid("By checkpoint kind", "", where(r.Breakdowns.CheckpointKind, here), levelOf, successorColumn),
+		breakdownGrid("By handoff state", "", where(r.Breakdowns.HandoffState, here), levelOf, successorColumn),
 	)
 	return s
 }
@@ -72,21 +77,49 @@ func (r *Report) takeoverSection(groups []Group) section {
 func levelOf(g Group) string { return g.Level }
 
 // breakdownGrid shows the main figures alone, so that its notes stay in sight.
-func breakdownGrid(title, note string, groups []Group, banner func(Group) string, label column[Group]) grid {
-	return newGrid(title, note, groups, banner,
-		columns{label, viewColumn, runsColumn, rateColumn, eventsColumn, pairsColumn},
-		columns{solvedMeasure.change(), solvedMeasure.byTasks(), eventsMeasure.change(), eventsMeasure.byTasks()},
-		pageOnly(tokensMeasure.change(), tokensMeasure.byTasks()), columns{notesColumn})
+func breakdownGrid(title, note string, groups []Group, banner func(Group) string, label grid.Column[Group]) grid.Grid {
+	length := effortOf(groups)
+	rows := withGradedRows(groups, func(g Group) bool { return g.Ungraded > 0 || g.Graded.Pairs > 0 })
+	return groupGrid(title, note, rows, banner, Group.allNotes,
+		columns{label, viewColumn, runsColumn, rateColumn, length.medianColumn(), solvedMeasure.pairsColumn()},
+		solvedMeasure.briefColumns(), length.briefColumns(), grid.PageOnly(tokensMeasure.briefColumns()...))
 }
 
+// predecessorSection is all that a study without takeovers has, and then speaks of agents.
 func (r *Report) predecessorSection() section {
-	own := r.Predecessors
-	return section{Title: "Predecessors", Grids: filled(
-		newGrid("Their own runs", "", own, nil,
-			columns{predecessorColumn, runsColumn, solvedColumn, rateColumn}, medianColumns(own),
-			columns{ungradedColumn}, nullColumns, columns{smallColumn}),
+	s, title, label := section{Title: "Predecessors"}, "Their own runs", predecessorColumn
+	if r.Totals.Takeovers == 0 {
+		s, title, label.Name = section{Title: "Agents", Figures: agentFigure(r.Predecessors)}, "Outcome and cost", "agent"
+	}
+	interval := grid.NewColumn("", "95% by tasks", grid.Interval, func(g Group) string { return bracket(g.Intervals.SolvedRate.ByTasks, 100) })
+	anyAttempt := numberColumn("tasks solved", "at least once", func(g Group) string {
+		if g.Runs == g.Tasks {
+			return ""
+		}
+		return display.Number(g.SolvedTasks) + " of " + display.Number(g.Tasks)
+	})
+	s.Grids = filled(
+		groupGrid(title, "", ownRows(r.Predecessors), nil, Group.ownNotes,
+			columns{label, runsColumn, solvedColumn, ungradedColumn, rateColumn, interval, anyAttempt, rewardColumn},
+			effortOf(r.Predecessors).medianColumns()),
+		kindsGrid(r.Predecessors, label),
 		breakdownGrid("Takeovers by predecessor", "First attempts, with all successors pooled. "+pooledNote, r.Breakdowns.Predecessor, nil, predecessorColumn),
-	)}
+	)
+	return s
+}
+
+func kindsGrid(groups []Group, label grid.Column[Group]) grid.Grid {
+	total := func(g Group) (sum int) {
+		for _, n := range g.ActionKinds {
+			sum += n
+		}
+		return sum
+	}
+	all := columns{label, grid.CountColumn("", "actions", grid.Number, total)}
+	for _, kind := range actionKinds {
+		all = append(all, numberColumn("share by kind", string(kind), func(g Group) string { return percent(float64(g.ActionKinds[kind]) / float64(total(g))) }))
+	}
+	return grid.New("What they did", "", where(groups, func(g Group) bool { return total(g) > 0 }), nil, all)
 }
 
 func (r *Report) attemptSection() section {
@@ -102,15 +135,15 @@ func (r *Report) attemptSection() section {
 		Note:  "Only the checkpoints that a successor tried more than once, first attempts included.",
 		Grids: filled(
 			breakdownGrid("By attempt", pooledNote, r.Breakdowns.Attempt, banner, successorColumn),
-			newGrid("Agreement between attempts", "", r.Consistency, nil, []column[item]{
-				newColumn("", "predecessor", labelStyle, func(c item) string { return c.Predecessor }),
-				newColumn("", "successor", labelStyle, func(c item) string { return c.Successor }),
-				newColumn("", "view", labelStyle, func(c item) string { return c.View }),
-				countColumn("", "checkpoints", numberStyle, func(c item) int { return c.Checkpoints }),
-				countColumn("solved", "always", numberStyle, func(c item) int { return c.AlwaysSolved }),
-				countColumn("solved", "sometimes", numberStyle, func(c item) int { return c.SometimesSolved }),
-				countColumn("solved", "never", numberStyle, func(c item) int { return c.NeverSolved }),
-				countColumn("", "ungraded runs", shortfallStyle, func(c item) int { return c.Ungraded }),
+			grid.New("Agreement between attempts", "", r.Consistency, nil, []grid.Column[item]{
+				grid.NewColumn("", "predecessor", grid.Label, func(c item) string { return c.Predecessor }),
+				grid.NewColumn("", "successor", grid.Label, func(c item) string { return c.Successor }),
+				grid.NewColumn("", "view", grid.Label, func(c item) string { return c.View }),
+				grid.CountColumn("", "checkpoints", grid.Number, func(c item) int { return c.Checkpoints }),
+				grid.CountColumn("solved", "always", grid.Number, func(c item) int { return c.AlwaysSolved }),
+				grid.CountColumn("solved", "sometimes", grid.Number, func(c item) int { return c.SometimesSolved }),
+				grid.CountColumn("solved", "never", grid.Number, func(c item) int { return c.NeverSolved }),
+				grid.CountColumn("", "ungraded runs", grid.Shortfall, func(c item) int { return c.Ungraded }),
 			}),
 		),
 	}
@@ -119,63 +152,35 @@ func (r *Report) attemptSection() section {
 func (r *Report) promptSection() section {
 	type item = PromptLength
 	return section{Title: "Prompt length", Grids: filled(
-		newGrid("", "The successor's first prompt, after redaction.", r.PromptLengths, nil, []column[item]{
-			newColumn("", "subset", labelStyle, func(p item) string { return string(p.Subset) }),
-			newColumn("", "view", labelStyle, func(p item) string { return p.View }),
-			countColumn("", "prompts", numberStyle, func(p item) int { return p.Prompts }),
-			newColumn("characters", "median", numberStyle, func(p item) string { return amount(&p.Median) }),
-			newColumn("characters", "90th percentile", numberStyle, func(p item) string { return amount(&p.P90) }),
-			newColumn("characters", "maximum", numberStyle, func(p item) string { return amount(&p.Max) }),
+		grid.New("", "The successor's first prompt, after redaction.", r.PromptLengths, nil, []grid.Column[item]{
+			grid.NewColumn("", "subset", grid.Label, func(p item) string { return string(p.Subset) }),
+			grid.NewColumn("", "view", grid.Label, func(p item) string { return p.View }),
+			grid.CountColumn("", "prompts", grid.Number, func(p item) int { return p.Prompts }),
+			grid.NewColumn("characters", "median", grid.Number, func(p item) string { return amount(&p.Median) }),
+			grid.NewColumn("characters", "90th percentile", grid.Number, func(p item) string { return amount(&p.P90) }),
+			grid.NewColumn("characters", "maximum", grid.Number, func(p item) string { return amount(&p.Max) }),
 		}),
 	)}
 }
 
-func gapGrid(gaps []Gap) grid {
-	return newGrid("", "", gaps, nil, []column[Gap]{
-		newColumn("", "run", labelStyle, func(g Gap) string { return g.RunID }),
-		newColumn("", "gaps", noteStyle, func(g Gap) string { return strings.Join(g.phrases(), ", ") }),
+// listedGaps puts the ungraded runs first. Where nothing is paired, it leaves out the runs that lack only a pair.
+func (r *Report) listedGaps() []Gap {
+	anyPairs := r.Totals.Unpaired < r.Totals.Takeovers
+	gaps := where(r.Gaps, func(g Gap) bool { return anyPairs || g != Gap{RunID: g.RunID, Unpaired: true} })
+	slices.SortStableFunc(gaps, func(a, b Gap) int { return oneIf(b.Ungraded) - oneIf(a.Ungraded) })
+	return gaps
+}
+
+func gapGrid(gaps []Gap) grid.Grid {
+	return grid.New("", "", gaps, nil, []grid.Column[Gap]{
+		grid.NewColumn("", "run", grid.Label, func(g Gap) string { return g.RunID }),
+		grid.NewColumn("", "gaps", grid.Notes, func(g Gap) string { return strings.Join(g.phrases(), ", ") }),
 	})
 }
 
-// remarks says what the report could not cover.
-func (r *Report) remarks() (remarks []string) {
-	if n := r.Totals.ExcludedByConfig; n > 0 {
-		remarks = append(remarks, "The author left runs out by hand: the manifest lists "+display.Count(n, "exclusion")+".")
-	}
-	if r.Totals.Takeovers == 0 {
-		return append(remarks, "There are no takeovers, so there is nothing to compare.")
-	}
-	if r.Method.Verdict != resolvedColumn {
-		remarks = append(remarks, "The runs table has no resolved column, so verdicts come from "+r.Method.Verdict+".")
-	}
-	if len(r.Breakdowns.HandoffState) == 0 && len(r.Breakdowns.CheckpointKind) > 0 {
-		remarks = append(remarks, "Without a checkpoints table there is no breakdown by handoff state.")
-	}
-	if len(r.PromptLengths) == 0 {
-		remarks = append(remarks, "Without prompts in a handoffs table there are no prompt lengths.")
-	}
-	return remarks
-}
-
-// term is an entry of the glossary that ends a report.
-type term struct{ Name, Meaning string }
-
-func glossary() []term {
-	return []term{
-		{"solved", "The official grader's verdict. An ungraded run has none, and counts as not solved. An ungraded pair has such a run on either side."},
-		{"pair", "A run with context and the repo_only run of the same checkpoint, successor and attempt. Changes use pairs alone; an unpaired run counts in its own view's rate and medians."},
-		{"cost", "Agent events, and prompt tokens. The change is the ratio of the two medians, minus one; it is n/a if the repo_only median is zero."},
-		{"null", "A null cost is left out of its median, which flatters a view whose runs fail. Last tokens adds what failed runs had used when last seen, and is shown where it differs."},
-		{"intervals", fmt.Sprintf("%.0f%% percentile bootstrap, %s resamples, seed %d. Checkpoints nest in tasks, so one interval resamples pairs and the other whole tasks. Fewer than %d of them give none.",
-			100*stats.Confidence, display.Number(stats.Resamples), stats.Seed, stats.MinUnits)},
-		{"p", "McNemar's exact two-sided test on the pairs that only one side solved, not corrected for multiple comparisons."},
-		{smallNote, fmt.Sprintf("Fewer than %d pairs (runs, for repo_only and predecessors) or %d tasks. Its intervals tend to be too narrow.", smallPairs, smallTasks)},
-	}
-}
-
 // filled returns the grids that have rows.
-func filled(grids ...grid) []grid {
-	return slices.DeleteFunc(grids, func(g grid) bool { return len(g.Rows) == 0 })
+func filled(grids ...grid.Grid) []grid.Grid {
+	return where(grids, func(g grid.Grid) bool { return len(g.Rows) > 0 })
 }
 
 // split cuts groups wherever their key changes.

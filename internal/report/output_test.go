@@ -13,6 +13,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/grid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -97,11 +98,11 @@ func TestOddStudiesGiveSoundFigures(t *testing.T) {
 		plots int
 		says  string
 	}{
-		"no runs":           {nil, 0, "nothing to compare"},
-		"predecessors only": {[]*schema.Run{{RunID: "a", Subset: schema.Predecessors}}, 0, "nothing to compare"},
+		"no runs":           {nil, 0, "There are no runs"},
+		"predecessors only": {[]*schema.Run{{RunID: "a", Subset: schema.Predecessors}}, 0, "solved rate is not known"},
 		"no repo_only":      {[]*schema.Run{takeover(1, "qwen", "raw_trace")}, 1, "no pairs"},
-		"no costs":          {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly, noEvents), takeover(1, "qwen", "raw_trace", noEvents)}, 3, "2 null events"},
-		"zero costs":        {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly, events(0)), takeover(1, "qwen", "raw_trace", events(0))}, 4, smallNote},
+		"no costs":          {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly, noEvents), takeover(1, "qwen", "raw_trace", noEvents)}, 2, "2 null events"},
+		"zero costs":        {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly, events(0)), takeover(1, "qwen", "raw_trace", events(0))}, 3, smallNote},
 		"two successors":    {[]*schema.Run{takeover(1, "qwen", runid.RepoOnly), takeover(1, "gemma", runid.RepoOnly, events(1<<60))}, 2, "2 unpaired"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -117,26 +118,21 @@ func TestOddStudiesGiveSoundFigures(t *testing.T) {
 				t.Errorf("%d plots, want %d", len(plots), test.plots)
 			}
 			for _, svg := range plots {
+				if !strings.Contains(svg, "<path") {
+					t.Errorf("a plot is an empty frame: %s", svg)
+				}
 				must(t, xml.Unmarshal([]byte(svg), new(struct{})))
 			}
 		})
 	}
 }
 
-func TestWideLettersKeepColumnsAligned(t *testing.T) {
-	text, _ := render(t, reportOn(t, takeover(1, "通义千问", runid.RepoOnly), takeover(1, "gémma", runid.RepoOnly)))
-	_, table, _ := strings.Cut(text, "Outcome and cost\n")
-	lines := strings.Split(table, "\n")
-	if first, second := lines[2], lines[3]; !strings.Contains(second, "通义千问") || uniseg.StringWidth(first) != uniseg.StringWidth(second) {
-		t.Errorf("the rows differ in width:\n%s\n%s", first, second)
-	}
-}
-
-func TestAWinOverAnUngradedRunSaysSo(t *testing.T) {
-	ungraded := func(r *schema.Run) { r.Resolved = nil }
-	text, _ := render(t, reportOn(t, takeover(1, "qwen", runid.RepoOnly, ungraded), takeover(1, "qwen", "raw_trace", solved(true))))
-	if !regexp.MustCompile(`pairs +ungraded +context.*\n +qwen +raw_trace +1 +1 +1 +0 `).MatchString(text) {
-		t.Errorf("the comparison does not count the ungraded pair:\n%s", text)
+func TestTextStaysWithinATerminal(t *testing.T) {
+	text, _ := render(t, reportOn(t, wideStudy()...))
+	for line := range strings.Lines(text) {
+		if uniseg.StringWidth(line) > grid.MaxWidth {
+			t.Errorf("too wide: %s", line)
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
@@ -131,12 +132,11 @@ func compareWithDownload(t *testing.T, dir string, want *Report) {
 	if got.Method.Verdict != summaryVerdict || got.Totals != want.Totals {
 		t.Errorf("got %+v and %+v, want %+v", got.Method, got.Totals, want.Totals)
 	}
-	// A download has no last_prompt_tokens.
-	comparisons := slices.Clone(want.Comparisons)
-	for i := range comparisons {
-		comparisons[i].MedianLastPromptTokens = comparisons[i].MedianPromptTokens
+	notDownloaded := cmp.Options{
+		cmpopts.IgnoreFields(Group{}, "MedianLastPromptTokens", "MedianToolCalls", "Rediscovery"),
+		cmpopts.IgnoreFields(GroupIntervals{}, "MedianToolCalls"), cmpopts.IgnoreFields(Contrast{}, "ToolCallsChange"),
 	}
-	if diff := cmp.Diff(comparisons, got.Comparisons); diff != "" {
+	if diff := cmp.Diff(want.Comparisons, got.Comparisons, notDownloaded); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -156,7 +156,7 @@ func TestIncompleteRelease(t *testing.T) {
 	}
 
 	must(t, os.Remove(shard("runs")))
-	_, err := Build(t.Context(), dir)
+	_, err := Build(t.Context(), dir, "")
 	if bad, ok := errors.AsType[*DataError](err); !ok || bad.Code != schema.FileMissing {
 		t.Errorf("without runs: got %v", err)
 	}

@@ -1,7 +1,7 @@
 // Package report computes the handoff debt of a release: how often successors
 // solve a task under each view, what it costs them, and how that differs from
-// getting the repository alone. It writes the result as text, CSV or one HTML
-// page; the Report itself is the JSON form.
+// the baseline view. It writes the result as text, CSV, one HTML page or SVG
+// files; the Report itself is the JSON form.
 //
 // The same rows give the same report, whatever their order or files.
 package report
@@ -9,7 +9,6 @@ package report
 import (
 	"context"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -22,8 +21,14 @@ const (
 // Report is the analysis of one release. Rates and changes are fractions, and nil is unknown.
 type Report struct {
 	schema.Verdict
-	Method Method `json:"method"`
-	Totals Totals `json:"totals"`
+	// Name is the release's title or its folder's name. The JSON, which depends on the rows alone, leaves it out.
+	Name string `json:"-"`
+	// Summary says in a few sentences what differs, and how surely.
+	Summary []string `json:"summary"`
+	// Remarks says what the report could not cover.
+	Remarks []string `json:"remarks"`
+	Method  Method   `json:"method"`
+	Totals  Totals   `json:"totals"`
 	// Comparisons has one entry for each subset, predecessor, successor and view.
 	Comparisons []Group `json:"comparisons"`
 	// Predecessors describes the runs that began each task.
@@ -41,6 +46,8 @@ type Method struct {
 	Confidence float64 `json:"confidence"`
 	Resamples  int     `json:"resamples"`
 	Seed       int     `json:"seed"`
+	// Baseline is the view that the others are compared with.
+	Baseline string `json:"baseline_view"`
 }
 
 // Totals counts the runs of the whole release.
@@ -71,73 +78,8 @@ type Gap struct {
 	Unpaired         bool   `json:"unpaired"`
 	NullEvents       bool   `json:"null_events"`
 	NullPromptTokens bool   `json:"null_prompt_tokens"`
-}
-
-// Key names a group of runs. An empty field does not divide them.
-type Key struct {
-	Subset      schema.Subset `json:"subset,omitzero"`
-	Predecessor string        `json:"predecessor,omitzero"`
-	// Level is the checkpoint kind, handoff state or attempt of a breakdown.
-	Level     string `json:"level,omitzero"`
-	Successor string `json:"successor,omitzero"`
-	View      string `json:"view,omitzero"`
-}
-
-// Group describes the runs that share a key.
-type Group struct {
-	Key
-	Runs   int `json:"runs"`
-	Tasks  int `json:"tasks"`
-	Solved int `json:"solved"`
-	Shortfall
-	SolvedRate             float64  `json:"solved_rate"`
-	MedianEvents           *float64 `json:"median_events"`
-	MedianPromptTokens     *float64 `json:"median_prompt_tokens"`
-	MedianLastPromptTokens *float64 `json:"median_last_prompt_tokens"`
-	SmallSample            bool     `json:"small_sample"`
-	// Intervals is nil in breakdowns.
-	Intervals *GroupIntervals `json:"intervals,omitzero"`
-	// Contrast is nil for repo_only and for predecessors.
-	*Contrast
-}
-
-// GroupIntervals holds the intervals of a group's own rate and medians.
-type GroupIntervals struct {
-	SolvedRate         RunIntervals `json:"solved_rate"`
-	MedianEvents       RunIntervals `json:"median_events"`
-	MedianPromptTokens RunIntervals `json:"median_prompt_tokens"`
-}
-
-// RunIntervals are the two intervals of a figure that needs no pairs.
-type RunIntervals struct {
-	ByRuns  *stats.Interval `json:"by_runs"`
-	ByTasks *stats.Interval `json:"by_tasks"`
-}
-
-// Contrast compares a view with repo_only, on matched pairs alone.
-type Contrast struct {
-	Pairs int `json:"pairs"`
-	// UngradedPairs counts the pairs in which either run has no verdict.
-	UngradedPairs int     `json:"ungraded_pairs"`
-	SolvedContext int     `json:"solved_context"`
-	SolvedRepo    int     `json:"solved_repo"`
-	OnlyContext   int     `json:"only_context"`
-	OnlyRepo      int     `json:"only_repo"`
-	McNemarP      float64 `json:"mcnemar_p"`
-	// SolvedChange is the difference of the two solved rates.
-	SolvedChange Estimate `json:"solved_change"`
-	// These two are the ratio of the two medians, minus one.
-	EventsChange       Estimate `json:"events_change"`
-	PromptTokensChange Estimate `json:"prompt_tokens_change"`
-	// PairEventsChange is the mean of each pair's own relative change in events.
-	PairEventsChange Estimate `json:"pair_events_change"`
-}
-
-// Estimate is a change against repo_only, with its own two intervals.
-type Estimate struct {
-	Value   *float64        `json:"value"`
-	ByPairs *stats.Interval `json:"by_pairs"`
-	ByTasks *stats.Interval `json:"by_tasks"`
+	// Reason says why the run is ungraded.
+	Reason string `json:"reason,omitzero"`
 }
 
 // Breakdowns divides the takeovers in other ways.
@@ -172,9 +114,9 @@ type PromptLength struct {
 }
 
 // Build analyses the release, or the download of a dataset's tables, in dir.
-// Bad data gives a *DataError.
-func Build(ctx context.Context, dir string) (*Report, error) {
-	data, err := load(ctx, dir)
+// A baselineView of "" stands for the release's own. Bad data gives a *DataError.
+func Build(ctx context.Context, dir, baselineView string) (*Report, error) {
+	data, err := load(ctx, dir, baselineView)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/study/ending"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -22,10 +23,15 @@ type run struct {
 	// state is the checkpoint's handoff state.
 	state          string
 	solved, graded bool
-	// Costs are NaN where they are null.
-	events, promptTokens, lastPromptTokens float64
+	whyUngraded    string
+	// countsEvents is false for another agent's log, which has no events to miss.
+	countsEvents bool
+	// Costs and the reward are NaN where they are null.
+	events, promptTokens, lastPromptTokens, toolCalls, reward float64
+	// activity is nil if the run's actions are not known.
+	activity *activity
 
-	// baseline is the repo_only run of this run's pair.
+	// baseline is the other run of this run's pair, unless this one has the baseline view.
 	baseline *run
 	paired   bool
 }
@@ -36,10 +42,68 @@ type checkpoint struct {
 	task, predecessor, initialRunID, checkpointID, kind string
 }
 
-// pairUp links each run with context to the repo_only run of the same
+func newRun(row *schema.Run) *run {
+	r := &run{
+		id:       row.RunID,
+		subset:   cmp.Or(row.Subset, unknownLabel),
+		takeover: row.Role != schema.Initial && row.Subset != schema.Predecessors,
+		checkpoint: checkpoint{
+			task:         row.InstanceID,
+			predecessor:  label(&row.Predecessor),
+			initialRunID: label(row.InitialRunID),
+			checkpointID: label(row.CheckpointID),
+			kind:         label(row.CheckpointKind),
+		},
+		successor:        label(row.Successor),
+		view:             label(row.HandoffView),
+		attempt:          label(row.Attempt),
+		state:            unknownLabel,
+		solved:           row.Resolved != nil && *row.Resolved,
+		graded:           row.Resolved != nil,
+		countsEvents:     row.Format() == schema.LogHandoff,
+		events:           costOf(row.AgentEvents),
+		toolCalls:        costOf(row.ToolCalls),
+		promptTokens:     costOf(row.PromptTokens),
+		lastPromptTokens: costOf(row.LastPromptTokens),
+		reward:           math.NaN(),
+	}
+	if row.Subset == "" && r.takeover && runid.IsAttempt(r.attempt) && r.attempt != runid.FirstAttempt {
+		r.subset = schema.RepeatedTakeovers
+	}
+	if !r.countsEvents {
+		r.events = math.NaN()
+	}
+	if row.Reward != nil && math.Abs(*row.Reward) < largestFigure {
+		r.reward = *row.Reward
+	}
+	if !r.graded {
+		r.whyUngraded = ending.WhyUngraded(row).Short
+	}
+	return r
+}
+
+func label[S ~string](cell *S) string {
+	if cell == nil || *cell == "" {
+		return unknownLabel
+	}
+	return string(*cell)
+}
+
+// largestFigure is far above what a run could have, and keeps sums finite.
+const largestFigure = 1 << 62
+
+// costOf returns the cost in a cell, or NaN if it holds none that a run could have.
+func costOf(cell *int64) float64 {
+	if cell != nil && *cell >= 0 && *cell < largestFigure {
+		return float64(*cell)
+	}
+	return math.NaN()
+}
+
+// pairUp links each run with context to the baseline run of the same
 // checkpoint, successor and attempt. It never guesses: a run that shares all
 // of those and its view with another stays unpaired.
-func pairUp(runs []*run) {
+func pairUp(runs []*run, baselineView string) {
 	type slot struct {
 		checkpoint
 		successor, attempt, view string
@@ -52,10 +116,10 @@ func pairUp(runs []*run) {
 		}
 	}
 	for at, found := range slots {
-		if at.view == runid.RepoOnly {
+		if at.view == baselineView {
 			continue
 		}
-		at.view = runid.RepoOnly
+		at.view = baselineView
 		if baselines := slots[at]; len(found) == 1 && len(baselines) == 1 {
 			found[0].baseline = baselines[0]
 			found[0].paired, baselines[0].paired = true, true
@@ -68,10 +132,13 @@ func (r *run) gap() Gap {
 		RunID:            r.id,
 		Ungraded:         !r.graded,
 		Unpaired:         r.takeover && !r.paired,
-		NullEvents:       math.IsNaN(r.events),
+		NullEvents:       r.countsEvents && math.IsNaN(r.events),
 		NullPromptTokens: math.IsNaN(r.promptTokens),
+		Reason:           r.whyUngraded,
 	}
 }
+
+func (r *run) inGradedPair() bool { return r.graded && r.baseline.graded }
 
 func shortfall(runs []*run) (s Shortfall) {
 	for _, r := range runs {
@@ -96,8 +163,17 @@ func taskUnits(runs []*run) (units []int, tasks int) {
 	return units, len(numbers)
 }
 
-func where(runs []*run, keep func(*run) bool) []*run {
-	return slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !keep(r) })
+func where[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+// baselinesOf returns the other run of each pair.
+func baselinesOf(pairs []*run) []*run {
+	baselines := make([]*run, len(pairs))
+	for i, r := range pairs {
+		baselines[i] = r.baseline
+	}
+	return baselines
 }
 
 func valuesOf(runs []*run, value func(*run) float64) []float64 {
@@ -118,13 +194,15 @@ func oneIf(condition bool) int {
 // sectionOrder puts the repeats last, next to the section on attempts.
 var sectionOrder = map[schema.Subset]int{schema.MainTakeovers: -3, schema.RobustnessTakeovers: -2, schema.RepeatedTakeovers: -1}
 
-func compareKeys(a, b Key) int {
+// compareKeys puts the baseline before the other views.
+func compareKeys(a, b Key, baselineView string) int {
 	return cmp.Or(
 		cmp.Compare(sectionOrder[a.Subset], sectionOrder[b.Subset]),
 		cmp.Compare(a.Subset, b.Subset),
 		cmp.Compare(a.Predecessor, b.Predecessor),
 		runid.CompareLabels(a.Level, b.Level),
 		cmp.Compare(a.Successor, b.Successor),
+		cmp.Compare(oneIf(a.View != baselineView), oneIf(b.View != baselineView)),
 		runid.CompareLabels(a.View, b.View),
 	)
 }

@@ -1,9 +1,6 @@
 package plot
 
-import (
-	"html/template"
-	"slices"
-)
+import "slices"
 
 // Forest is a plot of changes, one a row, around a line at zero.
 type Forest struct {
@@ -20,33 +17,46 @@ type Row struct {
 	// Value is nil if there is no estimate. Text is printed beside it either way.
 	Value *Value
 	Text  string
+	// Strong prints Text in bold.
+	Strong bool
+	// Attached keeps the row close to the one above it.
+	Attached bool
 }
 
+const forestLeft = 130.0
+
 // Draw returns the plot.
-func (f Forest) Draw() template.HTML {
-	const top, rowHeight, headingHeight = 26.0, 23.0, 22.0
-	const left, right = 130.0, panelWidth - 64
-	xs := []float64{0}
-	centres := make([]float64, len(f.Rows))
-	bottom := top
+func (f Forest) Draw() *Image {
+	const rowGap, headingGap = 8.0, 5.0
+	c := new(canvas)
+	top := c.title(f.Title) + 12
+	xs, right := []float64{0}, panelWidth-64
+	centres, y := make([]float64, len(f.Rows)), top
 	for i, row := range f.Rows {
-		if f.startsGroup(i) {
-			bottom += headingHeight
+		if i == 0 || row.Group != f.Rows[i-1].Group {
+			y = c.paragraph("heading", 2, y, panelWidth*0.85, row.Group) + headingGap
 		}
-		centres[i], bottom = bottom+rowHeight/2, bottom+rowHeight
+		if row.Attached {
+			y -= rowGap
+		}
+		centres[i] = y
+		y = c.paragraph("axis", 10, y, forestLeft-14, row.Label)
+		y = c.paragraph("caveat", 10, y, forestLeft-14, row.Caveat) + rowGap
+		if row.Attached {
+			y += headingGap
+		}
+		c.text(row.textClasses(), panelWidth-2, centres[i], row.Text)
 		if row.Value != nil {
-			xs = append(xs, row.Value.extent()...)
+			xs, right = append(xs, row.Value.extent()...), min(right, panelWidth-14-textWidth(row.Text))
 		}
 	}
 	steps := 4
 	if slices.Max(xs) > 80 {
 		steps = 3 // Longer labels need more room.
 	}
-	x := newAxis(xs, steps, left, right)
+	x, bottom := newAxis(xs, steps, forestLeft, max(right, forestLeft+100)), y-rowGap
 
-	c := newCanvas(panelWidth, bottom+44, f.Description)
-	c.text("title", 2, 10, f.Title)
-	c.text("axis middle", (left+right)/2, bottom+35, f.Axis)
+	c.text("axis middle", (x.from+x.to)/2, bottom+31, f.Axis)
 	for _, tick := range x.ticks() {
 		class, label := "grid", tickLabel(tick)+f.Unit
 		if tick == 0 {
@@ -54,31 +64,41 @@ func (f Forest) Draw() template.HTML {
 		} else if tick > 0 {
 			label = "+" + label
 		}
-		c.line(class, x.at(tick), top+headingHeight/2, x.at(tick), bottom+4)
-		c.text("axis middle", x.at(tick), bottom+16, label)
+		c.line(class, x.at(tick), top+rowGap, x.at(tick), bottom)
+		c.text("axis middle", x.at(tick), bottom+12, label)
 	}
 	for i, row := range f.Rows {
-		y := centres[i]
-		if f.startsGroup(i) {
-			c.text("heading", 2, y-rowHeight+3, shorten(row.Group, panelWidth*0.8))
+		if row.Value != nil {
+			row.draw(c, x, centres[i])
 		}
-		c.text("axis", 10, y, shorten(row.Label, left-22))
-		c.text("value end", panelWidth-2, y, row.Text)
-		if row.Value == nil {
-			continue
-		}
-		if ends := row.Value.Inner; ends != nil {
-			c.line(row.class("inner"), x.at(ends[0]), y, x.at(ends[1]), y)
-		}
-		if ends := row.Value.Outer; ends != nil {
-			c.line(row.class("outer"), x.at(ends[0]), y, x.at(ends[1]), y)
-			for _, end := range ends {
-				c.line(row.class("outer"), x.at(end), y-5, x.at(end), y+5)
-			}
-		}
-		c.marker(row.Marker, x.at(row.Value.At), y)
 	}
-	return c.done()
+	return c.done(bottom+40, f.Description)
 }
 
-func (f Forest) startsGroup(i int) bool { return i == 0 || f.Rows[i].Group != f.Rows[i-1].Group }
+func (r Row) textClasses() string {
+	classes := "end"
+	if r.Caveat != "" {
+		classes += " caveat"
+	}
+	if r.Strong {
+		classes += " heading"
+	}
+	return classes
+}
+
+func (r Row) draw(c *canvas, x axis, y float64) {
+	style := ""
+	if r.Caveat != "" {
+		style = " dashed"
+	}
+	if ends := r.Value.Inner; ends != nil {
+		c.seriesLine(r.Marker, "inner"+style, x.at(ends[0]), y, x.at(ends[1]), y)
+	}
+	if ends := r.Value.Outer; ends != nil {
+		c.seriesLine(r.Marker, "outer"+style, x.at(ends[0]), y, x.at(ends[1]), y)
+		for _, end := range ends {
+			c.seriesLine(r.Marker, "outer", x.at(end), y-5, x.at(end), y+5)
+		}
+	}
+	c.point(r.Marker, x.at(r.Value.At), y)
+}

@@ -1,6 +1,9 @@
 package plot
 
 import (
+	"math"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -25,11 +28,12 @@ func TestAnAxisCoversItsValuesInFewSteps(t *testing.T) {
 
 func TestAForestDrawsEachIntervalWhereItLies(t *testing.T) {
 	value := &Value{At: -40, Inner: &[2]float64{-60, -20}, Outer: &[2]float64{-80, 0}}
-	svg := string(Forest{Rows: []Row{{Value: value}, {Text: "n/a"}}}.Draw())
+	svg := string(Forest{Rows: []Row{{Value: value}, {Text: "n/a"}}}.Draw().Inline())
 	// The axis runs from -80 at x=130 to 0 at x=306.
 	for _, want := range []string{
-		`"inner s1" x1="174.0" y1="59.5" x2="262.0"`, `"outer s1" x1="130.0" y1="59.5" x2="306.0"`,
-		`translate(218.0 59.5)`, `"zero" x1="306.0"`, ">n/a<",
+		`stroke-width="7" stroke-opacity=".3" stroke="#69717b" x1="174.0" y1="27.0" x2="262.0"`,
+		`stroke-width="1.3" stroke="#69717b" x1="130.0" y1="27.0" x2="306.0"`,
+		`translate(218.0 27.0)`, `stroke-width="1.2" x1="306.0"`, ">n/a<",
 	} {
 		if !strings.Contains(svg, want) {
 			t.Errorf("no %s in %s", want, svg)
@@ -42,9 +46,45 @@ func TestAForestDrawsEachIntervalWhereItLies(t *testing.T) {
 
 func TestAScatterZoomsOnlyOnPointsWithIntervals(t *testing.T) {
 	for interval, whole := range map[*[2]float64]bool{nil: true, {90, 100}: false} {
-		svg := string(Scatter([]Panel{{Points: []Point{{Y: Value{At: 100, Outer: interval}}}}}, "x", "y")[0])
+		images, _ := Scatter([]Panel{{Points: []Point{{Y: Value{At: 100, Outer: interval}}}}}, "x", "y")
+		svg := string(images[0].Inline())
 		if strings.Contains(svg, ">0%<") != whole {
 			t.Errorf("with the interval %v: %s", interval, svg)
+		}
+	}
+}
+
+func TestMarkersThatCoincideAreAllSeen(t *testing.T) {
+	for _, at := range []float64{0, 9} {
+		points := make([]Point, 6)
+		for i := range points {
+			points[i] = Point{Marker: Marker{Series: i}, X: Value{At: at}, Y: Value{At: 100}}
+		}
+		images, moved := Scatter([]Panel{{Points: points}}, "x", "y")
+		// The key's markers follow the points'.
+		places := regexp.MustCompile(`translate\((\S+) (\S+)\)`).FindAllStringSubmatch(string(images[0].Inline()), len(points))
+		var xs []float64
+		for _, place := range places {
+			x, _ := strconv.ParseFloat(place[1], 64)
+			for _, other := range xs {
+				if math.Abs(x-other) < 12 {
+					t.Errorf("markers at %v and %v overlap", x, other)
+				}
+			}
+			if xs = append(xs, x); !moved || x < frameLeft || x > frameRight || place[2] != places[0][2] {
+				t.Errorf("a marker is at %v, and moved = %t", place[1:], moved)
+			}
+		}
+	}
+}
+
+func TestLongLabelsAreNotCut(t *testing.T) {
+	const label = "structured_notes_written_by_the_larger_model_v2"
+	scatter, _ := Scatter([]Panel{{Points: []Point{{Label: label}}}}, "x", "y")
+	for _, image := range []*Image{scatter[0], Forest{Rows: []Row{{Label: label}}}.Draw()} {
+		text := regexp.MustCompile(`<[^>]*>`).ReplaceAllString(string(image.Inline()), "")
+		if !strings.Contains(text, label) || strings.Contains(string(image.Inline()), label) {
+			t.Errorf("want the whole label, on several lines: %s", image.Inline())
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package plot
 
-import "html/template"
+import (
+	"math"
+	"slices"
+)
 
 // Panel is one scatter plot. Its Y values are percentages.
 type Panel struct {
@@ -18,15 +21,16 @@ type Point struct {
 
 // The frame of a scatter panel.
 const (
-	panelWidth, panelHeight = 370.0, 290.0
-	panelLeft, panelRight   = 42.0, panelWidth - 14
-	panelTop, panelBottom   = 48.0, panelHeight - 42
-	keyRowHeight            = 19.0
+	frameLeft, frameRight = 42.0, panelWidth - 14
+	frameHeight           = 200.0
+	// markerRoom is the distance at which two markers, with their daggers, do not touch.
+	markerRoom = 14.0
 )
 
 // Scatter draws panels that share their y axis. Each has its own x axis, which
-// starts at zero so that distances show ratios.
-func Scatter(panels []Panel, xTitle, yTitle string) []template.HTML {
+// starts at zero so that distances show ratios. A panel without points gives nil.
+// It also reports whether any marker was moved aside so as not to hide another.
+func Scatter(panels []Panel, xTitle, yTitle string) (images []*Image, moved bool) {
 	var ys []float64
 	for _, panel := range panels {
 		for _, point := range panel.Points {
@@ -37,53 +41,89 @@ func Scatter(panels []Panel, xTitle, yTitle string) []template.HTML {
 			}
 		}
 	}
-	if len(ys) == 0 {
-		return nil
-	}
-	y := newAxis(ys, 6, panelBottom, panelTop)
-	figures := make([]template.HTML, len(panels))
+	images = make([]*Image, len(panels))
 	for i, panel := range panels {
-		figures[i] = panel.draw(y, xTitle, yTitle)
+		if len(panel.Points) == 0 {
+			continue
+		}
+		c := new(canvas)
+		x, y := panel.drawFrame(c, ys, xTitle, yTitle)
+		moved = panel.drawPoints(c, x, y) || moved
+		images[i] = c.done(panel.drawKey(c, y.from+57), panel.Description)
 	}
-	return figures
+	return images, moved
 }
 
-func (p Panel) draw(y axis, xTitle, yTitle string) template.HTML {
+func (p Panel) drawFrame(c *canvas, ys []float64, xTitle, yTitle string) (x, y axis) {
 	xs := []float64{0}
 	for _, point := range p.Points {
 		xs = append(append(xs, point.X.extent()...), point.X.At*1.1)
 	}
-	x := newAxis(xs, 6, panelLeft, panelRight)
+	top := c.title(p.Title) + 23
+	bottom := top + frameHeight
+	x, y = newAxis(xs, 6, frameLeft, frameRight), newAxis(ys, 6, bottom, top)
 
-	c := newCanvas(panelWidth, panelHeight+8+keyRowHeight*float64(len(p.Points)), p.Description)
-	c.text("title", 2, 10, shorten(p.Title, panelWidth*0.8))
-	c.text("axis", 2, 29, yTitle)
-	c.text("axis middle", (panelLeft+panelRight)/2, panelHeight-9, xTitle)
+	c.text("axis", 2, top-19, yTitle)
+	c.text("axis middle", (frameLeft+frameRight)/2, bottom+33, xTitle)
 	for _, tick := range y.ticks() {
-		c.line("grid", panelLeft, y.at(tick), panelRight, y.at(tick))
-		c.text("axis end", panelLeft-7, y.at(tick), tickLabel(tick)+"%")
+		c.line("grid", frameLeft, y.at(tick), frameRight, y.at(tick))
+		c.text("axis end", frameLeft-7, y.at(tick), tickLabel(tick)+"%")
 	}
 	for _, tick := range x.ticks() {
-		c.line("grid", x.at(tick), panelTop, x.at(tick), panelBottom)
-		c.text("axis middle", x.at(tick), panelBottom+14, tickLabel(tick))
+		c.line("grid", x.at(tick), top, x.at(tick), bottom)
+		c.text("axis middle", x.at(tick), bottom+16, tickLabel(tick))
 	}
+	return x, y
+}
 
+type place struct{ x, y float64 }
+
+// drawPoints reports whether it moved a marker. Such a marker keeps its height, and a line joins it to its true place.
+func (p Panel) drawPoints(c *canvas, x, y axis) (moved bool) {
+	var taken []place
 	for _, point := range p.Points {
-		px, py := x.at(point.X.At), y.at(point.Y.At)
+		exact := place{x.at(point.X.At), y.at(point.Y.At)}
+		shown := freePlace(exact, taken)
+		if taken = append(taken, shown); shown != exact {
+			moved = true
+			c.seriesLine(point.Marker, "leader", shown.x, shown.y, exact.x, exact.y)
+			c.seriesLine(point.Marker, "leader", exact.x, exact.y-2, exact.x, exact.y+2)
+		}
 		if ends := point.X.Outer; ends != nil {
-			c.line(point.class("whisker"), x.at(ends[0]), py, x.at(ends[1]), py)
+			c.seriesLine(point.Marker, "whisker", x.at(ends[0]), shown.y, x.at(ends[1]), shown.y)
 		}
 		if ends := point.Y.Outer; ends != nil {
-			c.line(point.class("whisker"), px, y.at(ends[0]), px, y.at(ends[1]))
+			c.seriesLine(point.Marker, "whisker", shown.x, y.at(ends[0]), shown.x, y.at(ends[1]))
 		}
 	}
 	for i, point := range p.Points {
-		c.marker(point.Marker, x.at(point.X.At), y.at(point.Y.At))
-		row := panelHeight + keyRowHeight*(float64(i)+0.8)
-		c.marker(point.Marker, panelLeft+5, row)
-		c.text("value", panelLeft+18, row, shorten(point.Label, 145))
-		c.text("axis end", panelRight-92, row, point.YText)
-		c.text("axis end", panelRight, row, point.XText)
+		c.point(point.Marker, taken[i].x, taken[i].y)
 	}
-	return c.done()
+	return moved
+}
+
+// freePlace returns the nearest place at the same height where a marker hides no other.
+func freePlace(exact place, taken []place) place {
+	for distance := 0.0; distance < frameRight-frameLeft; distance++ {
+		for _, x := range []float64{exact.x - distance, exact.x + distance} {
+			touches := func(other place) bool { return math.Hypot(x-other.x, exact.y-other.y) < markerRoom }
+			if x >= frameLeft && x <= frameRight && !slices.ContainsFunc(taken, touches) {
+				return place{x, exact.y}
+			}
+		}
+	}
+	return exact
+}
+
+// drawKey lists the points from y down, and returns the panel's height.
+func (p Panel) drawKey(c *canvas, y float64) float64 {
+	const labelLeft, rowGap = frameLeft + 18, 4.0
+	for _, point := range p.Points {
+		c.marker(point.Marker, frameLeft+5, y)
+		c.text("axis end", frameRight-100, y, point.YText)
+		c.text("axis end", frameRight, y, point.XText)
+		y = c.paragraph("label", labelLeft, y, 142, point.Label)
+		y = c.paragraph("caveat", labelLeft, y, panelWidth-labelLeft, point.Caveat) + rowGap
+	}
+	return y - rowGap - lineHeight/2
 }

@@ -67,6 +67,17 @@ func Median(values []float64) Statistic {
 	}
 }
 
+// Share is the sum of the parts divided by the sum of the wholes, or NaN if that is zero.
+func Share(parts, wholes []float64) Statistic {
+	part, whole := Mean(parts), Mean(wholes)
+	return func(sample Sample) float64 { return part(sample) / whole(sample) }
+}
+
+// Difference is one statistic minus another.
+func Difference(after, before Statistic) Statistic {
+	return func(sample Sample) float64 { return after(sample) - before(sample) }
+}
+
 // Change is the relative change of one statistic against another.
 func Change(after, before Statistic) Statistic {
 	return func(sample Sample) float64 { return Relative(after(sample), before(sample)) }

@@ -1,11 +1,13 @@
 // Package stats holds the statistics of the report: quantiles, McNemar's exact
-// test and a seeded percentile bootstrap. NaN stands for an unknown value, in
-// arguments and results. The results are the same on every platform.
+// test, Holm's correction and a seeded percentile bootstrap. NaN stands for an
+// unknown value, in arguments and results. The results are the same on every platform.
 package stats
 
 import (
+	"cmp"
 	"math"
 	"math/big"
+	"slices"
 )
 
 // Quantile returns the q-quantile of sorted values, interpolating between
@@ -31,4 +33,16 @@ func McNemar(b, c int) float64 {
 	}
 	p, _ := new(big.Rat).SetFrac(tail.Lsh(tail, 1), new(big.Int).Lsh(big.NewInt(1), uint(n))).Float64()
 	return min(p, 1)
+}
+
+// Holm corrects p-values for their number, by Holm's step-down method.
+func Holm(ps []float64) []float64 {
+	order := Each(len(ps))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(ps[a], ps[b]) })
+	corrected, highest := make([]float64, len(ps)), 0.0
+	for rank, i := range order {
+		highest = max(highest, min(float64(len(ps)-rank)*ps[i], 1))
+		corrected[i] = highest
+	}
+	return corrected
 }

@@ -80,3 +80,13 @@ func TestNoIntervalWithoutGrounds(t *testing.T) {
 		t.Errorf("got %v; only the change, whose divisor is often zero, should lack an interval", got)
 	}
 }
+
+func TestHolm(t *testing.T) {
+	// Sorted, they are multiplied by 5, 4, 3, 2 and 1, and none may fall below the one before.
+	got := Holm([]float64{0.75, 0.015625, 0.125, 0.625, 0.109375})
+	for i, want := range []float64{1, 0.078125, 0.4375, 1, 0.4375} {
+		if got[i] != want {
+			t.Errorf("got %v, want %v at %d", got, want, i)
+		}
+	}
+}

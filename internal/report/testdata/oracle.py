@@ -15,6 +15,7 @@ db.sql("""
         r.initial_run_id, r.checkpoint_id, r.checkpoint_kind, coalesce(c.handoff_state, 'unknown') AS state,
         r.resolved, r.agent_events, r.prompt_tokens, r.last_prompt_tokens,
         r.resolved IS TRUE AS won, b.resolved IS TRUE AS base_won, b.run_id IS NOT NULL AS paired,
+        r.resolved IS NOT NULL AND b.resolved IS NOT NULL AS both_graded,
         b.agent_events AS base_events, b.prompt_tokens AS base_tokens,
         max(r.attempt) OVER (PARTITION BY r.initial_run_id, r.checkpoint_id, r.successor) > 'r01' AS repeated
     FROM runs r
@@ -40,6 +41,9 @@ PAIRED = {
     "events_change": "median(agent_events) FILTER (paired) / nullif(median(base_events), 0) - 1",
     "prompt_tokens_change": "median(prompt_tokens) FILTER (paired) / nullif(median(base_tokens), 0) - 1",
     "pair_events_change": "avg(agent_events / nullif(base_events, 0) - 1)",
+    "ungraded_pairs": "count(*) FILTER (paired AND NOT both_graded)",
+    "graded_solved_change": """CASE WHEN bool_or(resolved IS NULL OR paired AND NOT both_graded)
+        THEN avg(won::INT - base_won::INT) FILTER (both_graded) END""",
 }
 
 

@@ -1,0 +1,70 @@
+package report
+
+import "github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+
+// significance is the corrected p below which a change can be clear.
+const significance = 0.05
+
+// signTest leaves out the pairs that tie or have an unknown value.
+func signTest(pairs []*run, value func(*run) float64) *Test {
+	t := new(Test)
+	for _, r := range pairs {
+		t.Rose += oneIf(value(r) > value(r.baseline))
+		t.Fell += oneIf(value(r) < value(r.baseline))
+	}
+	t.P = stats.McNemar(t.Rose, t.Fell)
+	return t
+}
+
+// markClear corrects each measure's tests for their number, and marks the changes that are clear.
+// Such a change shows, in the same direction, both on all pairs and on graded pairs alone.
+func markClear(comparisons []Group) {
+	graded := make([]Group, len(comparisons))
+	for i, g := range comparisons {
+		graded[i] = g.gradedPairs()
+	}
+	for _, m := range testedMeasures {
+		// A comparison without ungraded pairs is in both lists, and keeps the second correction.
+		onGraded, onAll := m.directions(graded), m.directions(comparisons)
+		for i, g := range comparisons {
+			if onAll[i] != 0 && onAll[i] == onGraded[i] {
+				m.of(g).Test.Clear, m.of(graded[i]).Test.Clear = true, true
+			}
+		}
+	}
+}
+
+// gradedPairs returns the group that has only those of its pairs in which both runs are graded.
+func (g Group) gradedPairs() Group {
+	switch {
+	case g.Graded != nil:
+		return *g.Graded
+	case g.restsOnUngraded():
+		return Group{}
+	}
+	return g
+}
+
+// directions corrects the groups' tests. For each group it returns 1 or -1 if its change shows, and else 0.
+func (m measure) directions(groups []Group) []int {
+	var tested []int
+	var ps []float64
+	for i, g := range groups {
+		if m.known(g) {
+			tested, ps = append(tested, i), append(ps, m.of(g).Test.P)
+		}
+	}
+	directions := make([]int, len(groups))
+	for n, p := range stats.Holm(ps) {
+		i := tested[n]
+		e := m.of(groups[i])
+		e.Test.CorrectedP = p
+		// The test takes pairs as independent. The interval by tasks does not, but is too narrow for a small sample.
+		if p < significance && e.ByTasks != nil && !m.small(groups[i]) {
+			directions[i] = oneIf(e.ByTasks[0] > 0 && e.Test.Rose > e.Test.Fell) - oneIf(e.ByTasks[1] < 0 && e.Test.Fell > e.Test.Rose)
+		}
+	}
+	return directions
+}
+
+func (e *Estimate) isClear() bool { return e.Test != nil && e.Test.Clear }

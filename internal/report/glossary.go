@@ -1,0 +1,62 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+)
+
+// term is an entry of the glossary that ends a report.
+type term struct{ Name, Meaning string }
+
+// glossary explains only what the report shows.
+func (r *Report) glossary() []term {
+	bootstrap := fmt.Sprintf("%.0f%% percentile bootstrap, %s resamples, seed %d.", 100*stats.Confidence, display.Number(stats.Resamples), stats.Seed)
+	terms := []term{
+		{"solved", "The grader's verdict. An ungraded run has none, and counts as not solved."},
+		{"†", "The figure rests on ungraded runs. The row below it leaves them out, if any run is left."},
+		{"null", "A null cost is left out of its median, which flatters a group whose runs fail. Last tokens adds what failed runs had used when last seen, and is shown where it differs."},
+	}
+	if r.Totals.Takeovers == 0 {
+		return append(terms,
+			term{"intervals", fmt.Sprintf("%s Whole tasks are resampled, and fewer than %d give none.", bootstrap, stats.MinUnits)},
+			term{smallNote, fmt.Sprintf("Fewer than %d runs or %d tasks. Its intervals tend to be too narrow.", smallPairs, smallTasks)})
+	}
+	baseline := display.Line(r.Method.Baseline)
+	terms = append(terms, []term{
+		{"pair", "A run and the run with the baseline view, " + baseline + ", of the same checkpoint, successor and attempt. Changes use pairs alone; an unpaired run counts in its own view's rate and medians. An ungraded pair has an ungraded run on either side."},
+		{"cost", "The change is the ratio of the two medians, minus one; it is n/a if the baseline's median is zero."},
+		{"intervals", fmt.Sprintf("%s Checkpoints nest in tasks, so one interval resamples pairs and the other whole tasks. Fewer than %d of them give none.", bootstrap, stats.MinUnits)},
+		{"p", "McNemar's exact two-sided test on the pairs that only one side solved. For other measures it is the same test on the pairs that rose or fell. The corrected p allows for all the comparisons of its measure, by Holm's method."},
+		{"* clear", fmt.Sprintf("The corrected p is below %g, the interval by tasks excludes zero and the sample is not small, both on all pairs and on graded pairs alone. Breakdowns are not tested.", significance)},
+		{smallNote, fmt.Sprintf("Fewer than %d pairs (runs, for the baseline and predecessors) or %d tasks. Its intervals tend to be too narrow.", smallPairs, smallTasks)},
+	}...)
+	if slices.ContainsFunc(r.Comparisons, func(g Group) bool { return g.Rediscovery != nil }) {
+		terms = append(terms, term{"repeat", "A read, search, test or other command with the same kind and target as one that the predecessor made up to the checkpoint. " +
+			"The share is of all the runs' actions. Files read again counts each file once a run. A run without an edit is left out of the actions before it. These changes are differences."})
+	}
+	return terms
+}
+
+// meanOverPairs explains columns that only the page has.
+var meanOverPairs = term{"mean over pairs", "The mean of each pair's own relative change in events. It is another quantity than the ratio of medians, and a few costly runs can pull it far up."}
+
+// count is one of the totals that open a report.
+type count struct {
+	Name string
+	N    int
+	// Shortfall is set for a count that deserves notice unless it is zero.
+	Shortfall bool
+}
+
+func (t Totals) counts() []count {
+	counts := []count{{"tasks", t.Tasks, false}, {"runs", t.Runs, false}, {"takeovers", t.Takeovers, false}}
+	for i, n := range []int{t.Ungraded, t.Unpaired, t.NullEvents, t.NullPromptTokens} {
+		counts = append(counts, count{shortfallNames[i], n, true})
+	}
+	return where(counts, func(c count) bool {
+		return c.N > 0 || c.Name == "runs" || c.Name == "ungraded" || c.Name == "unpaired" && t.Takeovers > 0
+	})
+}

@@ -1,0 +1,161 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
+)
+
+// measure is one way in which a view can differ from the baseline.
+type measure struct {
+	// key names the change in JSON and CSV, heading its columns, and title its plot and its sentence.
+	key, heading, title string
+	// axis explains the plot's scale.
+	axis string
+	// A change is shown times scale, followed by unit in a table and by spokenUnit in a sentence.
+	scale            float64
+	unit, spokenUnit string
+	// onRepeats is set if the change rests only on the pairs whose repeats are known.
+	onRepeats bool
+	// lack says what a side of a comparison lacks if the change is not known.
+	lack string
+	// median returns a group's own figure, if the measure is a cost.
+	median func(Group) *float64
+	// value is what one run gives, or NaN.
+	value func(*run) float64
+	// change is the statistic over some pairs.
+	change func(pairs []*run) stats.Statistic
+	// of returns where a group keeps the estimate, or nil if it has no place for it.
+	of func(Group) *Estimate
+}
+
+var (
+	solvedMeasure = measure{
+		key: "solved_change", heading: "solved rate, points", title: "Solved rate", axis: "change in points; right is better",
+		scale: 100, spokenUnit: " points", value: solvedOf,
+		change: func(pairs []*run) stats.Statistic {
+			return stats.Mean(valuesOf(pairs, func(r *run) float64 { return solvedOf(r) - solvedOf(r.baseline) }))
+		},
+		of: inContrast(func(c *Contrast) *Estimate { return &c.SolvedChange }),
+	}
+	eventsMeasure = costMeasure("events_change", "median events", "Agent events", eventsOf,
+		func(g Group) *float64 { return g.MedianEvents }, func(c *Contrast) *Estimate { return &c.EventsChange })
+	toolCallsMeasure = costMeasure("tool_calls_change", "median tool calls", "Tool calls", toolCallsOf,
+		func(g Group) *float64 { return g.MedianToolCalls }, func(c *Contrast) *Estimate { return &c.ToolCallsChange })
+	tokensMeasure = costMeasure("prompt_tokens_change", "median prompt tokens", "Prompt tokens", promptTokensOf,
+		func(g Group) *float64 { return g.MedianPromptTokens }, func(c *Contrast) *Estimate { return &c.PromptTokensChange })
+
+	pairEventsMeasure = measure{
+		heading: "events, mean over pairs", scale: 100, unit: "%",
+		change: func(pairs []*run) stats.Statistic {
+			return stats.Mean(valuesOf(pairs, func(r *run) float64 { return stats.Relative(r.events, r.baseline.events) }))
+		},
+		of: inContrast(func(c *Contrast) *Estimate { return &c.PairEventsChange }),
+	}
+
+	contrastMeasures = []measure{solvedMeasure, eventsMeasure, toolCallsMeasure, tokensMeasure, pairEventsMeasure}
+	testedMeasures   = slices.Concat([]measure{solvedMeasure, eventsMeasure, toolCallsMeasure, tokensMeasure}, rediscoveryMeasures)
+)
+
+func solvedOf(r *run) float64       { return float64(oneIf(r.solved)) }
+func eventsOf(r *run) float64       { return r.events }
+func toolCallsOf(r *run) float64    { return r.toolCalls }
+func promptTokensOf(r *run) float64 { return r.promptTokens }
+
+// lastPromptTokensOf falls back on the prompt tokens, which are all that a download has.
+func lastPromptTokensOf(r *run) float64 {
+	if math.IsNaN(r.lastPromptTokens) {
+		return r.promptTokens
+	}
+	return r.lastPromptTokens
+}
+
+// costMeasure is the ratio of two medians, minus one.
+func costMeasure(key, heading, title string, cost func(*run) float64, median func(Group) *float64, estimate func(*Contrast) *Estimate) measure {
+	return measure{
+		key: key, heading: heading, title: title, axis: "change in the median; left is cheaper",
+		scale: 100, unit: "%", spokenUnit: "%", value: cost,
+		lack: "has no count of " + strings.ToLower(title), median: median,
+		change: func(pairs []*run) stats.Statistic {
+			return stats.Change(stats.Median(valuesOf(pairs, cost)), stats.Median(valuesOf(baselinesOf(pairs), cost)))
+		},
+		of: inContrast(estimate),
+	}
+}
+
+func inContrast(estimate func(*Contrast) *Estimate) func(Group) *Estimate {
+	return func(g Group) *Estimate {
+		if g.Contrast == nil {
+			return nil
+		}
+		return estimate(g.Contrast)
+	}
+}
+
+// known reports whether a group has a value of the change.
+func (m measure) known(g Group) bool { return m.of(g) != nil && m.of(g).Value != nil }
+
+// whyUnknown explains why none of some groups, which include their baselines, has the change.
+func (m measure) whyUnknown(groups []Group) string {
+	why := "in every comparison, one side " + m.lack
+	if m.median != nil && slices.ContainsFunc(groups, func(g Group) bool { return m.median(g) != nil && *m.median(g) == 0 }) {
+		why += ", or the baseline's median is zero"
+	}
+	if m.median != nil && slices.ContainsFunc(groups, Group.restsOnUngraded) {
+		why += ". A run that fails or is stopped often leaves none"
+	}
+	return why + "."
+}
+
+// pairs counts the pairs behind a group's change.
+func (m measure) pairs(g Group) int {
+	switch {
+	case m.of(g) == nil:
+		return 0
+	case m.onRepeats:
+		return g.Rediscovery.Pairs
+	}
+	return g.Pairs
+}
+
+// small reports whether those pairs are a small sample.
+func (m measure) small(g Group) bool {
+	return g.SmallSample || m.onRepeats && g.Rediscovery.SmallSample
+}
+
+// marked writes a group's change, after the marks that say how far to trust it.
+func (m measure) marked(g Group) string {
+	e := m.of(g)
+	if e.Value == nil {
+		return absent
+	}
+	text := signed(m.scale**e.Value) + m.unit
+	if g.UngradedPairs > 0 {
+		text = ungradedMark + text
+	}
+	if e.isClear() {
+		text = clearMark + text
+	}
+	return text
+}
+
+// effort is how the length of a run is counted.
+type effort struct {
+	measure
+	noun      string
+	intervals func(*GroupIntervals) RunIntervals
+}
+
+// effortOf chooses events, as the paper does, unless more groups count tool calls: other agents' logs have no events.
+func effortOf(groups []Group) effort {
+	withEvents, withCalls := 0, 0
+	for _, g := range groups {
+		withEvents, withCalls = withEvents+oneIf(g.MedianEvents != nil), withCalls+oneIf(g.MedianToolCalls != nil)
+	}
+	if withCalls > withEvents {
+		return effort{toolCallsMeasure, "tool calls", func(i *GroupIntervals) RunIntervals { return i.MedianToolCalls }}
+	}
+	return effort{eventsMeasure, "events", func(i *GroupIntervals) RunIntervals { return i.MedianEvents }}
+}
