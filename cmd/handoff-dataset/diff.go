@@ -11,11 +11,14 @@ import (
 )
 
 func newDiffCommand() *cobra.Command {
+	var markdown bool
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Say what changed between two releases",
-		Long: `Say what changed between two release folders: runs added and removed, outcomes
-that flipped, changed metrics and records, coverage, redaction counts and files.
+		Long: `Say what changed between two release folders: runs and solved rates by model and
+subset, tables and columns, outcomes that flipped, changed cells and records,
+redaction counts and files. Either may be a whole or partial download of the
+published dataset; what it lacks is unknown, not removed.
 
 Changed text is named but never quoted, because OLD may hold a secret that NEW
 redacts.
@@ -23,26 +26,30 @@ redacts.
 Like diff, it exits with 0 if the releases are the same, with 1 if they differ,
 and with 2 if it cannot compare them.`,
 		Example: `  handoff-dataset diff release-v1 release
+  handoff-dataset diff release-v1 release --markdown >> CHANGELOG.md
   handoff-dataset diff release-v1 release --json | jq .outcomes`,
 		Args: arguments("OLD", "NEW"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if markdown && wantsJSON(cmd) {
+				return usagef("--markdown and --json cannot be used together")
+			}
 			result, err := diff.Releases(cmd.Context(), args[0], args[1])
 			if err != nil {
 				return err
 			}
 			return emit(cmd, result.OK, result, func(w io.Writer) {
+				if markdown {
+					result.WriteMarkdown(w)
+					printFindings(cmd.ErrOrStderr(), result.Findings)
+					return
+				}
 				result.WriteText(w)
 				printFindings(w, result.Findings)
-				verdict := "are the same"
-				if result.RowsDiffer() {
-					verdict = "differ"
-				} else if !result.OK {
-					verdict = "have the same rows, but their files differ"
-				}
-				fmt.Fprintf(w, "%s and %s %s.\n", display.Line(args[0]), display.Line(args[1]), verdict)
+				fmt.Fprintf(w, "%s and %s %s.\n", display.Line(args[0]), display.Line(args[1]), result.Conclusion())
 			})
 		},
 	}
+	cmd.Flags().BoolVar(&markdown, "markdown", false, "print the summary as a changelog entry")
 	addJSONFlag(cmd)
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -28,21 +29,68 @@ func quoted(column schema.Column) bool {
 	return true
 }
 
-// comparableCell reduces a field of a row to nil, a digest, or a value that JSON can hold. All can be compared with ==.
-func comparableCell(column schema.Column, field reflect.Value) any {
-	if kind := field.Kind(); (kind == reflect.Pointer || kind == reflect.Slice) && field.IsNil() {
+// field is a column, and its place in its row type.
+type field struct {
+	schema.Column
+	index int
+}
+
+// reducer turns the cells of one side into values that can be compared with ==.
+type reducer struct {
+	fields []field
+	// byValue compares JSON by what it means, since another tool spaces and escapes it differently.
+	byValue bool
+	parser  jsonscan.Parser
+	text    []byte
+}
+
+// cells returns, for each field, nil, a digest, or a value that JSON can hold.
+func (r *reducer) cells(row reflect.Value) []any {
+	cells := make([]any, len(r.fields))
+	for i, f := range r.fields {
+		cells[i] = r.cell(f.Column, row.Field(f.index))
+	}
+	return cells
+}
+
+// rowDigest covers every field.
+func (r *reducer) rowDigest(row reflect.Value) (sum digest) {
+	for _, f := range r.fields {
+		sum = chain(sum, r.cell(f.Column, row.Field(f.index)))
+	}
+	return sum
+}
+
+func chain(sum digest, next any) digest {
+	return digest(maphash.Comparable(seed, struct {
+		sum    digest
+		isNull bool
+		next   any
+	}{sum, next == nil, next}))
+}
+
+func (r *reducer) cell(column schema.Column, stored reflect.Value) any {
+	if kind := stored.Kind(); (kind == reflect.Pointer || kind == reflect.Slice) && stored.IsNil() {
 		return nil
 	}
-	switch cell := reflect.Indirect(field); column.Type {
+	cell := reflect.Indirect(stored)
+	switch column.Type {
 	case schema.String:
 		if quoted(column) {
 			return cell.String()
 		}
 		return digest(maphash.String(seed, cell.String()))
 	case schema.JSON:
-		return digest(maphash.Bytes(seed, cell.Bytes()))
+		return r.jsonDigest(cell.Bytes())
 	case schema.StringList, schema.JSONList:
-		return digest(maphash.String(seed, fmt.Sprintf("%q", cell.Interface())))
+		element, sum := schema.Column{Type: schema.String}, digest(0)
+		if column.Type == schema.JSONList {
+			element.Type = schema.JSON
+		}
+		for i := range cell.Len() {
+			sum = chain(sum, r.cell(element, cell.Index(i)))
+		}
+		return sum
 	case schema.Timestamp:
 		return cell.Interface().(time.Time).Format(time.RFC3339Nano)
 	case schema.Float64:
@@ -50,17 +98,40 @@ func comparableCell(column schema.Column, field reflect.Value) any {
 			return fmt.Sprint(number)
 		}
 	}
-	return reflect.Indirect(field).Interface()
+	return cell.Interface()
 }
 
-// rowDigest covers every cell of a row.
-func rowDigest(columns []schema.Column, row reflect.Value) digest {
-	var hash maphash.Hash
-	hash.SetSeed(seed)
-	for i, column := range columns {
-		cell := comparableCell(column, row.Field(i))
-		maphash.WriteComparable(&hash, cell == nil)
-		maphash.WriteComparable(&hash, cell)
+func (r *reducer) jsonDigest(text []byte) digest {
+	if r.byValue {
+		if value, err := r.parser.Parse(text); err == nil {
+			return r.valueDigest(value)
+		}
 	}
-	return digest(hash.Sum64())
+	return digest(maphash.Bytes(seed, text))
 }
+
+// valueDigest ignores the order of keys, and how strings and numbers are spelt.
+func (r *reducer) valueDigest(value jsonscan.Value) (sum digest) {
+	switch value.Kind() {
+	case jsonscan.Object:
+		for key, member := range value.Members() {
+			sum += chain(r.valueDigest(key), r.valueDigest(member))
+		}
+	case jsonscan.Array:
+		for _, element := range value.Elements() {
+			sum = chain(sum, r.valueDigest(element))
+		}
+	case jsonscan.String:
+		r.text = value.AppendText(r.text[:0])
+		sum = digest(maphash.Bytes(seed, r.text))
+	default:
+		sum = digest(maphash.Bytes(seed, value.Raw()))
+		if number := value.Float(); number != nil && math.Abs(*number) < exactFloats {
+			sum = chain(0, *number)
+		}
+	}
+	return chain(sum, value.Kind())
+}
+
+// exactFloats is the size below which a float64 tells all whole numbers apart.
+const exactFloats = 1 << 53

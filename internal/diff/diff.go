@@ -1,4 +1,4 @@
-// Package diff says what changed between two releases.
+// Package diff says what changed between two releases, or downloads of the published dataset.
 //
 // It compares what is in the folders, not what their manifests claim. Free
 // text is compared but never quoted, because the older release may hold a
@@ -21,6 +21,8 @@ import (
 type Result struct {
 	schema.Verdict
 	Kind schema.Kind `json:"kind"`
+	// Summary has an entry for each model and subset of either side.
+	Summary []Cohort `json:"summary"`
 	// Tables has every table of the kind, changed or not.
 	Tables map[string]*Table `json:"tables"`
 	// Outcomes repeats the changes to the outcome column of runs.
@@ -31,16 +33,32 @@ type Result struct {
 	// Manifest has the other entries of the manifest that changed.
 	Manifest []Change `json:"manifest"`
 	Files    Files    `json:"files"`
+
+	// downloads and versions say what the old and the new side are.
+	downloads [2]bool
+	versions  [2]string
 }
 
 // Table is what changed in one table. Rows are named by their keys. The rows
 // of a run that was added or removed are listed under runs only.
 type Table struct {
-	OldRows int64        `json:"old_rows"`
-	NewRows int64        `json:"new_rows"`
+	// OldRows and NewRows are nil if that side does not have the table. Nothing else is then compared.
+	OldRows *int64       `json:"old_rows"`
+	NewRows *int64       `json:"new_rows"`
 	Added   []string     `json:"added"`
 	Removed []string     `json:"removed"`
 	Changed []CellChange `json:"changed"`
+	// Cells are compared in the columns that both sides have. These are the others.
+	ColumnsAdded   []string `json:"columns_added,omitempty"`
+	ColumnsRemoved []string `json:"columns_removed,omitempty"`
+	// ColumnsUnknown are on both sides, but this version cannot read them.
+	ColumnsUnknown []string `json:"columns_unknown,omitempty"`
+	// OldPartial and NewPartial mark a download that may lack files of the table.
+	OldPartial bool `json:"old_partial,omitzero"`
+	NewPartial bool `json:"new_partial,omitzero"`
+	// MaybeAdded and MaybeRemoved name the rows that such a side lacks.
+	MaybeAdded   []string `json:"maybe_added,omitempty"`
+	MaybeRemoved []string `json:"maybe_removed,omitempty"`
 }
 
 // CellChange is a column that changed in one row, or in the records of one run.
@@ -49,7 +67,7 @@ type CellChange struct {
 	Column string `json:"column,omitzero"`
 	// Values is nil for text.
 	*Values
-	// Records is set, in place of Column, in the two event tables.
+	// Records is set, in place of Column, in the tables that hold a series of rows for each run.
 	*Records
 }
 
@@ -89,7 +107,7 @@ type side struct {
 // pair is the old release and the new one.
 type pair [2]*side
 
-// Releases compares two release folders. It returns an error if either cannot be read, or their kinds differ.
+// Releases compares two folders. It returns an error if either cannot be read, or their kinds differ.
 func Releases(ctx context.Context, oldDir, newDir string) (*Result, error) {
 	sides, err := openPair(ctx, oldDir, newDir)
 	if err != nil {
@@ -102,9 +120,15 @@ func Releases(ctx context.Context, oldDir, newDir string) (*Result, error) {
 		Tables:     map[string]*Table{},
 		Outcomes:   []CellChange{},
 		Coverage:   []Change{},
-		Redactions: compareCounts("", before.Redactions, after.Redactions),
-		Manifest:   compareManifests(before, after),
+		Summary:    []Cohort{},
+		Redactions: []Change{},
+		Manifest:   []Change{},
 		Files:      compareFiles(sides[0].hashes, sides[1].hashes),
+		downloads:  [2]bool{sides[0].Download, sides[1].Download},
+		versions:   [2]string{versionOf(before), versionOf(after)},
+	}
+	if !result.hasDownload() {
+		result.Redactions, result.Manifest = compareCounts("", before.Redactions, after.Redactions), compareManifests(before, after)
 	}
 	result.OK = len(result.Files.Added)+len(result.Files.Removed)+len(result.Files.Changed) == 0
 	for _, compare := range comparers[after.Kind] {
@@ -115,9 +139,11 @@ func Releases(ctx context.Context, oldDir, newDir string) (*Result, error) {
 	return result, nil
 }
 
+func (r *Result) hasDownload() bool { return r.downloads[0] || r.downloads[1] }
+
 func openPair(ctx context.Context, oldDir, newDir string) (sides pair, err error) {
 	for i, dir := range []string{oldDir, newDir} {
-		opened, err := release.Open(dir)
+		opened, err := release.OpenAny(dir)
 		if errors.As(err, new(*release.ManifestError)) {
 			return sides, fmt.Errorf("%s: %w", dir, err)
 		} else if err != nil {
@@ -137,11 +163,13 @@ func openPair(ctx context.Context, oldDir, newDir string) (sides pair, err error
 var comparers = map[schema.Kind][]func(context.Context, pair, *Result) error{
 	schema.KindTrajectories: {
 		compareRuns,
-		compareCoverage,
+		summarise,
 		compareRecords[schema.Event],
 		compareRecords[schema.TrajectoryEvent],
 		compareRows[schema.Handoff],
 		compareRows[schema.Checkpoint],
+		compareRows[schema.Conversation],
+		compareRecords[schema.Action],
 	},
 	schema.KindContinuity: {
 		compareRows[schema.Case],

@@ -28,6 +28,8 @@ type fixture struct {
 	events      [][]schema.Event // by shard
 	handoffs    []schema.Handoff
 	checkpoints []schema.Checkpoint
+	messages    []schema.Conversation
+	actions     []schema.Action
 	cases       []schema.Case
 	scores      []schema.Score
 }
@@ -94,6 +96,8 @@ func (f *fixture) write(t *testing.T) string {
 	writeShards(t, draft, f.events...)
 	writeShards(t, draft, f.handoffs)
 	writeShards(t, draft, f.checkpoints)
+	writeShards(t, draft, f.messages)
+	writeShards(t, draft, f.actions)
 	writeShards(t, draft, f.cases)
 	writeShards(t, draft, f.scores)
 	must(t, draft.WriteFile(release.CardName, []byte("card")))
@@ -214,6 +218,9 @@ Table scores: 0 -> 1 row; 1 added
 			changed := test.base()
 			test.change(changed)
 			result, text := compare(t, test.base().write(t), changed.write(t))
+			if strings.HasPrefix(text, "Runs: ") {
+				_, text, _ = strings.Cut(text, "\n\n")
+			}
 			beforeFiles, _, _ := strings.Cut("\n"+text, "Files: ")
 			if d := cmp.Diff(strings.TrimSpace(test.want), strings.TrimSpace(beforeFiles)); d != "" {
 				t.Error(d)
@@ -252,7 +259,7 @@ func TestLongListsAreCutInTextOnly(t *testing.T) {
 		changed.runs = append(changed.runs, schema.Run{RunID: fmt.Sprint("new", i)})
 	}
 	result, text := compare(t, study().write(t), changed.write(t))
-	if len(result.Tables["runs"].Added) != 25 || strings.Count(text, "+ new") != 20 || !strings.Contains(text, "and 5 more") {
+	if len(result.Tables["runs"].Added) != 25 || strings.Contains(text, "+ new") || !strings.Contains(text, "+ 25 rows; --json lists them") {
 		t.Errorf("%d runs were added, and the text is\n%s", len(result.Tables["runs"].Added), text)
 	}
 }
@@ -293,7 +300,7 @@ func TestWhatCannotBeCompared(t *testing.T) {
 		"newer format 2":            {sound, with(release.ManifestName, `{"format_version": 2}`)},
 		"open " + shard:             {sound, lacking},
 		"git lfs pull":              {pointers, pointers},
-		"column run_id is missing":  {sound, with(shard, testenv.ReadFile(t, filepath.Join(sound, "data/checkpoints/data-00000.parquet")))},
+		"event_index are missing":   {sound, with(shard, testenv.ReadFile(t, filepath.Join(sound, "data/checkpoints/data-00000.parquet")))},
 	} {
 		if _, err := diff.Releases(t.Context(), dirs[0], dirs[1]); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want one with %q", err, want)

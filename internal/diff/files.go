@@ -25,6 +25,9 @@ func hashFiles(ctx context.Context, s *side) (map[string]string, error) {
 
 // warnings names the files that are not as the release's own manifest lists them.
 func (s *side) warnings() []schema.Finding {
+	if s.Download {
+		return nil
+	}
 	var warnings []schema.Finding
 	for _, file := range s.Manifest.Files {
 		warning := schema.Finding{

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -22,6 +23,9 @@ func compareManifests(before, after *schema.Manifest) []Change {
 	}
 	quote("tool.version", before.Tool.Version, after.Tool.Version)
 	quote("main_predecessor", before.MainPredecessor, after.MainPredecessor)
+	quote("dataset.version", versionOf(before), versionOf(after))
+	quote("baseline_view", before.BaselineView, after.BaselineView)
+	quote("derivation", int64(before.Derivation), int64(after.Derivation))
 	for _, label := range allKeys(before.Models, after.Models) {
 		quote("models."+label, valueOrNil(before.Models, label), valueOrNil(after.Models, label))
 	}
@@ -37,7 +41,19 @@ func compareManifests(before, after *schema.Manifest) []Change {
 	mention("excluded_by_config", before.ExcludedByConfig, after.ExcludedByConfig)
 	mention("accepted", before.Accepted, after.Accepted)
 	mention("allow", before.Allow, after.Allow)
+	mention("dataset", creditOf(before), creditOf(after))
+	mention("benchmark", before.Benchmark, after.Benchmark)
+	mention("sources", before.Sources, after.Sources)
 	return append([]Change{}, changes...)
+}
+
+func versionOf(m *schema.Manifest) string { return cmp.Or(m.Dataset, new(schema.Dataset)).Version }
+
+// creditOf returns the card's settings apart from the version.
+func creditOf(m *schema.Manifest) schema.Dataset {
+	dataset := *cmp.Or(m.Dataset, new(schema.Dataset))
+	dataset.Version = ""
+	return dataset
 }
 
 func valueOrNil[K comparable, V any](values map[K]V, key K) any {

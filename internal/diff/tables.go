@@ -1,122 +1,54 @@
 package diff
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
-	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
 const runsTable = "runs"
 
-// content is one release's table: its size, and by key what is kept of the rows that were read.
-type content[V any] struct {
-	rows  int64
-	byKey map[string]V
-}
-
-// readTable reads the rows of both releases into add, with their keys. It passes
-// over the shards that the two have in common, which after a rerun are most.
-func readTable[R schema.Row, V any](ctx context.Context, sides pair, keyColumns []string, add func(byKey map[string]V, key string, row reflect.Value)) ([2]content[V], error) {
-	declared := tableOf[R]()
-	keyFields := make([]int, len(keyColumns))
-	keys := schema.Table{Columns: make([]schema.Column, len(keyColumns))}
-	for i, name := range keyColumns {
-		keyFields[i] = fieldOf(declared, name)
-		keys.Columns[i] = declared.Columns[keyFields[i]]
-	}
-	oldShards, newShards := sides[0].Shards(declared.Name), sides[1].Shards(declared.Name)
-	shared := func(path string) bool {
-		_, inOld := slices.BinarySearch(oldShards, path)
-		_, inNew := slices.BinarySearch(newShards, path)
-		return inOld && inNew && sides[0].hashes[path] == sides[1].hashes[path]
-	}
-	return onBoth(ctx, sides, func(ctx context.Context, s *side) (content[V], error) {
-		read := content[V]{byKey: map[string]V{}}
-		for _, path := range s.Shards(declared.Name) {
-			footer, err := s.Footer(path)
-			if err != nil {
-				return read, err
-			}
-			if err := footer.Check(keys); err != nil {
-				return read, fmt.Errorf("%s: %w", path, err)
-			}
-			if read.rows += footer.NumRows(); shared(path) {
-				continue
-			}
-			for row, err := range release.ShardRows[R](ctx, s.Release, path, parquet.Query{}) {
-				if err != nil {
-					return read, err
-				}
-				cells := reflect.ValueOf(row).Elem()
-				add(read.byKey, keyOf(cells, keyFields), cells)
-			}
-		}
-		return read, nil
-	})
-}
-
-func tableOf[R schema.Row]() schema.Table {
-	var row R
-	return row.Table()
-}
-
-func fieldOf(declared schema.Table, name string) int {
-	return slices.IndexFunc(declared.Columns, func(column schema.Column) bool { return column.Name == name })
-}
-
-func keyOf(row reflect.Value, fields []int) string {
-	parts := make([]string, len(fields))
-	for i, field := range fields {
-		parts[i] = row.Field(field).String()
-	}
-	return strings.Join(parts, " ")
-}
-
 // compareRows compares a table whose rows are matched by its key, whatever their order and shards.
 func compareRows[R schema.Row](ctx context.Context, sides pair, result *Result) error {
 	declared := tableOf[R]()
-	// A key has several rows only in a damaged release. They are then matched in order.
-	both, err := readTable[R](ctx, sides, declared.Key, func(byKey map[string][][]any, key string, row reflect.Value) {
-		cells := make([]any, len(declared.Columns))
-		for i, column := range declared.Columns {
-			cells[i] = comparableCell(column, row.Field(i))
-		}
-		byKey[key] = append(byKey[key], cells)
-	})
+	changes, fields, err := compareShapes(ctx, sides, declared)
+	if result.Tables[declared.Name] = changes; len(fields) == 0 {
+		return err
+	}
+	both, err := readTable[R](ctx, sides, fields, declared.Key, (*reducer).cells)
 	if err != nil {
 		return err
 	}
-	changes := newTable(both)
-	for _, key := range allKeys(both[0].byKey, both[1].byKey) {
-		if declared.Key[0] != "run_id" || !result.runCameOrWent(key) {
-			changes.compareKey(declared.Columns, key, both[0].byKey[key], both[1].byKey[key])
+	for _, key := range allKeys(both[0], both[1]) {
+		if declared.Name == runsTable || declared.Key[0] != "run_id" || !result.runCameOrWent(key) {
+			changes.compareKey(fields, key, both[0][key], both[1][key])
 		}
 	}
-	result.Tables[declared.Name] = changes
 	return nil
 }
 
-func newTable[V any](both [2]content[V]) *Table {
-	return &Table{OldRows: both[0].rows, NewRows: both[1].rows, Added: []string{}, Removed: []string{}, Changed: []CellChange{}}
-}
-
-func (t *Table) compareKey(columns []schema.Column, key string, before, after [][]any) {
+// compareKey matches a key's rows in order. It has several only in a damaged release.
+func (t *Table) compareKey(fields []field, key string, before, after [][]any) {
+	added, removed := &t.Added, &t.Removed
+	if t.OldPartial {
+		added = &t.MaybeAdded
+	}
+	if t.NewPartial {
+		removed = &t.MaybeRemoved
+	}
 	common := min(len(before), len(after))
-	t.Removed = append(t.Removed, slices.Repeat([]string{key}, len(before)-common)...)
-	t.Added = append(t.Added, slices.Repeat([]string{key}, len(after)-common)...)
+	*removed = append(*removed, slices.Repeat([]string{key}, len(before)-common)...)
+	*added = append(*added, slices.Repeat([]string{key}, len(after)-common)...)
 	for row := range common {
-		for i, column := range columns {
+		for i, f := range fields {
 			if before[row][i] == after[row][i] {
 				continue
 			}
-			change := CellChange{Key: key, Column: column.Name}
-			if quoted(column) {
+			change := CellChange{Key: key, Column: f.Name}
+			if quoted(f.Column) {
 				change.Values = &Values{before[row][i], after[row][i]}
 			}
 			t.Changed = append(t.Changed, change)
@@ -124,15 +56,13 @@ func (t *Table) compareKey(columns []schema.Column, key string, before, after []
 	}
 }
 
-// runCameOrWent reports whether the runs table, once compared, lists a run as added or removed.
+// runCameOrWent reports whether the runs table, once compared, lists a run as being on one side only.
 func (r *Result) runCameOrWent(runID string) bool {
 	runs := r.Tables[runsTable]
-	if runs == nil {
-		return false
-	}
-	_, added := slices.BinarySearch(runs.Added, runID)
-	_, removed := slices.BinarySearch(runs.Removed, runID)
-	return added || removed
+	return slices.ContainsFunc([][]string{runs.Added, runs.Removed, runs.MaybeAdded, runs.MaybeRemoved}, func(ids []string) bool {
+		_, found := slices.BinarySearch(ids, runID)
+		return found
+	})
 }
 
 func compareRuns(ctx context.Context, sides pair, result *Result) error {
@@ -147,60 +77,58 @@ func compareRuns(ctx context.Context, sides pair, result *Result) error {
 	return nil
 }
 
-func compareCoverage(ctx context.Context, sides pair, result *Result) error {
-	both, err := onBoth(ctx, sides, func(ctx context.Context, s *side) (map[schema.Subset]int64, error) {
-		counts := map[schema.Subset]int64{}
-		for run, err := range release.Rows[schema.Run](ctx, s.Release, parquet.Query{Columns: []string{"subset"}}) {
-			if err != nil {
-				return nil, err
-			}
-			counts[run.Subset]++
-		}
-		return counts, nil
-	})
-	result.Coverage = compareCounts("", both[0], both[1])
-	return err
-}
-
-// record is what is kept of a row of an event table.
+// record is what is kept of one of a run's series of rows.
 type record struct {
-	index  int64
-	digest digest
+	position, eventIndex int64
+	digest               digest
 }
 
-// compareRecords compares an event table run by run, position by position.
+// compareRecords compares a table whose key is a run and a position in it.
 func compareRecords[R schema.Row](ctx context.Context, sides pair, result *Result) error {
 	declared := tableOf[R]()
-	indexField := fieldOf(declared, "event_index")
-	both, err := readTable[R](ctx, sides, []string{"run_id"}, func(byKey map[string][]record, runID string, row reflect.Value) {
-		byKey[runID] = append(byKey[runID], record{row.Field(indexField).Int(), rowDigest(declared.Columns, row)})
+	changes, fields, err := compareShapes(ctx, sides, declared)
+	if result.Tables[declared.Name] = changes; len(fields) == 0 {
+		return err
+	}
+	position, eventIndex := fieldOf(declared, declared.Key[1]), fieldOf(declared, "event_index")
+	both, err := readTable[R](ctx, sides, fields, declared.Key[:1], func(r *reducer, row reflect.Value) record {
+		return record{row.Field(position).Int(), row.Field(eventIndex).Int(), r.rowDigest(row)}
 	})
 	if err != nil {
 		return err
 	}
-	changes := newTable(both)
-	for _, runID := range allKeys(both[0].byKey, both[1].byKey) {
-		if differing := differingRecords(both[0].byKey[runID], both[1].byKey[runID]); differing.Count > 0 && !result.runCameOrWent(runID) {
+	for _, runID := range allKeys(both[0], both[1]) {
+		if differing := changes.differingRecords(both[0][runID], both[1][runID]); differing.Count > 0 && !result.runCameOrWent(runID) {
 			changes.Changed = append(changes.Changed, CellChange{Key: runID, Records: &differing})
 		}
 	}
-	result.Tables[declared.Name] = changes
 	return nil
 }
 
-func differingRecords(a, b []record) (differing Records) {
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	for i := range a {
-		if i < len(b) && a[i] == b[i] {
-			continue
+// differingRecords does not count a position that a partial side lacks.
+func (t *Table) differingRecords(before, after []record) (differing Records) {
+	byPosition := func(a, b record) int { return cmp.Compare(a.position, b.position) }
+	slices.SortStableFunc(before, byPosition)
+	slices.SortStableFunc(after, byPosition)
+	count := func(differs bool, eventIndex int64) {
+		if !differs {
+			return
 		}
 		if differing.Count++; differing.Count == 1 {
-			differing.FirstIndex = a[i].index
-			if i < len(b) {
-				differing.FirstIndex = min(a[i].index, b[i].index)
-			}
+			differing.FirstIndex = eventIndex
+		}
+	}
+	for len(before)+len(after) > 0 {
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0].position < after[0].position:
+			count(!t.NewPartial, before[0].eventIndex)
+			before = before[1:]
+		case len(before) == 0 || after[0].position < before[0].position:
+			count(!t.OldPartial, after[0].eventIndex)
+			after = after[1:]
+		default:
+			count(before[0] != after[0], min(before[0].eventIndex, after[0].eventIndex))
+			before, after = before[1:], after[1:]
 		}
 	}
 	return differing

@@ -1,76 +1,92 @@
 package diff
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/grid"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// mostEntries is how much of each list a person is shown.
-const mostEntries = 20
+// How much of a list a person is shown.
+const (
+	mostRows    = 5
+	mostEntries = 20
+	// mostInFolder is how many of a folder's files are named one by one.
+	mostInFolder = 3
+)
 
 // WriteText lists the changes for a person, with a blank line after each section. It leaves errors to w.
 func (r *Result) WriteText(w io.Writer) {
-	for _, declared := range schema.Tables(r.Kind) {
-		r.Tables[declared.Name].writeText(w, declared.Name)
-		if declared.Name == runsTable {
-			writeSection(w, "Outcomes: "+display.Number(len(r.Outcomes))+" flipped", entries(r.Outcomes, func(c CellChange) string {
-				return safe(c.Key) + ": " + describeValues(c.Values)
-			}))
-		}
-	}
-	writeSection(w, "Coverage", entries(r.Coverage, describeChange))
-	writeSection(w, "Redactions", entries(r.Redactions, describeChange))
-	writeSection(w, "Manifest", entries(r.Manifest, describeChange))
-	files := r.Files
-	writeSection(w, "Files: "+tally(len(files.Added), len(files.Removed), len(files.Changed)),
-		marked("+", files.Added), marked("-", files.Removed), marked("~", files.Changed))
-}
-
-// RowsDiffer reports whether any table's rows changed, beyond their order and how they are stored.
-func (r *Result) RowsDiffer() bool {
-	for _, t := range r.Tables {
-		if t.differs() {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *Table) differs() bool {
-	return t.OldRows != t.NewRows || len(t.Added)+len(t.Removed)+len(t.Changed) > 0
-}
-
-func (t *Table) writeText(w io.Writer, name string) {
-	if !t.differs() {
+	if r.OK {
 		return
 	}
-	var changed []string
-	for rest := t.Changed; len(rest) > 0; {
-		size := slices.IndexFunc(rest, func(c CellChange) bool { return c.Key != rest[0].Key })
-		if size < 0 {
-			size = len(rest)
+	if len(r.Summary) > 0 && (r.RowsDiffer() || r.hasDownload() || r.anyTable((*Table).shapeDiffers)) {
+		grid.WriteProse(w, "", r.headline())
+		r.summaryGrid().WriteText(w)
+		fmt.Fprintln(w)
+	}
+	if notes := r.notes(safe); len(notes) > 0 {
+		for _, note := range notes {
+			grid.WriteProse(w, "- ", note)
 		}
-		changed, rest = append(changed, describeRow(rest[:size])), rest[size:]
+		fmt.Fprintln(w)
 	}
-	heading := fmt.Sprintf("Table %s: %s", name, display.Count(t.NewRows, "row"))
-	if t.OldRows != t.NewRows {
-		heading = fmt.Sprintf("Table %s: %s -> %s", name, display.Number(t.OldRows), display.Count(t.NewRows, "row"))
+	for _, declared := range schema.Tables(r.Kind) {
+		r.Tables[declared.Name].writeText(w, declared)
+		if declared.Name == runsTable {
+			writeSection(w, "Outcomes: "+display.Number(len(r.Outcomes))+" flipped", firstOf(mostRows, entries(r.Outcomes, func(c CellChange) string {
+				return safe(c.Key) + ": " + describeValues(c.Values)
+			})))
+		}
 	}
+	writeSection(w, "Coverage", firstOf(mostEntries, entries(r.Coverage, describeChange)))
+	writeSection(w, "Redactions", firstOf(mostEntries, entries(r.Redactions, describeChange)))
+	writeSection(w, "Manifest", firstOf(mostEntries, entries(r.Manifest, describeChange)))
+	if files := r.Files; r.hasDownload() {
+		fmt.Fprintf(w, "Files: %d only in the old one, %d only in the new one, %d changed\n\n", len(files.Removed), len(files.Added), len(files.Changed))
+	} else {
+		writeSection(w, "Files: "+tally(len(files.Added), len(files.Removed), len(files.Changed)),
+			slices.Concat(fileLines("+", files.Added), fileLines("-", files.Removed), fileLines("~", files.Changed)))
+	}
+}
+
+func (t *Table) writeText(w io.Writer, declared schema.Table) {
+	if !t.onBothSides() || !t.rowsDiffer() && *t.OldRows == *t.NewRows && len(t.MaybeAdded)+len(t.MaybeRemoved) == 0 {
+		return
+	}
+	size := display.Count(*t.NewRows, "row")
+	if t.NewPartial {
+		size = atLeast(*t.NewRows, true) + " rows"
+	}
+	if *t.OldRows != *t.NewRows {
+		size = atLeast(*t.OldRows, t.OldPartial) + " -> " + size
+	}
+	changed := entries(byKey(t.Changed), describeRow)
+	heading := "Table " + declared.Name + ": " + size
+	lines := slices.Concat(ifFew("+", t.Added), ifFew("-", t.Removed))
 	switch {
 	case len(t.Changed) > 0 && t.Changed[0].Records != nil:
 		heading += "; changed in " + display.Count(len(changed), "run")
 	case len(t.Added)+len(t.Removed)+len(changed) > 0:
 		heading += "; " + tally(len(t.Added), len(t.Removed), len(changed))
-	default:
+		if len(changed) > mostRows {
+			lines = append(lines, display.Wrap("cells: "+t.changedColumns(declared, safe), grid.MaxWidth-2)...)
+		}
+	}
+	if n := len(t.MaybeAdded) + len(t.MaybeRemoved); n > 0 {
+		heading += "; " + display.Number(n) + " not in the download"
+	}
+	if lines = append(lines, firstOf(mostRows, changed)...); len(lines) == 0 {
 		fmt.Fprintf(w, "%s\n\n", heading)
 	}
-	writeSection(w, heading, marked("+", t.Added), marked("-", t.Removed), changed)
+	writeSection(w, heading, lines)
 }
 
 // describeRow words the changes of one key: a line for each value, and one for all the text columns.
@@ -112,7 +128,7 @@ func describeValue(value any) string {
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}
-	return safe(fmt.Sprint(value))
+	return cmp.Or(safe(fmt.Sprint(value)), `""`)
 }
 
 // safe fits text from a release into one line of a terminal.
@@ -136,23 +152,39 @@ func entries[T any](items []T, describe func(T) string) []string {
 	return lines
 }
 
-func marked(mark string, names []string) []string {
-	return entries(names, func(name string) string { return mark + " " + safe(name) })
+// ifFew names rows, or else only counts them: the first few of hundreds tell less than the summary does.
+func ifFew(mark string, keys []string) []string {
+	if len(keys) > mostRows {
+		return []string{mark + " " + display.Count(len(keys), "row") + "; --json lists them"}
+	}
+	return entries(keys, func(key string) string { return mark + " " + safe(key) })
 }
 
-// writeSection writes a heading and the start of each list, unless all are empty.
-func writeSection(w io.Writer, heading string, lists ...[]string) {
-	if !slices.ContainsFunc(lists, func(list []string) bool { return len(list) > 0 }) {
-		return
+func firstOf(most int, lines []string) []string {
+	if rest := len(lines) - most; rest > 0 {
+		return append(lines[:most], "and "+display.Number(rest)+" more; --json lists them")
 	}
-	fmt.Fprintln(w, heading)
-	for _, list := range lists {
-		for _, entry := range list[:min(len(list), mostEntries)] {
-			fmt.Fprintln(w, " ", entry)
-		}
-		if rest := len(list) - mostEntries; rest > 0 {
-			fmt.Fprintf(w, "  and %s more; --json lists them\n", display.Number(rest))
-		}
+	return lines
+}
+
+// fileLines gives one line to a folder with many files, as a table's is.
+func fileLines(mark string, paths []string) (lines []string) {
+	inFolder := map[string]int{}
+	for _, name := range paths {
+		inFolder[path.Dir(name)]++
 	}
-	fmt.Fprintln(w)
+	for _, name := range paths {
+		if folder := path.Dir(name); folder != "." && inFolder[folder] > mostInFolder {
+			name = folder + "/: " + display.Count(inFolder[folder], "file")
+		}
+		lines = append(lines, mark+" "+safe(name))
+	}
+	return firstOf(mostEntries, slices.Compact(lines))
+}
+
+// writeSection writes a heading and its lines, unless there are none.
+func writeSection(w io.Writer, heading string, lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(w, "%s\n  %s\n\n", heading, strings.Join(lines, "\n  "))
+	}
 }
