@@ -1,0 +1,52 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"path/filepath"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/logs"
+	"github.com/handoff-dataset/handoff-dataset/redact"
+)
+
+// otherLog returns the run that trajectory.json is, if another agent wrote it, in ATIF
+// or as mini-swe-agent does. It shows that agent's configuration to learnt.
+func (f runFolder) otherLog(ctx context.Context, learnt *redact.Learnt) (run source.Run, ok bool) {
+	if !f.BeginsWith(TrajectoryFile, '{') {
+		return run, false
+	}
+	file := &logs.Source{Path: filepath.Join(f.run.Dir, f.Stored(TrajectoryFile))}
+	study, err := file.Find(ctx, source.Selection{}, 1)
+	if err != nil || len(study.All) != 1 {
+		return run, false
+	}
+	file.NewReader().Learn(ctx, study.All[0], learnt)
+	return study.All[0], true
+}
+
+// readOtherLog passes its records to sink, and takes from it what the run's own files do not say.
+func (b *builder) readOtherLog(ctx context.Context, other source.Run, sink source.Sink) error {
+	rows, err := other.Source.NewReader().Read(ctx, other, b.allowlist, func(log source.Log) error {
+		log.Path = path.Join(b.Run.RunID, log.Path)
+		return sink(log)
+	})
+	if err != nil {
+		return err
+	}
+	run, its := b.Run, rows.Run
+	run.LogFormat, run.ExecutionStatus = its.LogFormat, cmp.Or(run.ExecutionStatus, its.ExecutionStatus)
+	if run.AgentConfigJSON == nil {
+		run.Model, run.AgentConfigJSON = its.Model, its.AgentConfigJSON
+	}
+	if !(agentlog.Usage{Prompt: run.PromptTokens, Completion: run.CompletionTokens}).Known() {
+		run.PromptTokens, run.CompletionTokens = its.PromptTokens, its.CompletionTokens
+	}
+	for _, finding := range rows.Findings {
+		finding.RunID, finding.Path = run.RunID, path.Join(run.RunID, finding.Path)
+		b.Findings = append(b.Findings, finding)
+	}
+	return nil
+}
