@@ -75,7 +75,8 @@ func TestAnotherLabsStudySpeaksOnlyOfWhatItHas(t *testing.T) {
 		t.Errorf("the outcome is %s", run.Outcome)
 	}
 	files := contents(t, f.Out)
-	if found := regexp.MustCompile(`(?i)swe-bench|takeover|successor|config_name: (events|checkpoints|handoffs)`).FindString(files["README.md"]); found != "" {
+	// The features name every column, successor among them.
+	if found := regexp.MustCompile(`(?i)swe-bench|takeover|as successor|config_name: (events|checkpoints|handoffs)`).FindString(files["README.md"]); found != "" {
 		t.Errorf("the card speaks of %s", found)
 	}
 	if _, ok := files["SWEBENCH_LICENSE"]; ok || strings.Contains(files["THIRD_PARTY_NOTICES.md"], "SWE-bench") || !strings.Contains(files["README.md"], "1 run of 1 task from Small Jobs") {

@@ -42,8 +42,8 @@ func ExampleRows() {
 
 	ctx := context.Background()
 	result, err := export.Run(ctx, export.Options{
-		Runs: "../examples/study/runs", Out: out, Tasks: "../examples/study/selected.txt",
-		ConfigText: `exclude."toyworks__pagelet-31" = "kept for a later version"`,
+		Runs: "../examples/study/runs", Out: out,
+		ConfigText: `exclude = { "toyworks__pagelet-31" = "kept for a later version", "toyworks__pagelet-7" = "a trial" }`,
 	})
 	if err != nil || !result.OK {
 		panic(fmt.Sprint(err, result))
@@ -58,6 +58,8 @@ func ExampleRows() {
 		}
 	}
 	// Output:
+	// toyworks__pagelet-12/gemma/initial resolved
+	// toyworks__pagelet-12/qwen/initial resolved
 }
 
 func ExampleRun_configInMemory() {
@@ -69,5 +71,5 @@ func ExampleRun_configInMemory() {
 		panic(err)
 	}
 	fmt.Println(result.Findings[0].Message)
-	// Output:
+	// Output: predecessors has 3 runs, but [expect] says 9
 }

@@ -32,7 +32,7 @@ Exit codes:
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Make a release", newInitCommand(), newExportCommand(), newAuditCommand(), newReviewCommand(), newPublishCommand())
 	addGroup(root, "Check and explore one", newValidateCommand(), newDiffCommand(), newReportCommand(), newViewCommand())
-	addGroup(root, "Use one", newUnpackCommand())
+	addGroup(root, "Use one", newConvertCommand(), newUnpackCommand())
 	addGroup(root, "Benchmark", newContinuityCommand())
 	return root
 }

@@ -148,7 +148,9 @@ func (w *Writer) seal(draft *release.Draft, description *Description) error {
 	if description.Unused != nil {
 		w.Report.Add(description.Unused(w.tally)...)
 	}
-	manifest.Flags, manifest.Reviewed, manifest.Kept = w.tally.Flags(), w.tally.Reviewed(), w.tally.Kept()
+	reviewed := w.tally.Reviewed()
+	reviewed.Redacted += manifest.Reviewed.Redacted // What a source release's review removed cannot be seen again.
+	manifest.Flags, manifest.Reviewed, manifest.Kept = w.tally.Flags(), reviewed, w.tally.Kept()
 
 	documents, err := description.Documents()
 	if err != nil {

@@ -130,6 +130,13 @@ func resolveAbsolute(path string, links int) (string, error) {
 	return resolveAbsolute(target, links+1)
 }
 
+// IsInside reports whether a path, which need not exist, is dir or lies below it once its links are followed.
+func IsInside(path, dir string) bool {
+	resolved, pathErr := resolvePath(path)
+	resolvedDir, dirErr := resolvePath(dir)
+	return pathErr == nil && dirErr == nil && isWithin(resolved, resolvedDir)
+}
+
 // isWithin reports whether path is dir or lies below it. It compares folders as
 // well as names, because of bind mounts and file systems that ignore case.
 func isWithin(path, dir string) bool {

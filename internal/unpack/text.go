@@ -9,9 +9,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 )
 
-// mostNamed is the length of a list in the terminal. The JSON has all of it.
-const mostNamed = 10
-
 // WriteText says for a person what is missing from the unpacked runs, and ends with the commands for one takeover.
 func (r *Result) WriteText(w io.Writer) {
 	fmt.Fprint(w, `
@@ -22,7 +19,7 @@ dropped, the repositories with their untracked files, or the grader's logs.
 	for _, run := range r.LeftOut {
 		leftOut = append(leftOut, fmt.Sprintf("%s (%s)", run.RunID, run.LogFormat))
 	}
-	writeList(w, "Runs that were left out, because the harness cannot continue their logs", leftOut)
+	display.List(w, "Runs that were left out, because the harness cannot continue their logs", leftOut)
 	r.writeCheckpoints(w, "Checkpoints whose diff was redacted, and may not apply", func(c Checkpoint) (bool, []string) { return c.DiffRedacted, nil })
 	r.writeCheckpoints(w, "Checkpoints without a recorded diff, whose work cannot be rebuilt", func(c Checkpoint) (bool, []string) { return c.DiffMissing, nil })
 	r.writeCheckpoints(w, "Checkpoints whose prompts are absent; `handoff-debt precompute-handoffs` makes new ones", func(c Checkpoint) (bool, []string) { return false, c.MissingViews })
@@ -34,7 +31,7 @@ dropped, the repositories with their untracked files, or the grader's logs.
 			incomplete = append(incomplete, c.InitialRunID+": "+strings.Join(c.MissingMetadata, ", "))
 		}
 	}
-	writeList(w, "Predecessors whose metadata.json you must complete from the task's config", slices.Compact(incomplete))
+	display.List(w, "Predecessors whose metadata.json you must complete from the task's config", slices.Compact(incomplete))
 
 	if len(r.Checkpoints) == 0 {
 		fmt.Fprintln(w, "\nThere is no checkpoint to start a takeover from.")
@@ -65,18 +62,5 @@ func (r *Result) writeCheckpoints(w io.Writer, title string, test func(Checkpoin
 			lines = append(lines, strings.TrimSuffix(c.InitialRunID+" "+c.CheckpointID+": "+strings.Join(views, ", "), ": "))
 		}
 	}
-	writeList(w, title, lines)
-}
-
-func writeList(w io.Writer, title string, lines []string) {
-	if len(lines) == 0 {
-		return
-	}
-	fmt.Fprintf(w, "\n%s:\n", title)
-	for _, line := range lines[:min(len(lines), mostNamed)] {
-		fmt.Fprintf(w, "  %s\n", display.Line(line))
-	}
-	if len(lines) > mostNamed {
-		fmt.Fprintf(w, "  and %s more; --json lists them all\n", display.Number(len(lines)-mostNamed))
-	}
+	display.List(w, title, lines)
 }

@@ -6,12 +6,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
@@ -64,11 +64,21 @@ func unpacked(t *testing.T, options unpack.Options) (runs string, result *unpack
 	return options.Runs, result
 }
 
-func sameRows[R schema.Row](t *testing.T, before, after string, options ...cmp.Option) {
+// sameRows compares a table of two releases, after forget has cleared what may differ.
+func sameRows[R schema.Row](t *testing.T, before, after string, forget ...func(*R)) {
 	t.Helper()
-	want := releasetest.Rows[R](t, before)
-	if diff := cmp.Diff(want, releasetest.Rows[R](t, after), options...); diff != "" || len(want) == 0 {
-		t.Errorf("%d rows of %T: %.2000s", len(want), want, diff)
+	want, got := releasetest.Rows[R](t, before), releasetest.Rows[R](t, after)
+	if len(want) == 0 || len(got) != len(want) {
+		t.Fatalf("%d rows of %T became %d", len(want), want, len(got))
+	}
+	for i := range want {
+		for _, clearCells := range forget {
+			clearCells(want[i])
+			clearCells(got[i])
+		}
+		if !reflect.DeepEqual(want[i], got[i]) {
+			t.Fatalf("%.2000s", cmp.Diff(want[i], got[i]))
+		}
 	}
 }
 
@@ -77,7 +87,7 @@ func wantRoundTrip(t *testing.T, before string) {
 	runs, _ := unpacked(t, unpack.Options{Release: before})
 	after := exported(t, runs, "")
 	// docs/unpack.md names this column.
-	sameRows[schema.Run](t, before, after, cmpopts.IgnoreFields(schema.Run{}, "SourceSummarySHA256"))
+	sameRows(t, before, after, func(run *schema.Run) { run.SourceSummarySHA256 = nil })
 	sameRows[schema.Event](t, before, after)
 	sameRows[schema.TrajectoryEvent](t, before, after)
 	sameRows[schema.Handoff](t, before, after)

@@ -1,0 +1,120 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/atif"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/release/transcripts"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+// documents writes an ATIF document a run, named after the run's id.
+type documents struct {
+	*job
+	reader *transcripts.Reader
+	// steps holds the step of each checkpoint, once a takeover needs one.
+	steps map[checkpointKey]*int64
+}
+
+type checkpointKey struct{ initialRunID, checkpointID string }
+
+func newDocuments(j *job) converter {
+	return &documents{job: j, reader: transcripts.NewReader(j.runs.Release)}
+}
+
+func (*documents) tables() []string { return recordTables }
+
+// extra is what ATIF has no field for. An export of the documents reads the task, the outcome and the patch back.
+type extra struct {
+	RunID          string           `json:"run_id"`
+	InstanceID     string           `json:"instance_id"`
+	LogFormat      schema.LogFormat `json:"log_format"`
+	Outcome        schema.Outcome   `json:"outcome"`
+	Resolved       *bool            `json:"resolved"`
+	Reward         *float64         `json:"reward,omitzero"`
+	Role           schema.Role      `json:"role"`
+	Subset         schema.Subset    `json:"subset,omitzero"`
+	Predecessor    string           `json:"predecessor"`
+	Successor      *string          `json:"successor,omitzero"`
+	InitialRunID   *string          `json:"initial_run_id,omitzero"`
+	CheckpointID   *string          `json:"checkpoint_id,omitzero"`
+	CheckpointKind *string          `json:"checkpoint_kind,omitzero"`
+	CheckpointStep *int64           `json:"checkpoint_step,omitzero"`
+	HandoffView    *string          `json:"handoff_view,omitzero"`
+	Attempt        *string          `json:"attempt,omitzero"`
+	Patch          *string          `json:"patch,omitzero"`
+}
+
+func (d *documents) write(ctx context.Context, run *schema.Run) (string, error) {
+	path := run.RunID + ".json"
+	if !release.IsWritablePath(path) {
+		d.report.Error(schema.Finding{
+			Code: schema.RowInconsistent, RunID: run.RunID, Message: "this run id is not a plain relative path, so its document has no place",
+			Hint: "`handoff-dataset validate` checks the release; --tasks leaves this run's task out",
+		})
+		return "has no place", nil
+	}
+	derived, skipped, err := d.transcriptOf(ctx, d.reader, run)
+	if derived == nil {
+		return skipped, err
+	}
+	step, err := d.stepOf(ctx, run)
+	if err != nil {
+		return "", err
+	}
+	header := agentOf(run)
+	header.Extra = extra{
+		run.RunID, run.InstanceID, run.Format(), run.Outcome, run.Resolved, run.Reward, run.Role, run.Subset, run.Predecessor, run.Successor,
+		run.InitialRunID, run.CheckpointID, run.CheckpointKind, step, run.HandoffView, run.Attempt, run.Patch,
+	}
+	document, err := atif.Encode(derived, header)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", run.RunID, err)
+	}
+	file, err := d.create(path)
+	if err != nil {
+		return "", err
+	}
+	d.noteRedactedPatch(run)
+	_, _ = file.Write(document) // Close repeats the error.
+	return "", file.Close()
+}
+
+func (d *documents) stepOf(ctx context.Context, run *schema.Run) (*int64, error) {
+	if run.InitialRunID == nil || run.CheckpointID == nil {
+		return nil, nil
+	}
+	if d.steps == nil {
+		d.steps = map[checkpointKey]*int64{}
+		for row, err := range release.Rows[schema.Checkpoint](ctx, d.runs.Release, parquet.Query{Columns: []string{"initial_run_id", "checkpoint_id", "step"}}) {
+			if err != nil {
+				return nil, err
+			}
+			d.steps[checkpointKey{row.InitialRunID, row.CheckpointID}] = row.Step
+		}
+	}
+	return d.steps[checkpointKey{*run.InitialRunID, *run.CheckpointID}], nil
+}
+
+// agentOf names the program that made a run's log, and its version where the release has it.
+func agentOf(run *schema.Run) atif.Header {
+	config, _ := new(jsonscan.Parser).Parse(run.AgentConfigJSON)
+	metadata, _ := new(jsonscan.Parser).Parse(run.MetadataJSON)
+	switch run.Format() {
+	case schema.LogATIF:
+		return atif.Header{Agent: config.Get("name").String(), Version: config.Get("version").String()}
+	case schema.LogMiniSWEAgent:
+		return atif.Header{Agent: "mini-swe-agent", Version: cmp.Or(metadata.Get("mini_version").String(), config.Get("mini_version").String())}
+	}
+	return atif.Header{Agent: "openhands"}
+}
+
+func (d *documents) close() error {
+	d.reader.Close()
+	return nil
+}
