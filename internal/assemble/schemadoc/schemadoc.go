@@ -43,7 +43,7 @@ func Render(kinds ...schema.Kind) []byte {
 }
 
 var typeNames = map[schema.Type]string{
-	schema.JSON: "string (JSON)", schema.StringList: "list of strings", schema.Timestamp: "timestamp (µs, UTC)",
+	schema.JSON: "string (JSON)", schema.StringList: "list of strings", schema.JSONList: "list of JSON", schema.Timestamp: "timestamp (µs, UTC)",
 }
 
 func writeTable(page *strings.Builder, table schema.Table) {
