@@ -24,8 +24,6 @@ type Inherited struct {
 	Earlier []Earlier
 	// Texts holds each task's licence texts.
 	Texts map[string][]sourcelicenses.Text
-	// Carried holds other files, by their paths in the new release. They are not redacted yet.
-	Carried map[string][]byte
 }
 
 // Earlier is a release that a study takes runs from.
