@@ -67,21 +67,20 @@ func (from part) isWhole() bool { return len(from.Runs()) == len(from.All) }
 
 // carryDescription takes over what the releases say about themselves, and their texts.
 func (p *plan) carryDescription(study *assemble.Study) {
-	study.Dataset, study.Carried, study.Texts = p.config.Dataset.Dataset, map[string][]byte{}, map[string][]sourcelicenses.Text{}
-	first := true
+	study.Dataset = p.config.Dataset.Dataset
+	study.Inherited = source.Inherited{Texts: map[string][]sourcelicenses.Text{}, Terms: map[string][]byte{}}
 	for _, from := range p.parts {
 		if from.Origin == nil {
 			continue
 		}
-		maps.Copy(study.Carried, from.Origin.CreditFiles)
+		maps.Copy(study.Terms, from.Origin.CreditFiles)
 		for task, texts := range from.Origin.Texts {
 			study.Texts[task] = append(study.Texts[task], texts...)
 		}
 		study.Earlier = append(study.Earlier, source.Earlier{Manifest: from.Origin.Manifest, Whole: from.isWhole()})
-		if first {
+		if len(study.Earlier) == 1 {
 			p.inherit(study, from)
 		}
-		first = false
 	}
 }
 
@@ -101,8 +100,7 @@ func (p *plan) inherit(study *assemble.Study, from part) {
 	}
 	own.PrettyName, own.Description = cmp.Or(own.PrettyName, theirs.PrettyName), cmp.Or(own.Description, theirs.Description)
 	own.Citation, own.Copyright = cmp.Or(own.Citation, theirs.Citation), cmp.Or(own.Copyright, theirs.Copyright)
-	own.Sections, own.Files = theirs.Sections, slices.Clone(theirs.Files)
-	maps.Copy(study.Carried, from.Origin.OwnFiles)
+	own.Sections, own.Files, study.Carried = theirs.Sections, theirs.Files, from.Origin.OwnFiles
 	if own.Authors == nil {
 		own.Authors = theirs.Authors
 	}

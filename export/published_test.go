@@ -50,7 +50,7 @@ func TestPublishedDatasetBecomesARelease(t *testing.T) {
 		event.EventIndex *= 2
 	}
 	dataset.Files = map[string]string{
-		"README.md": "---\npretty_name: Their study\nlicense: other\n---\n# Title\n\nThanks to the night shift.\n\n" +
+		"README.md": "---\npretty_name: Their study\nlicense: other\n---\n# Title\n\nThanks to the night shift: ada@their-lab.org.\n\n" +
 			"```bibtex\n@misc{x,\n  author = {Lovelace, Ada and Grace {H}opper},\n}\n```\n",
 		"LICENSE": "MIT License\n\nCopyright (c) 2026 Their Lab\n\nPermission is hereby granted, free of charge, to any person\n",
 		"source_licenses/toyworks_pagelet_LICENSE.txt": "The toy's terms.\n",
@@ -60,6 +60,11 @@ func TestPublishedDatasetBecomesARelease(t *testing.T) {
 	wantSameFacts(t, original, exported)
 	if paths := changed(contents(t, filepath.Join(original, "data", "events")), contents(t, filepath.Join(exported, "data", "events"))); len(paths) > 0 {
 		t.Errorf("the events differ in %q", paths)
+	}
+
+	// No review could decide on the address in the copied card.
+	if got, want := releasetest.Manifest(t, exported).Flags, releasetest.Manifest(t, original).Flags; !maps.Equal(got, want) {
+		t.Errorf("the flags are %v, want %v", got, want)
 	}
 
 	// All of it must outlast a further export.

@@ -341,3 +341,17 @@ func TestReleaseOfTheFirstVersionIsASource(t *testing.T) {
 		t.Errorf("got %+v and %+v", manifest.Sources, manifest.Dataset)
 	}
 }
+
+func TestLinkedLogsAreTheSameFromTheirRelease(t *testing.T) {
+	t.Parallel()
+	dir := filepath.Join(testenv.Root(), "examples", "linked")
+	f := from(t, filepath.Join(dir, "logs"))
+	f.Links, f.Config = filepath.Join(dir, "links.csv"), filepath.Join(dir, "config.toml")
+	earlier := f.written()
+	wantSameTables(t, earlier, from(t, earlier).written())
+
+	// The logs get their labels from the release.
+	joined := from(t, earlier, f.Runs)
+	joined.Links = f.Links
+	wantSameTables(t, earlier, joined.written())
+}

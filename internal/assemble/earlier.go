@@ -33,21 +33,35 @@ func (s *Study) carryOver(m *schema.Manifest) {
 				m.Excluded[string(source.ExcludedByConfig)]++
 			}
 		}
-		// The other counts do not say which task they are of, and another source may hold a task that was not selected.
-		for reason, count := range earlier.Excluded {
-			if earlier.Whole && reason != string(source.ExcludedByConfig) && (reason != string(source.UnselectedTask) || len(s.Sources) == 1) {
-				m.Excluded[reason] += count
-			}
-		}
-		// Two sources may have lost the same value, which must not count twice.
-		if earlier.Whole && len(s.Sources) == 1 {
-			m.Reviewed.Redacted = earlier.Reviewed.Redacted
-		}
-		if len(m.Expect) == 0 && earlier.Whole && maps.Equal(earlier.Coverage, m.Coverage) {
-			m.Expect = earlier.Expect
+		if earlier.Whole {
+			s.carryCounts(m, earlier.Manifest)
 		}
 	}
 	for _, list := range [][]schema.Exception{m.Accepted, m.ExcludedByConfig} {
 		slices.SortStableFunc(list, func(a, b schema.Exception) int { return strings.Compare(a.RunID, b.RunID) })
+	}
+}
+
+// carryCounts is for a release that is taken whole, since its counts do not say which task they are of.
+func (s *Study) carryCounts(m, earlier *schema.Manifest) {
+	alone := len(s.Sources) == 1
+	for reason, count := range earlier.Excluded {
+		switch source.Reason(reason) {
+		case source.ExcludedByConfig: // These are counted by name.
+		case source.UnselectedTask:
+			// Another source may hold that task.
+			if alone {
+				m.Excluded[reason] += count
+			}
+		default:
+			// Two sources may have been made from the same folder, so the sum could be too high.
+			m.Excluded[reason] = max(m.Excluded[reason], count)
+		}
+	}
+	if alone {
+		m.Reviewed.Redacted = earlier.Reviewed.Redacted
+	}
+	if len(m.Expect) == 0 && maps.Equal(earlier.Coverage, m.Coverage) {
+		m.Expect = earlier.Expect
 	}
 }

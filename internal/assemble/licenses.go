@@ -29,7 +29,16 @@ func (s *Study) gatherLicenses(ctx context.Context, redactor *redact.Redactor) (
 	options := s.Licenses
 	options.Benchmark = redactor.Text(s.Benchmark.Name)
 	options.Screen = func(text []byte) error { return firstLeftover(redactor.Clone(), text) }
-	return sourcelicenses.Gather(ctx, tasks, options)
+	collection, err := sourcelicenses.Gather(ctx, tasks, options)
+	if err != nil {
+		return nil, err
+	}
+	// The contacts in a licence are not flagged, so what the clone tallies is dropped.
+	untallied := redactor.Clone()
+	for path, text := range s.Terms {
+		collection.Files[untallied.Text(path)] = []byte(untallied.Text(string(text)))
+	}
+	return collection, nil
 }
 
 var leftoverNames = map[schema.Code]string{

@@ -24,6 +24,8 @@ type Inherited struct {
 	Earlier []Earlier
 	// Texts holds each task's licence texts.
 	Texts map[string][]sourcelicenses.Text
+	// Terms holds the files that the earlier datasets' credit lists, by their paths in the new release. They are not redacted yet.
+	Terms map[string][]byte
 }
 
 // Earlier is a release that a study takes runs from.

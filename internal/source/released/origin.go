@@ -44,7 +44,7 @@ func (s *Source) describe(ctx context.Context, all, taken []*schema.Run) (*sourc
 			return nil, nil, err
 		}
 	}
-	if origin.OwnFiles, err = s.readFiles(manifest.Dataset.Files); err != nil {
+	if origin.OwnFiles, err = s.readFiles(manifest.Dataset.Files, isOwnFile); err != nil {
 		return nil, nil, err
 	}
 	var unplaced []string
@@ -63,11 +63,21 @@ func mainPredecessor(rows []*schema.Run) string {
 	return ""
 }
 
-// readFiles reads files that the manifest names. It takes only those that it also lists, and so has a checksum of.
-func (s *Source) readFiles(paths []string) (map[string][]byte, error) {
+// creditFolder begins the path of each file that holds an earlier dataset's terms.
+const creditFolder = textsFolder + "/from-"
+
+func isCreditFile(path string) bool { return strings.HasPrefix(path, creditFolder) }
+
+func isOwnFile(path string) bool {
+	return !strings.HasPrefix(path, "data/") && !strings.HasPrefix(path, textsFolder) && path != licenseName
+}
+
+// readFiles reads files that the manifest names. It takes only those that it also lists, and so has
+// a checksum of, and none that would take the place of a file that the exporter writes.
+func (s *Source) readFiles(paths []string, fits func(path string) bool) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, path := range paths {
-		if !slices.ContainsFunc(s.release.Manifest.Files, func(file schema.File) bool { return file.Path == path }) || strings.HasPrefix(path, "data/") {
+		if !slices.ContainsFunc(s.release.Manifest.Files, func(file schema.File) bool { return file.Path == path }) || !fits(path) {
 			return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("the manifest names this as a text of the dataset, but does not list it as one")}
 		}
 		var err error
@@ -95,7 +105,7 @@ func (s *Source) credit(own schema.Dataset, unplaced []string) (all []schema.Dat
 			paths = append(paths, credit.Files...)
 		}
 	}
-	if files, err = s.readFiles(paths); err != nil {
+	if files, err = s.readFiles(paths, isCreditFile); err != nil {
 		return nil, nil, err
 	}
 
@@ -106,7 +116,7 @@ func (s *Source) credit(own schema.Dataset, unplaced []string) (all []schema.Dat
 		}
 		fmt.Fprintf(hash, "%s %x\n", path, sha256.Sum256(texts[path]))
 	}
-	folder := fmt.Sprintf("%s/from-%x/", textsFolder, hash.Sum(nil)[:creditDigits/2])
+	folder := fmt.Sprintf("%s%x/", creditFolder, hash.Sum(nil)[:creditDigits/2])
 	own.Tags, own.Sections, own.Files, own.PublishedNames = nil, "", nil, false
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		place := folder + strings.TrimPrefix(path, textsFolder+"/")
