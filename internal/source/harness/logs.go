@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"context"
 	"fmt"
 	"iter"
 
@@ -24,10 +25,15 @@ var logFiles = []logFile{
 	{TrajectoryFile, agentlog.Trajectories, openhands.Native, (*files.Folder).Elements},
 }
 
-func (b *builder) readLogs(sink source.Sink) error {
+func (b *builder) readLogs(ctx context.Context, sink source.Sink) error {
 	for _, log := range logFiles {
 		if !b.files.Has(log.name) {
 			continue
+		}
+		if log.name == TrajectoryFile {
+			if other, ok := b.files.otherLog(ctx, b.Learnt); ok {
+				return b.readOtherLog(ctx, other, sink)
+			}
 		}
 		if err := sink(source.Log{Table: log.table, Format: log.format, Path: b.pathOf(log), Records: b.records(log)}); err != nil {
 			return err
@@ -44,7 +50,7 @@ func (b *builder) records(log logFile) iter.Seq[files.Record] {
 		mismatched := false
 		for record := range log.read(b.files.Folder, log.name) {
 			event := log.format.Event(record.Value)
-			b.states.observeEvent(event, b.Learnt)
+			b.states.Event(event, b.Learnt)
 			if state, ok := event.FullState(); ok && !mismatched {
 				b.takeAgent(state)
 				mismatched = !b.checkModel(state, log, record.Index)

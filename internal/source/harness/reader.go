@@ -17,7 +17,7 @@ import (
 type reader struct {
 	files.Reader
 	benchmark *schema.Benchmark
-	states    stateLearner
+	states    source.ConfigLearner
 	// inLogs is what the logs that Read has passed on gave away.
 	inLogs redact.Learnt
 }
@@ -34,7 +34,7 @@ func (r *reader) open(run source.Run) runFolder { return runFolder{r.Open(placeO
 func (*reader) Close() {}
 
 // Read implements [source.Reader].
-func (r *reader) Read(_ context.Context, run source.Run, allowed *allowlist.List, sink source.Sink) (*source.Rows, error) {
+func (r *reader) Read(ctx context.Context, run source.Run, allowed *allowlist.List, sink source.Sink) (*source.Rows, error) {
 	b := &builder{Rows: source.NewRows(run.ID), run: run, files: r.open(run), allowlist: allowed, benchmark: r.benchmark, states: &r.states}
 	b.Learnt = &r.inLogs
 	b.Run.LogFormat = new(schema.LogHandoff)
@@ -45,7 +45,7 @@ func (r *reader) Read(_ context.Context, run source.Run, allowed *allowlist.List
 	b.readSmallFiles()
 	b.readTimings()
 	b.readCheckpoints()
-	if err := b.readLogs(sink); err != nil {
+	if err := b.readLogs(ctx, sink); err != nil {
 		return nil, err
 	}
 	b.readHandoff()
@@ -62,7 +62,7 @@ type builder struct {
 	files     runFolder
 	allowlist *allowlist.List
 	benchmark *schema.Benchmark
-	states    *stateLearner
+	states    *source.ConfigLearner
 	// These are from the metadata, for the handoff row.
 	generatorModel, promptVersion *string
 }

@@ -32,7 +32,18 @@ func Shared(t testing.TB, name string) string {
 // RecordedStudy unpacks the recorded study and returns its folder, with runs and selected.txt.
 func RecordedStudy(t testing.TB) string {
 	t.Helper()
-	packed, err := os.Open(Shared(t, "data/study.tar.zst"))
+	return filepath.Join(unpack(t, "data/study.tar.zst"), "study")
+}
+
+// AgentLogs unpacks the real logs of other agents and returns their folder, with one folder for each format.
+func AgentLogs(t testing.TB) string {
+	t.Helper()
+	return filepath.Join(unpack(t, "data/agent-logs.tar.zst"), "agent-logs")
+}
+
+func unpack(t testing.TB, name string) string {
+	t.Helper()
+	packed, err := os.Open(Shared(t, name))
 	must(t, err)
 	defer packed.Close()
 	unpacked, err := zstd.NewReader(packed)
@@ -43,7 +54,7 @@ func RecordedStudy(t testing.TB) string {
 	for {
 		header, err := archive.Next()
 		if err == io.EOF {
-			return filepath.Join(dir, "study")
+			return dir
 		}
 		must(t, err)
 		path := filepath.Join(dir, filepath.FromSlash(header.Name))
