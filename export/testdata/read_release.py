@@ -19,6 +19,9 @@ def blocks(page, language):
 release = str(Path.cwd())
 datasets.disable_progress_bars()
 for name, size in json.loads(Path("manifest.json").read_text())["tables"].items():
+    if size["rows"] == 0:
+        assert name not in datasets.get_dataset_config_names(release), name
+        continue
     shards = f"data/{name}/*.parquet"
     counts = {
         "datasets": len(datasets.load_dataset(release, name, split="records").to_list()),
@@ -31,8 +34,11 @@ for name, size in json.loads(Path("manifest.json").read_text())["tables"].items(
 assert duckdb.sql("SELECT bool_and(json_valid(event_json)) FROM 'data/events/*.parquet'").fetchone()[0]
 for query in blocks("SCHEMA.md", "sql"):
     assert duckdb.sql(query).fetchall(), query
-for example in blocks("README.md", "python"):
-    exec(example, {})
+for page in ("README.md", "SCHEMA.md"):
+    names = {}
+    for example in blocks(page, "python"):
+        exec(example, names)
+    assert len(names["train"]) > 0, page
 
 events = datasets.load_dataset(release, "events", split="records")
 print(sum(sys.argv[1] in cell for cell in events["event_json"]), "events hold the text")

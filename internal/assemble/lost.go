@@ -19,7 +19,7 @@ func lostRedaction(old, next *schema.Manifest, rules redact.Options) []schema.Fi
 	var lost string
 	switch {
 	// A release that was made from another has that one's markers, and needs no rules to keep them.
-	case old.Reviewed.Redacted > 0 && len(rules.Remove) == 0 && markerCount(next) < markerCount(old):
+	case old.Reviewed.Redacted > 0 && len(rules.Remove) == 0 && next.Reviewed.Redacted == 0:
 		lost = display.Count(old.Reviewed.Redacted, "reviewed value") + " removed, and this export has no review that removes any"
 	case old.Redactions[literalMarker] > 0 && len(rules.Literals) == 0 && next.Redactions[literalMarker] == 0:
 		lost = fmt.Sprintf("literals removed in %s, and this export has none", display.Count(old.Redactions[literalMarker], "place"))
@@ -30,9 +30,4 @@ func lostRedaction(old, next *schema.Manifest, rules redact.Options) []schema.Fi
 		Code: schema.RedactionLost, Severity: schema.SeverityWarning, Message: "the release that was replaced had " + lost,
 		Hint: "do not publish this one: export again with the --config of the earlier release",
 	}}
-}
-
-// markerCount counts the markers that a review can put in.
-func markerCount(manifest *schema.Manifest) int64 {
-	return manifest.Redactions[literalMarker] + manifest.Redactions["<REDACTED_EMAIL>"]
 }
