@@ -55,16 +55,23 @@ func (s *studyChecker) checkCells(scan *scanner, row *schema.Run, r *run) {
 	c.checkPatch(scan)
 	c.checkCounts(scan)
 	c.checkSeconds(scan)
-	switch {
-	case r.format == schema.LogHandoff:
+	if r.fromHarness {
 		c.checkMetadata(scan)
 		c.checkTimings(scan)
 		c.checkSummary(scan)
-	case !slices.Contains(knownFormats, r.format):
-		scan.doubt("log_format", "this version knows no log format %s, and reads its records as OpenHands events", show(r.format))
-	case orZero(row.AgentEvents) > 0:
-		scan.contradict("log_format", "the row says %s, but the run has rows in events, which only the harness writes", show(r.format))
 	}
+	if !slices.Contains(knownFormats, r.format) {
+		scan.doubt("log_format", "this version knows no log format %s, and reads its records as OpenHands events", show(r.format))
+	}
+	// Outside a Harbor trial, mini-swe-agent's tokens are added up from its records.
+	if r.format == schema.LogMiniSWEAgent && !r.fromHarness && !c.metadata.Get("trial").Known() {
+		r.savedUsage = false
+	}
+}
+
+// isFromHarness reports whether a run was read from one of the harness's folders, whose trajectory may have any format.
+func isFromHarness(row *schema.Run) bool {
+	return row.Format() == schema.LogHandoff || row.AgentEvents != nil || row.SummaryJSON != nil || row.TimingsJSON != nil
 }
 
 func (s *studyChecker) keepStated(c runCells, r *run) {
@@ -117,7 +124,7 @@ func isOtherRole(recorded jsonscan.Value, role schema.Role) bool {
 
 func (c runCells) checkRunError(scan *scanner) {
 	agentFailed := orZero(c.timings.Get("phases", "openhands_agent", "failed").Bool())
-	explained := c.RunErrorJSON != nil || agentFailed || c.summary.Get("run_error").Known() || c.Format() != schema.LogHandoff
+	explained := c.RunErrorJSON != nil || agentFailed || c.summary.Get("run_error").Known()
 	switch {
 	case !scan.tables[scan.table].has("has_run_error"):
 	case !c.HasRunError && c.runError.Known() && !scan.isUnknown(isEmpty(c.runError)):
@@ -144,11 +151,11 @@ func (c runCells) checkPatch(scan *scanner) {
 			"redaction changed the graded patch, so it may no longer apply")
 	}
 	// Other graders and other agents' logs need not keep a patch.
-	isExpected := c.Patch != nil || c.Format() == schema.LogHandoff && c.validation.Get("report").Known() && !scan.fromPublished
+	isExpected := c.Patch != nil || isFromHarness(c.Run) && c.validation.Get("report").Known() && !scan.fromPublished
 	switch isBlank := strings.TrimSpace(orZero(c.Patch)) == ""; {
 	case c.Outcome == schema.Resolved && isBlank && isExpected:
 		scan.doubt("patch", "the run is resolved, but has no patch")
-	case c.Outcome == schema.EmptyPatch && !isBlank && c.Format() == schema.LogHandoff:
+	case c.Outcome == schema.EmptyPatch && !isBlank && isFromHarness(c.Run):
 		scan.doubt("patch", "the grader found the patch empty, but the run has one")
 	}
 }

@@ -44,12 +44,11 @@ func (s *studyChecker) checkClaims() {
 			labels[label] = true
 		}
 	}
-	// A run that two sources hold counts in both.
 	var fromSources int64
 	for _, from := range m.Sources {
 		fromSources = addCounts(fromSources, from.Runs)
 	}
-	if runs := int64(len(s.runs)); len(m.Sources) > 0 && fromSources != runs && (fromSources < runs || s.isFromRunFolders()) {
+	if runs := int64(len(s.runs)); len(m.Sources) > 0 && fromSources != runs {
 		reject(schema.CoverageMismatch, "sources", "the sources gave %s, but the release has %s", display.Count(fromSources, "run"), display.Number(runs))
 	}
 }

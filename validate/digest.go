@@ -55,7 +55,7 @@ func (l *eventLog) noteEchoes(record jsonscan.Value, described *schema.Event, in
 
 // checkAgainstRecords checks what a run's other rows repeat of its records in this table.
 func (l *eventLog) checkAgainstRecords(r *run, found *tally) {
-	if l.table == eventRecords.table && r.format == schema.LogHandoff {
+	if l.table == eventRecords.table && r.fromHarness {
 		l.checkDiffs(r, found.echoes)
 	} else if events := r.events.found; events != nil && !events.faulty && found.echoes.firstAction.contradicts(events.echoes.firstAction) {
 		l.doubtRun(r, l.table, "event_json", "the run's first action is another here than in events, so the two logs are not of one run")
@@ -109,8 +109,8 @@ func (l *eventLog) checkDigest(r *run, digest *agentlog.Digest) {
 	switch {
 	case digest.ErrorCode != nil && !same(r.errorCode, digest.ErrorCode):
 		reject(schema.OutcomeInconsistent, "error_code", r.errorCode, digest.ErrorCode)
-	case digest.ErrorCode != nil, r.format != schema.LogHandoff, l.fromPublished, !r.stated.known:
-	case (r.stated.errorType != nil || !r.hasRunError) && !copies(r.errorCode, r.stated.errorType):
+	case digest.ErrorCode != nil, l.fromPublished, !r.stated.known:
+	case (r.stated.errorType != nil || !r.hasRunError) && !sameText(orZero(r.errorCode), orZero(r.stated.errorType)):
 		l.contradictRun(r, nameOf[schema.Run](), "error_code", "the row says %s, but the run's records give none, and its run_error_json %s", show(r.errorCode), show(r.stated.errorType))
 	}
 	l.checkUsage(r, usage, reject)
@@ -125,7 +125,7 @@ func (l *eventLog) checkUsage(r *run, usage agentlog.Usage, reject func(code sch
 		case !r.savedUsage && !same(tokens.cell, tokens.counted):
 			reject(schema.RowCountMismatch, "last_"+tokens.column, tokens.cell, tokens.counted)
 		// The saved state is the later, so it may only have more.
-		case r.format == schema.LogHandoff && tokens.cell != nil && *tokens.cell >= 0 && *tokens.cell < orZero(tokens.counted):
+		case r.fromHarness && tokens.cell != nil && *tokens.cell >= 0 && *tokens.cell < orZero(tokens.counted):
 			l.doubtRun(r, nameOf[schema.Run](), tokens.column, "the row says %s, but the run's records already count %s", show(tokens.cell), show(tokens.counted))
 		}
 	}

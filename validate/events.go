@@ -153,7 +153,7 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 	if row.EventIndex >= r.copiedRecords {
 		format.Digest(record, &t.digest)
 	}
-	if r.format == schema.LogHandoff {
+	if r.fromHarness {
 		l.noteEchoes(record, &want, row.EventIndex, r, &t.echoes)
 	}
 

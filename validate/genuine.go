@@ -94,7 +94,7 @@ func (s *studyChecker) checkDuplicates() {
 				Code: schema.DuplicateRecords, RunID: r.id, Message: fmt.Sprintf("the run has the same records as %s, so one is a copy", show(original.id)),
 				Hint: "move the copy out of the study, or list it under [exclude] or [accept] in the config",
 			}, original)
-		case named != nil && named != r && r.format == schema.LogHandoff:
+		case named != nil && named != r && r.fromHarness:
 			s.doubtRun(r, nameOf[schema.Run](), "metadata_json", "the cell is that of another run, %s", show(named.id))
 		}
 	}

@@ -46,7 +46,7 @@ func (s *studyChecker) readHandoffs(ctx context.Context) {
 		r.prompt = printOf(&row.Prompt)
 		checkPrompt(scan, row)
 		checkContext(scan, row, r)
-		if r.format == schema.LogHandoff && r.stated.known {
+		if r.fromHarness && r.stated.known {
 			checkPackage(scan, row, r, handoffPackage)
 		}
 	}
@@ -64,7 +64,7 @@ func checkContext(scan *scanner, row *schema.Handoff, r *run) {
 	switch takesNone := !r.place.IsTakeover() || view == runid.RepoOnly; {
 	case takesNone && row.Context != nil:
 		scan.contradict("context", "the row has a context, which a predecessor or a repo_only takeover never has")
-	case r.format != schema.LogHandoff:
+	case !r.fromHarness:
 		if row.Context != nil && !strings.Contains(row.Prompt, *row.Context) && !redacted(row.Prompt) {
 			scan.contradict("context", "the context is not in the prompt")
 		}

@@ -2,6 +2,7 @@ package validate_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -226,4 +227,53 @@ func testDamage(t *testing.T, all []damage) {
 			}
 		})
 	}
+}
+
+// oddity is a change that leaves a release valid, with one kind of warning.
+type oddity struct {
+	name  string
+	apply func(t *testing.T, dir string)
+	words []string
+}
+
+func testOddities(t *testing.T, code schema.Code, all []oddity) {
+	for _, o := range all {
+		t.Run(o.name, func(t *testing.T) {
+			t.Parallel()
+			dir := goodRelease(t)
+			o.apply(t, dir)
+			result := check(t, dir, validate.Options{})
+			wantErrors(t, result)
+			wantFinding(t, result, code, append(o.words, "warning")...)
+		})
+	}
+}
+
+func wantClean(t testing.TB, result *validate.Result) {
+	t.Helper()
+	if len(result.Findings) > 0 {
+		t.Errorf("want no finding, got:\n%s", list(result))
+	}
+}
+
+func wantNotChecked(t testing.TB, result *validate.Result, what string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(result.NotChecked, "\n"), what) {
+		t.Errorf("%q is not among what was not checked: %q", what, result.NotChecked)
+	}
+}
+
+// setField returns a JSON object with the value at a dotted path replaced.
+func setField(t testing.TB, object []byte, path string, value any) []byte {
+	t.Helper()
+	var root map[string]any
+	must(t, json.Unmarshal(object, &root))
+	parent, names := root, strings.Split(path, ".")
+	for _, name := range names[:len(names)-1] {
+		parent = parent[name].(map[string]any)
+	}
+	parent[names[len(names)-1]] = value
+	encoded, err := json.Marshal(root)
+	must(t, err)
+	return encoded
 }

@@ -13,11 +13,10 @@ import (
 // checkLicenses checks that each task with runs has a licence text, that the release holds
 // every text that its index names, such as an Apache NOTICE, and that the runs name those licences.
 func (s *studyChecker) checkLicenses() {
-	if benchmark := s.manifest.Benchmark; benchmark == nil || benchmark.Name == schema.SWEBench {
-		s.requireMIT(notices.SWEBenchName, "a release of SWE-bench's tasks")
-	}
-	if slices.ContainsFunc(s.runs, func(r *run) bool { return r.format == schema.LogHandoff || r.format == schema.LogOpenHands }) {
-		s.requireMIT(notices.OpenHandsName, "a release with OpenHands events")
+	for _, tool := range notices.Quoted(s.manifest, s.counts.Formats()) {
+		if tool.File != "" {
+			s.requireMIT(tool.File, "a release that quotes "+tool.Name)
+		}
 	}
 	quoting := *s.manifest
 	if stateOf[schema.Run](s.checker).complete() {
@@ -26,7 +25,7 @@ func (s *studyChecker) checkLicenses() {
 			tasks[r.place.Task] = true
 		}
 		quoting.Tasks = slices.Sorted(maps.Keys(tasks))
-		s.facts.Runs, s.facts.Tasks = len(s.runs), len(tasks)
+		s.facts.Size = s.counts.Size()
 	}
 	s.checkRunLicenses(s.checkLicenseIndex(&quoting))
 }

@@ -51,7 +51,7 @@ func (s *studyChecker) checkModels() {
 			identities[label] = &Identity{Label: label, Model: s.design.models[label], Pinned: s.design.pinned[label]}
 		}
 		s.checkRunModel(r, identities[label])
-		namedByFolder[label] = namedByFolder[label] || r.format == schema.LogHandoff
+		namedByFolder[label] = namedByFolder[label] || r.fromHarness
 	}
 	for _, label := range slices.Sorted(maps.Keys(identities)) {
 		identity := identities[label]
@@ -117,7 +117,7 @@ func (s *studyChecker) warnOfUnrecordedModel(r *run) {
 		Message: "the run has no native agent configuration, so only its folder's name says which model it used",
 		Hint:    "restore its state.json, or list the run under [exclude] in the config",
 	}
-	if r.format != schema.LogHandoff {
+	if !r.fromHarness {
 		finding.Message = "the run's log does not say which model it used"
 		finding.Hint = "restore the file with its configuration, if it had one, or list the run under [exclude] in the config"
 	}

@@ -19,9 +19,10 @@ type run struct {
 	id    string
 	place runid.ID
 	// position is the run's rank in the table, which the other tables must follow.
-	position int
-	subset   schema.Subset
-	format   schema.LogFormat
+	position    int
+	subset      schema.Subset
+	format      schema.LogFormat
+	fromHarness bool
 	// early is set if the row has no log_format, and so may follow the rules of version 0.1.0.
 	early bool
 
@@ -93,7 +94,7 @@ func (s *studyChecker) keep(row *schema.Run) *run {
 		toolCalls:  row.ToolCalls, status: row.ExecutionStatus, errorCode: row.ErrorCode,
 		lastUsage:  agentlog.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
 		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
-		format:     row.Format(), early: row.LogFormat == nil,
+		format:     row.Format(), fromHarness: isFromHarness(row), early: row.LogFormat == nil,
 		repo: row.Repo, license: row.SourceLicense, difficulty: row.Difficulty, baseCommit: row.BaseCommit,
 		startedAt: row.StartedAt, hasRunError: row.HasRunError, copiedRecords: orZero(row.CopiedRecords),
 	}

@@ -3,6 +3,7 @@ package validate_test
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -22,7 +23,7 @@ import (
 func TestGoodRelease(t *testing.T) {
 	dir := goodRelease(t)
 	result := check(t, dir, validate.Options{})
-	wantErrors(t, result)
+	wantClean(t, result)
 
 	coverage := map[schema.Subset]int64{schema.Predecessors: 3, schema.MainTakeovers: 12, schema.RepeatedTakeovers: 4, schema.RobustnessTakeovers: 4}
 	if diff := cmp.Diff(coverage, result.Coverage) + cmp.Diff(coverage, result.Expect); diff != "" {
@@ -72,10 +73,23 @@ func TestRecordedStudyRaisesNoFalseAlarm(t *testing.T) {
 	_, err := export.Run(t.Context(), export.Options{Runs: study, Out: out, Tasks: filepath.Join(study, "selected.txt")})
 	must(t, err)
 	result := check(t, out, validate.Options{Source: study})
-	wantErrors(t, result)
-	if result.Rows["runs"] != 35 || result.Rows["events"] != 893 || countOf(result, schema.SummaryStale)+countOf(result, schema.ModelUnrecorded) > 0 {
-		t.Errorf("rows %v, findings:\n%s", result.Rows, list(result))
+	wantClean(t, result)
+	if result.Rows["runs"] != 35 || result.Rows["events"] != 893 {
+		t.Errorf("rows: %v", result.Rows)
 	}
+
+	t.Run("as the published dataset", func(t *testing.T) {
+		download := filepath.Join(t.TempDir(), "download")
+		if output, err := exec.Command(testenv.Python(t), testenv.Shared(t, "tools/make-published"), out, download).CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		result := check(t, download, validate.Options{})
+		wantClean(t, result)
+		wantNotChecked(t, result, "in runs, unknown_json")
+		if result.Rows["runs"] != 35 || len(result.Models) != 3 || result.Models[0].FullStateEvents == 0 {
+			t.Errorf("rows %v, models %+v", result.Rows, result.Models)
+		}
+	})
 }
 
 func TestCannotWork(t *testing.T) {
@@ -89,6 +103,8 @@ func TestCannotWork(t *testing.T) {
 		"is not a folder": {filepath.Join(dir, "manifest.json"), validate.Options{}},
 		"unknown key":     {dir, validate.Options{Config: writeConfig(t, "modles = 1")}},
 		"absent":          {dir, validate.Options{Source: absent}},
+		"need --source":   {dir, validate.Options{Links: "links.csv"}},
+		"config text":     {dir, validate.Options{ConfigText: "modles = 1"}},
 		"tasks.txt":       {dir, validate.Options{Config: writeConfig(t, `tasks = "tasks.txt"`)}},
 	} {
 		if _, err := validate.Release(t.Context(), call.target, call.opts); err == nil || !strings.Contains(err.Error(), want) {
@@ -125,6 +141,36 @@ func TestConfigTakesTheManifestsPlace(t *testing.T) {
 
 	editClaims(t, dir, func(m *schema.Manifest) { m.Expect[schema.Predecessors] = 225 })
 	wantErrors(t, with("[expect]\npredecessors = 3"))
+}
+
+func TestBuiltInModelIsCalledThat(t *testing.T) {
+	dir := goodRelease(t)
+	editRun(t, dir, takeover, func(r *schema.Run) { r.Model = new("ollama/gemma3") })
+	wantFinding(t, check(t, dir, validate.Options{}), schema.ModelMismatch, takeover, "a built-in default", `"gemma" = "ollama/gemma3" under [models]`)
+
+	pinned := check(t, dir, validate.Options{ConfigText: "[models]\ngemma = 'openai/google/gemma-4-31B-it'"})
+	if finding := wantFinding(t, pinned, schema.ModelMismatch, takeover); strings.Contains(finding.Message, "built-in") {
+		t.Errorf("the config sets that id, but the message is %q", finding.Message)
+	}
+}
+
+func TestTasksLeavesTheShardsOfOtherTasksAlone(t *testing.T) {
+	dir := goodRelease(t)
+	testenv.WriteFile(t, filepath.Join(dir, "data/events/data-00001.parquet"), "damaged")
+	must(t, os.Remove(filepath.Join(dir, "data/handoffs/data-00001.parquet")))
+	only := func(task string) *validate.Result {
+		result, err := validate.Tasks(t.Context(), dir, []string{task}, validate.Options{})
+		must(t, err)
+		return result
+	}
+	result := only("toyworks__pagelet-12")
+	wantClean(t, result)
+	wantNotChecked(t, result, "3 shards")
+	wantErrors(t, only("toyworks__pagelet-31"), schema.ChecksumMismatch, schema.FileMissing)
+
+	dir = goodRelease(t)
+	editRun(t, dir, takeover, func(r *schema.Run) { *r.ToolCalls++ })
+	wantFinding(t, only("toyworks__pagelet-12"), schema.RowCountMismatch, takeover, "tool_calls")
 }
 
 func TestConfigMatchesARedactedModelID(t *testing.T) {

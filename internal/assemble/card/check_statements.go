@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble/notices"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -21,8 +22,8 @@ type Facts struct {
 	License []byte
 	// Licenses maps the repository of each run to the run's SPDX id.
 	Licenses map[string]string
-	// Runs counts the runs, and Tasks the tasks that have any.
-	Runs, Tasks int
+	// Size is what [Counts.Size] says of the runs.
+	Size string
 }
 
 // The sentences that state a fact. A card need not have them.
@@ -31,6 +32,7 @@ var (
 	mainPredecessorSentence = regexp.MustCompile(`first attempts from the checkpoints of (.+?)\. `)
 	toolSentence            = regexp.MustCompile(`(\S+ \S+) wrote this release`)
 	sizeSentence            = regexp.MustCompile(`\b([\d,]+ runs? of [\d,]+ tasks?)\b`)
+	benchmarkSentence       = regexp.MustCompile(`runs? of [\d,]+ tasks? from (.{1,300}?), recorded from `)
 )
 
 const comparedSentence = "Run counts were compared with those that the authors expected"
@@ -140,9 +142,9 @@ func (s *statements) stated(sentence *regexp.Regexp) (values []string) {
 
 func (s *statements) compareSentence(sentence *regexp.Regexp, what, wantMarkdown string) {
 	want := plain(wantMarkdown)
-	// A value with a space or a full stop in it can be longer than the match.
+	// A value that holds the words which end its sentence is longer than the match.
 	agrees := func(got string) bool {
-		return got == want || strings.Contains(want, " ") && strings.Contains(s.text, want)
+		return got == want || strings.Contains(want, got) && strings.Contains(s.text, want)
 	}
 	if stated := s.stated(sentence); len(stated) > 0 && !slices.ContainsFunc(stated, agrees) {
 		s.add("the card gives %s as %.100q, but the release has %q", what, stated[0], want)
@@ -162,22 +164,37 @@ func (s *statements) checkLicenseFile(license string) {
 // checkSettings holds the card to the manifest's copy of the settings that it was written from.
 func (s *statements) checkSettings(meta map[string]any, dataset *schema.Dataset) {
 	s.compareSentence(ownLicenseSentence, "the authors' licence", display.Markdown(cmp.Or(strings.TrimSpace(dataset.License), "MIT")))
-	if s.Runs > 0 {
-		s.compareSentence(sizeSentence, "its size", display.Count(s.Runs, "run")+" of "+display.Count(s.Tasks, "task"))
+	if s.Size != "" {
+		s.compareSentence(sizeSentence, "its size", s.Size)
 	}
+	s.compareSentence(benchmarkSentence, "the benchmark", display.Markdown(notices.BenchmarkName(s.Manifest)))
 	if name := strings.Join(strings.Fields(dataset.PrettyName), " "); name != "" {
 		s.compareKey(meta, "pretty_name", name)
 	}
-	for _, author := range dataset.Authors {
-		if !strings.Contains(s.text, plain(display.Markdown(author))) {
-			s.add("the card does not name %.100q, whom the manifest lists as an author", author)
-			break
-		}
-	}
-	if !strings.Contains(s.text, plain(display.Block(strings.ReplaceAll(dataset.Citation, "\r\n", "\n")))) {
-		s.add("the card lacks the citation that the manifest has")
-	}
 	if !strings.Contains(s.text, dataset.RepoID) {
 		s.add("the card does not load %.100q, the manifest's repo_id", dataset.RepoID)
+	}
+	if version := plain(display.Markdown(dataset.Version)); version != "" && !strings.Contains(s.text, "Version "+version) {
+		s.add("the card does not give the manifest's version, %.100q", version)
+	}
+	s.checkCredit(append([]schema.Dataset{*dataset}, notices.Credits(s.Manifest)...))
+}
+
+// maxCredits bounds the names and citations that a card is searched for.
+const maxCredits = 1000
+
+// checkCredit checks that the card names the authors of each dataset, and has its citation.
+func (s *statements) checkCredit(datasets []schema.Dataset) {
+	var owed []string
+	for _, dataset := range datasets {
+		for _, author := range dataset.Authors {
+			owed = append(owed, display.Markdown(author))
+		}
+		owed = append(owed, display.Block(strings.TrimSpace(strings.ReplaceAll(dataset.Citation, "\r\n", "\n"))))
+	}
+	for _, credit := range owed[:min(len(owed), maxCredits)] {
+		if !strings.Contains(s.text, plain(credit)) {
+			s.add("the card lacks %.100q, which the manifest has as an author or a citation", plain(credit))
+		}
 	}
 }
