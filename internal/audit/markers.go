@@ -76,7 +76,9 @@ func (s *scanner) measure(p piece) {
 func (s *scanner) sample(p piece, offset int, marker string) {
 	samples := s.found.samplesOf(marker)
 	samples.occurrences++
-	g := samples.get(redact.Digest(string(p.text[max(0, offset-markerLead):offset])))
+	lead := p.text[max(0, offset-markerLead):offset]
+	lead = lead[bytes.LastIndexAny(lead, ",{[\n")+1:] // The field or line before it says nothing about this one.
+	g := samples.get(redact.Digest(string(lead)))
 	if g == nil || len(g.places) > 0 {
 		return
 	}
