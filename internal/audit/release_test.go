@@ -65,36 +65,6 @@ func TestRelease(t *testing.T) {
 		add(t, dir, "data/.git/x", token)
 		expect(t, run(t, dir, strict), "leftover_credential data/.git/x line 1")
 	})
-	t.Run("an absent shard", func(t *testing.T) {
-		dir := releasetest.Copy(t, sound)
-		must(t, os.Remove(filepath.Join(dir, "data/runs/data-00000.parquet")))
-		expect(t, run(t, dir, strict), "file_unreadable data/runs/data-00000.parquet")
-	})
-	t.Run("shards that left the manifest too", func(t *testing.T) {
-		dir := releasetest.Copy(t, sound)
-		must(t, os.Remove(filepath.Join(dir, "data/events/data-00000.parquet")))
-		releasetest.Reseal(t, dir)
-		expect(t, run(t, dir, audit.Options{}), "row_count_mismatch data/events")
-	})
-	for name, damage := range map[string]func(manifest string) string{
-		"without its tool key": func(manifest string) string { return strings.Replace(manifest, `"tool"`, `"was"`, 1) },
-		"emptied":              func(string) string { return "{}" },
-		"deleted":              nil,
-	} {
-		t.Run("a manifest "+name, func(t *testing.T) {
-			dir := releasetest.Copy(t, sound)
-			path := filepath.Join(dir, release.ManifestName)
-			must(t, os.RemoveAll(filepath.Join(dir, "data", "events")))
-			if damage == nil {
-				must(t, os.Remove(path))
-			} else {
-				testenv.WriteFile(t, path, damage(testenv.ReadFile(t, path)))
-			}
-			if result := run(t, dir, audit.Options{}); result.OK || result.Download || result.Items[0].Code != schema.ManifestInvalid {
-				t.Errorf("findings %v", result.Findings)
-			}
-		})
-	}
 	t.Run("a file manager's clutter", func(t *testing.T) {
 		dir := releasetest.Copy(t, sound)
 		add(t, dir, "data/.DS_Store", "\x00\x00\x00\x01Bud1")
@@ -167,6 +137,40 @@ func TestRelease(t *testing.T) {
 			t.Errorf("result %+v", result)
 		}
 	})
+}
+
+func TestDamagedReleaseNeverPasses(t *testing.T) {
+	sound, _ := exportExample(t)
+	t.Run("an absent shard", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		must(t, os.Remove(filepath.Join(dir, "data/runs/data-00000.parquet")))
+		expect(t, run(t, dir, audit.Options{}), "file_unreadable data/runs/data-00000.parquet")
+	})
+	t.Run("shards that left the manifest too", func(t *testing.T) {
+		dir := releasetest.Copy(t, sound)
+		must(t, os.Remove(filepath.Join(dir, "data/events/data-00000.parquet")))
+		releasetest.Reseal(t, dir)
+		expect(t, run(t, dir, audit.Options{}), "row_count_mismatch data/events")
+	})
+	for name, damage := range map[string]func(manifest string) string{
+		"without its tool key": func(manifest string) string { return strings.Replace(manifest, `"tool"`, `"was"`, 1) },
+		"emptied":              func(string) string { return "{}" },
+		"deleted":              nil,
+	} {
+		t.Run("a manifest "+name, func(t *testing.T) {
+			dir := releasetest.Copy(t, sound)
+			path := filepath.Join(dir, release.ManifestName)
+			must(t, os.RemoveAll(filepath.Join(dir, "data", "events")))
+			if damage == nil {
+				must(t, os.Remove(path))
+			} else {
+				testenv.WriteFile(t, path, damage(testenv.ReadFile(t, path)))
+			}
+			if result := run(t, dir, audit.Options{}); result.OK || result.Download || result.Items[0].Code != schema.ManifestInvalid {
+				t.Errorf("findings %v", result.Findings)
+			}
+		})
+	}
 }
 
 func TestAKeptAccountGivesEveryReaderTheSameVerdict(t *testing.T) {

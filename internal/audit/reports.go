@@ -61,8 +61,8 @@ func resolve(path string) string {
 	for range maxLinks {
 		// Split keeps a "link/..", which Dir and Abs would cancel by name.
 		dir, name := filepath.Split(path)
-		if real, err := filepath.EvalSymlinks(dir + "."); err == nil {
-			dir = real
+		if resolved, err := filepath.EvalSymlinks(dir + "."); err == nil {
+			dir = resolved
 		}
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(workingFolder(), dir)
@@ -81,8 +81,8 @@ func resolve(path string) string {
 
 func workingFolder() string {
 	dir, _ := os.Getwd()
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
 	}
 	return dir
 }

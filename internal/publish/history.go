@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,13 +126,18 @@ func (r *repository) dropConversions(ctx context.Context) error {
 	refs, err := r.refsWithOtherContent(ctx, hub.Ref.IsConversion)
 	for _, ref := range refs {
 		fmt.Fprintf(r.opts.Progress, "Deleting %s, which the Hub makes anew.\n", ref.Name)
-		if err := r.client.DeleteBranch(ctx, r.result.Repo, ref); err != nil && !isUnseen(err) {
-			return err
+		if err := r.client.DeleteBranch(ctx, r.result.Repo, ref); err != nil {
+			// The upload is sound all the same, and the check before an opening sees the branch.
+			r.result.Findings = append(r.result.Findings, schema.Finding{
+				Code: schema.HistoryUnchecked, Severity: schema.SeverityWarning, Message: err.Error(),
+				Hint: "it may still hold an earlier upload; use a token that may delete branches, or publish to a new repository",
+			})
+			continue
 		}
 		r.dropped = append(r.dropped, ref)
 		r.result.DroppedRefs = append(r.result.DroppedRefs, ref.Name)
 	}
-	return err
+	return cmp.Or(err, ctx.Err())
 }
 
 // isMadeAnew reports whether a conversion was dropped, and is back without its former commits.

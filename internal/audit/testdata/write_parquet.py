@@ -60,9 +60,11 @@ hashes = [(starts[i % 6] + hashlib.sha256(str(i).encode()).digest())[:32] for i 
 ids = pa.table({"sha256": hashes, "uuid": pa.array([value[:16] for value in hashes], pa.uuid())})
 pq.write_table(ids, out / "clean-ids.parquet")
 ring = ", ".join(f"{i % 50 * 1.37} {i % 50 * i % 50 / 3}" for i in range(51))
-shapes = ["POINT (1.5 2.5)", f"POLYGON (({ring}))", f"GEOMETRYCOLLECTION Z (POINT Z (1 2 3), LINESTRING Z (0 0 0{', 1.1 2.2 3.3' * 9}))"]
+shapes = [
+    "POINT (1.5 2.5)",
+    f"POLYGON (({ring}))",
+    f"GEOMETRYCOLLECTION Z (POINT Z (1 2 3), LINESTRING Z (0 0 0{', 1.1 2.2 3.3' * 9}))",
+]
 for version in ["V1", "V2"]:
-    duckdb.execute(
-        f"COPY (SELECT unnest(?)::GEOMETRY AS shape) TO '{out}/clean-geometry-{version}.parquet' (GEOPARQUET_VERSION '{version}')",
-        [shapes],
-    )
+    target = f"'{out}/clean-geometry-{version}.parquet' (GEOPARQUET_VERSION '{version}')"
+    duckdb.execute(f"COPY (SELECT unnest(?)::GEOMETRY AS shape) TO {target}", [shapes])
