@@ -131,6 +131,7 @@ func (p palette) forests(title string, groups []Group, measures ...measure) []fi
 		return nil
 	}
 	f := figure{Title: display.Line(title), Caption: "Matched pairs alone."}
+	f.explain(measures[0].onRepeats, "A repeat is this tool's own measure, and not always waste.")
 	anyClear := false
 	for _, m := range measures {
 		drawn := panel{Title: m.title, name: partTitle(groups[0]) + " " + m.key}
@@ -142,7 +143,7 @@ func (p palette) forests(title string, groups []Group, measures ...measure) []fi
 		f.Panels = append(f.Panels, drawn)
 		anyClear = anyClear || slices.ContainsFunc(rows, func(g Group) bool { return m.of(g).isClear() })
 	}
-	f.explain(slices.ContainsFunc(rows, func(g Group) bool { return measures[0].of(g).ByPairs != nil || solvedMeasure.of(g).ByPairs != nil }),
+	f.explain(slices.ContainsFunc(rows, func(g Group) bool { return measures[0].pairs(g) >= stats.MinUnits }),
 		"Bands are 95% intervals by pairs, and capped lines are those by tasks.")
 	f.explain(slices.ContainsFunc(rows, measures[0].small), "Hollow markers are small samples.")
 	f.explain(anyClear, "* is a clear difference, allowing for the number of comparisons.")

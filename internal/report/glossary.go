@@ -14,10 +14,12 @@ type term struct{ Name, Meaning string }
 // glossary explains only what the report shows.
 func (r *Report) glossary() []term {
 	bootstrap := fmt.Sprintf("%.0f%% percentile bootstrap, %s resamples, seed %d.", 100*stats.Confidence, display.Number(stats.Resamples), stats.Seed)
-	terms := []term{
-		{"solved", "The grader's verdict. An ungraded run has none, and counts as not solved."},
-		{"†", "The figure rests on ungraded runs. The row below it leaves them out, if any run is left."},
-		{"null", "A null cost is left out of its median, which flatters a group whose runs fail. Last tokens adds what failed runs had used when last seen, and is shown where it differs."},
+	terms := []term{{"solved", "The grader's verdict. An ungraded run has none, and counts as not solved."}}
+	if r.Totals.Ungraded > 0 {
+		terms = append(terms, term{"†", "The figure rests on ungraded runs. The row below it leaves them out, if any run is left."})
+	}
+	if r.Totals.NullEvents+r.Totals.NullPromptTokens > 0 {
+		terms = append(terms, term{"null", "A null cost is left out of its median, which flatters a group whose runs fail. Last tokens adds what failed runs had used when last seen, and is shown where it differs."})
 	}
 	if r.Totals.Takeovers == 0 {
 		return append(terms,

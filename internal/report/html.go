@@ -50,9 +50,10 @@ type pageTable struct {
 }
 
 type pageBlock struct {
-	Banner string
-	Labels []term
-	Rows   []pageRow
+	// Banner starts a series of blocks. The later ones repeat it in Under, since a printed page may begin with any.
+	Banner, Under string
+	Labels        []term
+	Rows          []pageRow
 }
 
 type pageRow struct {
@@ -72,6 +73,10 @@ func newPageTable(g grid.Grid) pageTable {
 	for n, r := range g.Rows {
 		if n == 0 || r.Banner != "" || !slices.Equal(r.Cells[:outer], g.Rows[n-1].Cells[:outer]) {
 			block := pageBlock{Banner: r.Banner}
+			if n > 0 && r.Banner == "" {
+				above := t.Blocks[len(t.Blocks)-1]
+				block.Under = above.Banner + above.Under
+			}
 			for i, label := range r.Cells[:outer] {
 				block.Labels = append(block.Labels, term{g.Columns[i].Name, label})
 			}

@@ -67,9 +67,13 @@ func (r *Report) takeoverSection(groups []Group) section {
 		groupGrid("Cost"+against, "", contrasts, nil, solvedMeasure.notes, labels, length.columns(), tokensMeasure.columns(), overPairs),
 	)
 	here := func(g Group) bool { return g.Subset == subset && g.Predecessor == predecessor }
+	byState := where(r.Breakdowns.HandoffState, here)
+	if !slices.ContainsFunc(byState, func(g Group) bool { return g.Level != unknownLabel }) {
+		byState = nil // It would only repeat the tables above.
+	}
 	s.Breakdowns = filled(
 		breakdownGrid("By checkpoint kind", "", where(r.Breakdowns.CheckpointKind, here), levelOf, successorColumn),
-		breakdownGrid("By handoff state", "", where(r.Breakdowns.HandoffState, here), levelOf, successorColumn),
+		breakdownGrid("By handoff state", "", byState, levelOf, successorColumn),
 	)
 	return s
 }

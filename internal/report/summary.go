@@ -32,7 +32,8 @@ func (r *Report) summarise(hint string) []string {
 		}
 		sentences = append(sentences, "A clear difference (*) holds up after allowing for the number of comparisons, for shared tasks and for ungraded runs. Where none is clear, one may still exist: see the intervals.")
 	}
-	sentences = where(append(sentences, summariseUngraded(compared)), func(s string) bool { return s != "" })
+	// Ungraded runs bear most on the solved rate, which comes first.
+	sentences = where(slices.Insert(sentences, 1, summariseUngraded(compared)), func(s string) bool { return s != "" })
 	for i, sentence := range sentences {
 		sentences[i] = display.Line(sentence)
 	}
