@@ -75,35 +75,17 @@ func checkReportPaths(dir, htmlPath, csvPath, plotsDir string) error {
 		if path == "" {
 			continue
 		}
-		if plotsDir != "" && isWithin(path, plotsDir) {
+		if plotsDir != "" && release.IsInside(path, plotsDir) {
 			return usagef("%s is inside the folder of --plots, which is replaced as a whole; write it elsewhere", path)
 		}
-		if _, err := release.Open(dir); err == nil && isWithin(path, dir) {
+		if _, err := release.Open(dir); err == nil && release.IsInside(path, dir) {
 			return usagef("%s is inside the release, which would no longer validate; write the report elsewhere", path)
 		}
 	}
-	if plotsDir != "" && isWithin(plotsDir, dir) {
+	if plotsDir != "" && release.IsInside(plotsDir, dir) {
 		return usagef("%s is inside the release; write the plots elsewhere", plotsDir)
 	}
 	return nil
-}
-
-// isWithin reports whether path is dir or lies in it, after following links. Neither need exist.
-func isWithin(path, dir string) bool {
-	relative, err := filepath.Rel(withoutLinks(dir), withoutLinks(path))
-	return err == nil && filepath.IsLocal(relative) || isBelow(path, dir)
-}
-
-// withoutLinks returns an absolute path, with the links followed in the part of it that exists.
-func withoutLinks(path string) string {
-	path, _ = filepath.Abs(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(withoutLinks(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // savePlots puts the plots in the place of the folder out, unless that is empty.

@@ -95,7 +95,7 @@ func TestDownloads(t *testing.T) {
 		"a changed record":    {download(t, "[2, 1]"), true, first + ": 1 record, from event 1"},
 		"without some events": {download(t, "[1, 2]", lastRecord), false, "Table events: 2 -> 1+ rows\n"},
 		"without some runs":   {download(t, "[1, 2]", secondRun), false, "Table runs: 2 -> 1+ rows; 1 not in the download"},
-		"without a manifest":  {download(t, "[1, 2]", secondRun, "files.json"), false, "Runs: 2 before and 1+ after.\n"},
+		"without a manifest":  {download(t, "[1, 2]", secondRun, "files.json"), false, "Runs: 2 before and 1+ after. A download's rates"},
 		"without any runs":    {download(t, "[1, 2]", secondRun, "data/runs/data-00000.parquet"), false, "not compared: runs (2 rows)"},
 	} {
 		t.Run(name, func(t *testing.T) {

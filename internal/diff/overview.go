@@ -55,6 +55,9 @@ func (r *Result) headline() string {
 	if changes := tally(all.Added, all.Removed, len(byKey(runs.Changed))); changes != "" {
 		text += "; " + changes
 	}
+	if runs.partial() {
+		text += ". A download's rates are those of the runs that it has"
+	}
 	if all.Old.Ungraded+all.New.Ungraded > 0 {
 		text += ". An ungraded run counts as not solved"
 	}
