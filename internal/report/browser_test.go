@@ -53,7 +53,7 @@ func TestInABrowser(t *testing.T) {
 
 	for name, paper := range map[string]chromedp.PaperSize{"A4": chromedp.PaperA4, "Letter": chromedp.PaperLetter} {
 		t.Run("every cell is printed on "+name, func(t *testing.T) {
-			printed := printedText(t, tab, paper)
+			printed := printedText(tab, t, paper)
 			for _, s := range report.outline() {
 				for _, g := range append(s.Grids, s.Breakdowns...) {
 					findTable(t, printed, g)
@@ -66,7 +66,7 @@ func TestInABrowser(t *testing.T) {
 
 // printedText returns the words of the printed page in the order in which they were laid out, without spaces.
 // It fails the test for a word that is too small to read or lies in the margin.
-func printedText(t *testing.T, tab context.Context, paper chromedp.PaperSize) string {
+func printedText(tab context.Context, t *testing.T, paper chromedp.PaperSize) string {
 	const (
 		pointsAnInch = 72
 		sideMargin   = 30
@@ -115,11 +115,11 @@ func findTable(t *testing.T, printed string, g grid.Grid) {
 			wanted = append(wanted, label.Name+label.Meaning)
 		}
 		for _, row := range block.Rows {
-			line := row.Label.Text
+			line := []string{row.Label.Text}
 			for _, cell := range row.Cells {
-				line += cell.Text
+				line = append(line, cell.Text)
 			}
-			wanted = append(wanted, line)
+			wanted = append(wanted, strings.Join(line, ""))
 		}
 	}
 	for _, text := range wanted {

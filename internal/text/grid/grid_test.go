@@ -40,7 +40,7 @@ func TestTextIsAlignedAndHasNoBlankColumn(t *testing.T) {
 }
 
 func TestWideTablesLoseNothing(t *testing.T) {
-	wide := func(letter string, n int) string { return strings.Repeat(letter, n) }
+	wide := strings.Repeat
 	for name, row := range map[string][]string{
 		"long notes":    {"A", "7", wide("Z ", 200)},
 		"a long label":  {wide("A", 300), "7", "Z"},
