@@ -2,14 +2,16 @@
 
     baseline.py duckdb RUNS OUT JOBS   one SQL statement a table
     baseline.py python RUNS OUT JOBS   orjson, re and pyarrow, one process a job
+    baseline.py logs RUNS OUT JOBS     the same for a batch of mini-swe-agent
 
 Each does less than an export: only the two event tables and the prompts, three
-patterns, no allowlist and no checks. Both need run files that are sound JSON.
+patterns, no allowlist and no checks. All need run files that are sound JSON.
 """
 
 import hashlib
 import re
 import sys
+from collections.abc import Callable
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -21,6 +23,8 @@ PATTERNS = {
 COMPILED = [(re.compile(pattern), marker) for pattern, marker in PATTERNS.items()]
 FILES = ("events.jsonl", "trajectory.json", "state.json", "prompt.md")
 RUNS_PER_SHARD = 25
+
+Tables = dict[str, list[dict[str, object]]]
 
 
 def complete_runs(runs: Path) -> list[Path]:
@@ -47,10 +51,8 @@ def scrub(value: object) -> object:
 
 def write_shard(number: int, folders: list[Path], out: Path) -> None:
     import orjson
-    import pyarrow as pa
-    import pyarrow.parquet as pq
 
-    tables: dict[str, list[dict[str, object]]] = {"events": [], "trajectories": [], "handoffs": []}
+    tables: Tables = {"events": [], "trajectories": [], "handoffs": []}
     for folder in folders:
         run_id = str(folder)
         events = map(orjson.loads, (folder / "events.jsonl").read_bytes().splitlines())
@@ -63,16 +65,39 @@ def write_shard(number: int, folders: list[Path], out: Path) -> None:
         model = orjson.loads((folder / "state.json").read_bytes())["agent"]["llm"]["model"]
         prompt = scrub((folder / "prompt.md").read_text(encoding="utf-8"))
         tables["handoffs"].append({"run_id": run_id, "model": model, "prompt": prompt})
+    write_tables(number, tables, out)
+
+
+def write_log_shard(number: int, files: list[Path], out: Path) -> None:
+    import orjson
+
+    tables: Tables = {"runs": [], "trajectories": []}
+    for file in files:
+        log = orjson.loads(file.read_bytes())
+        run_id, info = log["instance_id"], log["info"]
+        tables["trajectories"] += [
+            {"run_id": run_id, "event_index": i, "event_json": orjson.dumps(scrub(message)).decode()}
+            for i, message in enumerate(log["messages"])
+        ]
+        model = info["config"]["model"]["model_name"]
+        tables["runs"].append({"run_id": run_id, "model": model, "patch": scrub(info["submission"])})
+    write_tables(number, tables, out)
+
+
+def write_tables(number: int, tables: Tables, out: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     for table, rows in tables.items():
         path = out / f"{table}-{number:05}.parquet"
         pq.write_table(pa.Table.from_pylist(rows), path, compression="zstd", compression_level=3)
         checksum(path)
 
 
-def with_python(folders: list[Path], out: Path, jobs: int) -> None:
-    shards = [(n, folders[n : n + RUNS_PER_SHARD], out) for n in range(0, len(folders), RUNS_PER_SHARD)]
+def in_shards(write: Callable[[int, list[Path], Path], None], runs: list[Path], out: Path, jobs: int) -> None:
+    shards = [(n, runs[n : n + RUNS_PER_SHARD], out) for n in range(0, len(runs), RUNS_PER_SHARD)]
     with Pool(jobs) as pool:
-        pool.starmap(write_shard, shards, 1)
+        pool.starmap(write, shards, 1)
 
 
 def with_duckdb(folders: list[Path], out: Path, jobs: int) -> None:
@@ -105,12 +130,16 @@ def with_duckdb(folders: list[Path], out: Path, jobs: int) -> None:
 
 
 def main() -> None:
-    methods = {"duckdb": with_duckdb, "python": with_python}
-    if len(sys.argv) != 5 or sys.argv[1] not in methods:
+    if len(sys.argv) != 5 or sys.argv[1] not in ("duckdb", "python", "logs"):
         sys.exit(__doc__)
-    method, runs, out, jobs = sys.argv[1:]
-    Path(out).mkdir(parents=True)
-    methods[method](complete_runs(Path(runs)), Path(out), int(jobs))
+    method, runs, out, jobs = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4])
+    out.mkdir(parents=True)
+    if method == "duckdb":
+        with_duckdb(complete_runs(runs), out, jobs)
+    elif method == "python":
+        in_shards(write_shard, complete_runs(runs), out, jobs)
+    else:
+        in_shards(write_log_shard, sorted(runs.glob("*/*.traj.json")), out, jobs)
 
 
 if __name__ == "__main__":

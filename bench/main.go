@@ -6,6 +6,7 @@
 //	go run ./bench
 //	go run ./bench --tasks 75 --repeat 1 --python none
 //	go run ./bench --tasks 750 --light --write-study /tmp/study
+//	go run ./bench --logs mini-swe-agent --megabytes 1000
 package main
 
 import (
@@ -23,7 +24,8 @@ import (
 
 type options struct {
 	synth.Options
-	jobs, repeat              int
+	jobs, repeat, megabytes   int
+	logs                      string
 	study, writeStudy, python string
 }
 
@@ -37,6 +39,8 @@ func main() {
 	flag.StringVar(&opts.study, "study", "", "measure the study in `DIR` instead of a synthetic one")
 	flag.StringVar(&opts.writeStudy, "write-study", "", "only write the synthetic study, to `DIR`")
 	flag.StringVar(&opts.python, "python", "python3", "the `PYTHON` of the baselines, with duckdb, orjson and pyarrow; none skips them")
+	flag.StringVar(&opts.logs, "logs", "", "measure synthetic logs in this `FORMAT`, mini-swe-agent or openhands, instead of a study")
+	flag.IntVar(&opts.megabytes, "megabytes", 1000, "size of those logs")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -52,8 +56,10 @@ func run(ctx context.Context, opts options, out io.Writer) (err error) {
 	switch {
 	case flag.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q; see --help", flag.Arg(0))
-	case min(opts.Tasks, opts.jobs, opts.repeat) < 1:
-		return errors.New("--tasks, --jobs and --repeat must be at least 1")
+	case min(opts.Tasks, opts.jobs, opts.repeat, opts.megabytes) < 1:
+		return errors.New("--tasks, --jobs, --repeat and --megabytes must be at least 1")
+	case opts.writeStudy != "" && opts.logs != "":
+		return synth.WriteLogs(ctx, opts.writeStudy, synth.LogFormat(opts.logs), int64(opts.megabytes)*megabyte, opts.Seed)
 	case opts.writeStudy != "":
 		return synth.Write(ctx, opts.writeStudy, opts.Options)
 	}
@@ -63,11 +69,7 @@ func run(ctx context.Context, opts options, out io.Writer) (err error) {
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
 
-	input, err := prepareStudy(ctx, opts, work)
-	if err != nil {
-		return err
-	}
-	programs, err := preparePrograms(ctx, opts, work, input)
+	input, programs, err := prepare(ctx, opts, work)
 	if err != nil {
 		return err
 	}

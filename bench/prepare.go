@@ -24,6 +24,25 @@ type study struct {
 	bytes int64
 }
 
+func prepare(ctx context.Context, opts options, work string) (study, []*program, error) {
+	if opts.logs != "" {
+		return prepareLogs(ctx, opts, work)
+	}
+	input, err := prepareStudy(ctx, opts, work)
+	if err != nil {
+		return input, nil, err
+	}
+	programs, err := preparePrograms(ctx, opts, work, input)
+	return input, programs, err
+}
+
+func build(ctx context.Context, work string) (binary string, err error) {
+	progress("building handoff-dataset")
+	binary = filepath.Join(work, "handoff-dataset.exe")
+	_, err = execute(ctx, "go", "build", "-o", binary, module+"/cmd/handoff-dataset")
+	return binary, err
+}
+
 func prepareStudy(ctx context.Context, opts options, work string) (study, error) {
 	dir := opts.study
 	if dir == "" {
@@ -62,33 +81,40 @@ func prepareStudy(ctx context.Context, opts options, work string) (study, error)
 }
 
 func preparePrograms(ctx context.Context, opts options, work string, input study) ([]*program, error) {
-	progress("building handoff-dataset")
-	binary, release, jobs := filepath.Join(work, "handoff-dataset.exe"), filepath.Join(work, "release"), strconv.Itoa(opts.jobs)
-	if _, err := execute(ctx, "go", "build", "-o", binary, module+"/cmd/handoff-dataset"); err != nil {
+	binary, err := build(ctx, work)
+	if err != nil {
 		return nil, err
 	}
+	release, jobs := filepath.Join(work, "release"), strconv.Itoa(opts.jobs)
 	programs := []*program{
 		{name: "export", command: []string{binary, "export", input.runsDir, release, "--jobs", jobs}, output: release},
 		{name: "validate", command: []string{binary, "validate", release, "--jobs", jobs}},
 		{name: "audit", command: []string{binary, "audit", release, "--jobs", jobs}},
 		{name: "report", command: []string{binary, "report", release}},
 	}
-	if opts.python == "none" {
-		return programs, nil
-	}
+	baselines, err := prepareBaselines(ctx, opts, work, input, baseline{"DuckDB", "duckdb", "duckdb"}, baseline{"Python", "python", "orjson, pyarrow"})
+	return append(programs, baselines...), err
+}
 
+// baseline is a method of baseline.py, and the modules that it imports.
+type baseline struct{ name, method, modules string }
+
+func prepareBaselines(ctx context.Context, opts options, work string, input study, baselines ...baseline) (programs []*program, err error) {
+	if opts.python == "none" {
+		return nil, nil
+	}
 	script := filepath.Join(work, "baseline.py")
 	if err := os.WriteFile(script, baselineScript, 0o644); err != nil {
 		return nil, err
 	}
-	for _, b := range []struct{ name, method, modules string }{{"DuckDB", "duckdb", "duckdb"}, {"Python", "python", "orjson, pyarrow"}} {
+	for _, b := range baselines {
 		if exec.CommandContext(ctx, opts.python, "-c", "import "+b.modules).Run() != nil {
 			progress("skipping the %s baseline: %s cannot import %s; name another with --python", b.name, opts.python, b.modules)
 			continue
 		}
 		output := filepath.Join(work, b.method+"-output")
 		programs = append(programs, &program{
-			name: b.name, command: []string{opts.python, script, b.method, input.runsDir, output, jobs}, output: output, baseline: true,
+			name: b.name, command: []string{opts.python, script, b.method, input.runsDir, output, strconv.Itoa(opts.jobs)}, output: output, baseline: true,
 		})
 	}
 	return programs, nil

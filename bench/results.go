@@ -71,10 +71,14 @@ func writeResults(out io.Writer, opts options, input study, programs []*program)
 			median(p.cpuSeconds), figure("%.0f", median(p.peakBytes)/mebibyte), figure("%.1f", output))
 	}
 	fmt.Fprintln(w, "\nmeasure\tmeasured\tmust reach\taim\tverdict")
-	for _, t := range targets(programs) {
+	marks, setFor := targets, "four full tasks"
+	if opts.logs != "" {
+		marks, setFor = logTargets, "1,000 MB or more"
+	}
+	for _, t := range marks(programs) {
 		fmt.Fprintf(w, "%s\t%s\t%v\t%v\t%s\n", t.name, figure(t.format, t.measured), t.must, t.aim, t.verdict())
 	}
-	fmt.Fprintln(w, "\nThe targets are set for four full tasks and two jobs. Peak memory is that of the largest")
+	fmt.Fprintf(w, "\nThe targets are set for %s and two jobs. Peak memory is that of the largest\n", setFor)
 	fmt.Fprintln(w, "process, and the Python baseline runs one for each job.")
 	return w.Flush()
 }

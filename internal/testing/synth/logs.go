@@ -48,7 +48,7 @@ func WriteLogs(ctx context.Context, dir string, format LogFormat, size int64, se
 		if format == MiniSWEAgent {
 			name, log = filepath.Join(t.id, t.id+".traj.json"), nativeLayout.append(log[:0], t.miniLog(), 0)
 		} else {
-			log = append(layout{}.append(log[:0], t.evaluation(), 0), '\n')
+			log = append(lineLayout.append(log[:0], t.evaluation(), 0), '\n')
 		}
 		if err := appendTo(filepath.Join(dir, name), log); err != nil {
 			return err
