@@ -98,6 +98,10 @@ func readBelow(header []string, reader *csv.Reader) (rows []linkRow, unknown []s
 		}
 		row := linkRow{line, cell("run"), cell("predecessor"), cell("step"), cell("view"), cell("kind")}
 		switch {
+		case slices.ContainsFunc(cells, func(cell string) bool {
+			return strings.Contains(cell, "\n") && strings.ContainsRune(cell, reader.Comma)
+		}):
+			return nil, nil, fmt.Errorf("line %d has a cell that runs on into the next row; close its double quote, or keep it to one line", line)
 		case len(cells) > len(header) && strings.Join(cells[len(header):], "") != "":
 			return nil, nil, fmt.Errorf("line %d has more cells than the header; put double quotes around a cell that holds a %q", line, reader.Comma)
 		case strings.Trim(row.run+row.predecessor+row.step+row.view+row.kind, "-:") == "", strings.HasPrefix(cells[0], "#"):

@@ -43,6 +43,8 @@ type linker struct {
 	runsAt map[string][]*run
 	// lineOf holds the line that made each run a takeover.
 	lineOf map[*run]int
+	// spelling holds each view and kind as it was first typed.
+	spelling map[string]string
 }
 
 // errElsewhere is for a path that exists, but not in this source. An export may have several.
@@ -64,7 +66,7 @@ func (t *tree) link(name string, runs []*run) error {
 	for _, column := range unknown {
 		warn(fmt.Sprintf("the column %.40q is not read", column), "the columns are "+strings.Join(linkColumns, ", "))
 	}
-	l := linker{tree: t, dir: filepath.Dir(file), runsAt: indexByPath(runs), lineOf: map[*run]int{}}
+	l := linker{tree: t, dir: filepath.Dir(file), runsAt: indexByPath(runs), lineOf: map[*run]int{}, spelling: map[string]string{}}
 	if rel, ok := l.within(file); ok && t.byName[rel] != nil {
 		t.byName[rel].used = true
 	}
@@ -154,7 +156,7 @@ func (l *linker) apply(row linkRow) error {
 	}
 	step, stepErr := parseStep(row.step)
 	kind := cmp.Or(row.kind, defaultKind)
-	if err := cmp.Or(runErr, predecessorErr, stepErr, checkName("view", row.view), checkName("kind", kind)); err != nil {
+	if err := cmp.Or(runErr, predecessorErr, stepErr, l.checkName("view", row.view), l.checkName("kind", kind)); err != nil {
 		return err
 	}
 	at := slices.IndexFunc(predecessor.checkpoints, func(c *checkpoint) bool { return c.step == step })
@@ -187,12 +189,15 @@ func chainError(otherLine int) error {
 }
 
 // checkName checks a cell that becomes a part of a run id.
-func checkName(column, name string) error {
-	switch {
+func (l *linker) checkName(column, name string) error {
+	key := column + words(name)
+	switch l.spelling[key] = cmp.Or(l.spelling[key], name); {
 	case name == "":
 		return fmt.Errorf("the %s is empty; give a name such as repo_only", column)
 	case name != idPart(name):
 		return fmt.Errorf("the %s %.40q cannot be part of a run id; use letters, digits and _", column, name)
+	case name != l.spelling[key]:
+		return fmt.Errorf("the %s %.40q is spelt %.40q in an earlier row; use one spelling, or they count as two", column, name, l.spelling[key])
 	}
 	return nil
 }
