@@ -355,3 +355,36 @@ func TestLinkedLogsAreTheSameFromTheirRelease(t *testing.T) {
 	joined.Links = f.Links
 	wantSameTables(t, earlier, joined.written())
 }
+
+func TestLiteralInTheSourcesChecksumLeavesItWhole(t *testing.T) {
+	earlier := newFixture(t).written()
+	sum := redact.Digest(testenv.ReadFile(t, filepath.Join(earlier, "SHA256SUMS")))
+	again := from(t, earlier).configured("[redact]\nliterals_file = \"l.txt\"", map[string]string{"l.txt": sum[10:22]}).written()
+	if got := releasetest.Manifest(t, again).Sources[0].SHA256; got != sum {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestReviewOfAReleaseStillCounts(t *testing.T) {
+	const address = "maintainer@toyworks-pagelet.org"
+	kept := newFixture(t).configured("[redact]\nkeep = [\""+address+"\"]", nil).written()
+	removed := from(t, kept).configured("[redact]", map[string]string{"review.toml": "version = 1\n[decisions]\n\"" + address + "\" = \"redact\""}).written()
+	again := from(t, removed)
+	if m := releasetest.Manifest(t, again.written()); m.Reviewed.Redacted != 1 || len(m.Kept) > 0 || strings.Contains(again.eventsText(), address) {
+		t.Errorf("got %+v and %q", m.Reviewed, m.Kept)
+	}
+}
+
+func TestDecisionOnAnAddressWinsOverOneOnItsDomain(t *testing.T) {
+	const address = "maintainer@toyworks-pagelet.org"
+	review := func(key, decision string) map[string]string {
+		return map[string]string{"review.toml": "version = 1\n[decisions]\n\"" + key + "\" = \"" + decision + "\""}
+	}
+	for earlier, later := range map[string]string{"*@toyworks-pagelet.org": address, address: "*@toyworks-pagelet.org"} {
+		kept := from(t, filepath.Join(testenv.Root(), "examples", "study")).configured("[redact]", review(earlier, "keep")).written()
+		again := from(t, kept).configured("[redact]", review(later, "redact"))
+		if again.written(); strings.Contains(again.eventsText(), address) != (earlier == address) {
+			t.Errorf("the wrong one won of keeping %s, and removing %s later", earlier, later)
+		}
+	}
+}

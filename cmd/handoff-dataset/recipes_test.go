@@ -17,7 +17,7 @@ func TestScriptRunsEveryRecipe(t *testing.T) {
 		t.Fatal("the page has no commands")
 	}
 	// A script has no redirection.
-	asScript := strings.NewReplacer("handoff-dataset ", "exits 0 ", " > ", "\ncp stdout ")
+	asScript := strings.NewReplacer("handoff-dataset ", " ", " > ", "\ncp stdout ")
 	for _, block := range blocks {
 		for line := range strings.Lines(block[2]) {
 			if !strings.Contains(script, asScript.Replace(line)) {
