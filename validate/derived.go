@@ -107,6 +107,9 @@ func byNumber(shards []string) (groups [][]string) {
 	return groups
 }
 
+// whole reports whether the release has the table, and every row of it has been seen.
+func (t *derivedTable) whole() bool { return len(t.state.shards) > 0 && t.state.complete() }
+
 func (t *derivedTable) add(runID string, row schema.Row) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -168,9 +171,9 @@ func (d *derivedTables) deriveTask(ctx context.Context, runs []*schema.Run) erro
 	reader := transcripts.NewReader(d.release)
 	defer reader.Close()
 	detail := transcript.Calls
-	if d.messages.state.complete() {
+	if d.messages.whole() {
 		detail = transcript.Conversation
-	} else if d.actions.state.complete() {
+	} else if d.actions.whole() {
 		detail = transcript.Actions
 	}
 	for _, row := range runs {
@@ -196,7 +199,7 @@ func (d *derivedTables) deriveTask(ctx context.Context, runs []*schema.Run) erro
 }
 
 func (d *derivedTables) compare(runID string, table *derivedTable, want columnHashes) {
-	if !table.state.complete() {
+	if !table.whole() {
 		return
 	}
 	got := orZero(table.byRun[runID])
