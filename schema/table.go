@@ -72,7 +72,7 @@ type Row interface {
 func Tables(kind Kind) []Table {
 	switch kind {
 	case KindTrajectories:
-		return []Table{runs, events, trajectories, handoffs, checkpoints}
+		return []Table{runs, events, trajectories, handoffs, checkpoints, messages, actions}
 	case KindContinuity:
 		return []Table{cases, scores}
 	}

@@ -56,6 +56,23 @@ func (d *Digest) AddDelegatedCall(id string) {
 // DelegatedCalls returns the part of ToolCalls that version 0.1.0 did not count.
 func (d *Digest) DelegatedCalls() int64 { return int64(len(d.delegated)) }
 
+// Add adds the digest of later records.
+func (d *Digest) Add(later *Digest) {
+	d.ToolCalls += later.ToolCalls - later.DelegatedCalls()
+	for id := range later.delegated {
+		d.AddDelegatedCall(id)
+	}
+	d.Status, d.ErrorCode = cmp.Or(later.Status, d.Status), cmp.Or(later.ErrorCode, d.ErrorCode)
+	if later.summed {
+		d.AddUsage(later.Usage)
+	} else {
+		d.Usage, d.StateUsage = cmp.Or(later.Usage, d.Usage), cmp.Or(later.StateUsage, d.StateUsage)
+	}
+}
+
+// Summed reports whether Usage adds up the usage of single responses, and is not a running total.
+func (d *Digest) Summed() bool { return d.summed }
+
 // Fill completes a run's row. Where the records say nothing, it keeps what the run's other files gave.
 func (d *Digest) Fill(run *schema.Run) {
 	run.ExecutionStatus = cmp.Or(d.Status, run.ExecutionStatus)

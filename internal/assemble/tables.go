@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
 	"github.com/handoff-dataset/handoff-dataset/internal/assemble/card"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows"
@@ -45,12 +46,13 @@ type finishedRun struct {
 	label string
 }
 
-// tableWriter writes the five tables, and gathers what the manifest and the card say about them.
+// tableWriter writes the tables, and gathers what the manifest and the card say about them.
 type tableWriter struct {
 	tables         *release.Tables
 	runDone        func()
 	checkLearnt    func(*source.Rows) error
 	publishedNames bool
+	derived        derivedTables
 
 	// mu guards the rest. The two small tables are one file each, so finished
 	// batches wait until those before them are written.
@@ -66,10 +68,12 @@ type tableWriter struct {
 
 func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, error) {
 	tables, report := out.tables, out.Report
+	tables.Derivation = transcript.Derivation
+	derived := derivedTables{messages: !omits[schema.Conversation](s.Omit), actions: !omits[schema.Action](s.Omit), report: report}
 	w := &tableWriter{
 		tables: tables, checkLearnt: out.checkLearnt, publishedNames: s.Dataset.PublishedNames, runDone: out.Stage("exporting", len(s.Runs())),
 		runs: release.NewShards[schema.Run](tables, 0), checkpoints: release.NewShards[schema.Checkpoint](tables, 0),
-		waiting: map[int][]finishedRun{}, models: recordedModels{}, dropped: droppedFields{},
+		waiting: map[int][]finishedRun{}, models: recordedModels{}, dropped: droppedFields{}, derived: derived,
 	}
 	work := batches(s.Tasks)
 	queue := make(chan batch, len(work))
@@ -78,7 +82,7 @@ func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, err
 	}
 	close(queue)
 
-	settings := rows.Settings{MainPredecessor: s.MainPredecessor, Licenses: s.Config.Licenses, Allowlist: allowlist.New(s.Config.Allow)}
+	settings := rows.Settings{MainPredecessor: s.MainPredecessor, Licenses: s.Config.Licenses, Allowlist: allowlist.New(s.Config.Allow), Detail: derived.detail()}
 	group, ctx := errgroup.WithContext(ctx)
 	workers := min(out.Jobs, len(work))
 	tables.Spare.Add(out.Jobs - workers)
@@ -121,7 +125,10 @@ func (s eventShards) Trajectory(row *schema.TrajectoryEvent) error { return s.tr
 func (w *tableWriter) writeBatch(ctx context.Context, worker *rows.Worker, b batch) (err error) {
 	sink := eventShards{release.NewShards[schema.Event](w.tables, b.number), release.NewShards[schema.TrajectoryEvent](w.tables, b.number)}
 	handoffs := release.NewShards[schema.Handoff](w.tables, b.number)
-	defer func() { err = cmp.Or(err, sink.events.Close(), sink.trajectories.Close(), handoffs.Close()) }()
+	derived := w.derived.shards(w.tables, b.number)
+	defer func() {
+		err = cmp.Or(err, sink.events.Close(), sink.trajectories.Close(), handoffs.Close(), derived.close())
+	}()
 
 	var prefetching sync.WaitGroup
 	defer prefetching.Wait()
@@ -142,6 +149,9 @@ func (w *tableWriter) writeBatch(ctx context.Context, worker *rows.Worker, b bat
 				rows.Handoff.RenderedPrompt = &rows.Handoff.Prompt
 			}
 			err, rows.Handoff = handoffs.Write(rows.Handoff), nil
+		}
+		if err == nil {
+			err = derived.write(worker.Transcript())
 		}
 		if err != nil {
 			return err

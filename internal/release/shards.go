@@ -20,6 +20,8 @@ type Tables struct {
 	Spare parquet.Spare
 	// Without names the columns that no shard gets. It is set before the first row.
 	Without []string
+	// Derivation is the version of the rules behind the derived tables and columns, if there are any.
+	Derivation int
 
 	draft      *Draft
 	shardBytes int64
@@ -42,9 +44,10 @@ func NewTables(draft *Draft) *Tables {
 	return &Tables{draft: draft, shardBytes: maxShardBytes, sizes: map[string]schema.TableSize{}, markers: map[string]int64{}}
 }
 
-// Describe sets the manifest's tables, redactions and files, once all shards are closed.
+// Describe sets the manifest's tables, redactions, files and derivation, once all shards are closed.
 func (t *Tables) Describe(manifest *schema.Manifest) {
 	manifest.Tables, manifest.Redactions, manifest.Files = t.sizes, t.markers, t.draft.Files()
+	manifest.Derivation = t.Derivation
 }
 
 // Shards writes rows that are already redacted to one numbered file of a table,

@@ -1,11 +1,13 @@
 package rows
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
@@ -32,6 +34,10 @@ type tally struct {
 	records int64
 	chain   cells.Chain
 	digest  agentlog.Digest
+	// digests holds each record's own digest in place of that, where the first records may prove to be a copy.
+	digests []agentlog.Digest
+	// builder is nil unless the log may be the one that speaks for the run.
+	builder *transcript.Builder
 }
 
 func (t *tally) count() *int64 {
@@ -55,6 +61,10 @@ func (l *logs) read(ctx context.Context, log source.Log) error {
 	} else {
 		l.trajectory, emit = t, func(row *schema.Event) error { return l.sink.Trajectory((*schema.TrajectoryEvent)(row)) }
 	}
+	if l.leading() == t {
+		t.builder = transcript.NewBuilder(log.Table, log.Format, l.settings.Detail)
+	}
+	mayCopy := t.builder != nil && log.Table == agentlog.Trajectories && l.id.IsTakeover()
 	var row schema.Event
 	runID := l.id.String()
 	for record := range log.Records {
@@ -71,7 +81,15 @@ func (l *logs) read(ctx context.Context, log source.Log) error {
 		if err := cmp.Or(ctx.Err(), emit(&row)); err != nil {
 			return err
 		}
-		log.Format.Digest(record.Value, &t.digest)
+		digest := &t.digest
+		if mayCopy {
+			t.digests = append(t.digests, agentlog.Digest{})
+			digest = &t.digests[t.records]
+		}
+		log.Format.Digest(record.Value, digest)
+		if t.builder != nil {
+			t.builder.Add(&row, func() jsonscan.Value { return l.redacted(record.Value) })
+		}
 		t.chain.Add(row.EventJSON)
 		t.records++
 	}
@@ -95,6 +113,15 @@ func (l *logs) fill(row *schema.Event, format agentlog.Format, record files.Reco
 	return nil
 }
 
+// redacted returns the record that was last written. It parses that only if it is not the source's, byte for byte.
+func (l *logs) redacted(source jsonscan.Value) jsonscan.Value {
+	if bytes.Equal(l.record, source.Raw()) {
+		return source
+	}
+	value, _ := l.parser.Parse(l.record)
+	return value
+}
+
 // leading returns the log that speaks for the run: its events, unless only its trajectory has records.
 func (l *logs) leading() *tally {
 	if l.trajectory != nil && (l.events == nil || l.events.records == 0) {
@@ -103,13 +130,35 @@ func (l *logs) leading() *tally {
 	return l.events
 }
 
-// summarise completes the run's row with what its records know.
-func (l *logs) summarise(run *schema.Run) {
+// summarise completes a run's redacted rows with what its records know, and returns its transcript if it has any.
+func (l *logs) summarise(rows *source.Rows) (derived *transcript.Transcript) {
+	run := rows.Run
 	run.AgentEvents, run.TrajectoryEvents = l.events.count(), l.trajectory.count()
+	run.EventsCRC32C, run.TrajectoryCRC32C = l.events.checksum(), l.trajectory.checksum()
+	run.CopiedRecords, run.RepeatedActions, run.ActionsBeforeEdit = nil, nil, nil
 	var digest agentlog.Digest
 	if t := l.leading(); t != nil {
+		if t.records > 0 {
+			derived = l.task.Finish(t.builder, run, rows.Checkpoints)
+			derived.Fill(run)
+		}
 		digest = t.digest
+		for i := range t.digests {
+			if run.CopiedRecords == nil || int64(i) >= *run.CopiedRecords {
+				digest.Add(&t.digests[i])
+			} else if t.digests[i].Summed() {
+				// The log's own totals include the copy.
+				run.PromptTokens, run.CompletionTokens = nil, nil
+			}
+		}
 		run.ToolCalls = &digest.ToolCalls
 	}
+	// The row is already redacted, and the digest is of the source's records.
+	for _, text := range []**string{&digest.Status, &digest.ErrorCode} {
+		if *text != nil {
+			*text = new(l.redactor.Text(**text))
+		}
+	}
 	digest.Fill(run)
+	return derived
 }

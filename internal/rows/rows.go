@@ -6,6 +6,8 @@ package rows
 import (
 	"context"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/cells"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
@@ -22,6 +24,8 @@ type Settings struct {
 	// Licenses maps owner/name to an SPDX id, for repositories outside the index.
 	Licenses  map[string]string
 	Allowlist *allowlist.List
+	// Detail says how much of each transcript is wanted. The rows are the same for any.
+	Detail transcript.Detail
 }
 
 // Sink receives the rows of the two event tables as they are read. A row is valid only during the call.
@@ -30,13 +34,17 @@ type Sink interface {
 	Trajectory(*schema.TrajectoryEvent) error
 }
 
-// Worker derives one run after another. It is not safe for concurrent use.
+// Worker derives one run after another, and must have a predecessor before its takeovers. It is not safe for concurrent use.
 type Worker struct {
 	settings Settings
 	redactor *redact.Redactor
 	report   *findings.List
 	readers  source.Readers
-	record   []byte
+	// record is the last redacted record, and parser indexes it.
+	record     []byte
+	parser     jsonscan.Parser
+	task       transcript.Task
+	transcript *transcript.Transcript
 }
 
 // NewWorker returns a worker that takes the redactor for itself, and adds faults of the source to report.
@@ -50,10 +58,11 @@ func (w *Worker) Close() { w.readers.Close() }
 // Derive returns the redacted rows of a run. A file that cannot be read is reported
 // and counts as absent. The error is the context's or the sink's.
 func (w *Worker) Derive(ctx context.Context, run source.Run, sink Sink) (*source.Rows, error) {
+	w.transcript = nil
 	logs := logs{Worker: w, id: run.ID, sink: sink}
 	rows, err := w.readers.For(run).Read(ctx, run, w.settings.Allowlist, func(log source.Log) error { return logs.read(ctx, log) })
 	if cap(w.record) > keptRecordBuffer {
-		w.record = nil
+		w.record, w.parser = nil, jsonscan.Parser{}
 	}
 	if err != nil {
 		return nil, err
@@ -61,17 +70,19 @@ func (w *Worker) Derive(ctx context.Context, run source.Run, sink Sink) (*source
 	w.report.Add(rows.Findings...)
 
 	row := rows.Run
-	logs.summarise(row)
 	repo, _ := sourcelicenses.Repo(run.ID.Task)
 	row.Repo, row.SourceLicense = source.Optional(repo), new(sourcelicenses.SPDX(repo, w.settings.Licenses))
 	if err := w.redact(rows); err != nil {
 		return nil, err
 	}
-	row.EventsCRC32C, row.TrajectoryCRC32C = logs.events.checksum(), logs.trajectory.checksum()
+	w.transcript = logs.summarise(rows)
 	// A release knows its main predecessor only by the redacted label.
 	row.Subset = runid.Of(row).Subset(w.redactor.Text(w.settings.MainPredecessor))
 	return rows, nil
 }
+
+// Transcript returns that of the run that was derived last, or nil if it has no records.
+func (w *Worker) Transcript() *transcript.Transcript { return w.transcript }
 
 // redact is the one way out of a source for rows other than events.
 func (w *Worker) redact(rows *source.Rows) error {
@@ -102,12 +113,12 @@ func (w *Worker) redact(rows *source.Rows) error {
 	return nil
 }
 
-// changed reports whether redaction changed a text, here or, as a source that is a release says, earlier.
+// changed reports whether redaction changed a text: here, or in an export that the source was made from.
 func changed(original, redacted *string, earlier *bool) *bool {
 	if original == nil {
 		return nil
 	}
-	return new(*original != *redacted || earlier != nil && *earlier)
+	return new(*original != *redacted || earlier != nil && *earlier || cells.HasMarker(*original))
 }
 
 // detach gives a cell a copy of its text, and returns the original, which redaction then leaves alone.

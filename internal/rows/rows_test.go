@@ -94,7 +94,8 @@ func TestRedactionOfADiffIsRecorded(t *testing.T) {
 		"lifecycle_checkpoints.json": `[{"checkpoint_id": "a", "step": 0}, {"checkpoint_id": "b", "step": 1}, {"checkpoint_id": "c"}]`,
 	})
 	got := []*bool{rows.Checkpoints[0].DiffRedacted, rows.Checkpoints[1].DiffRedacted, rows.Checkpoints[2].DiffRedacted, changed(new("+"), new("+"), new(true))}
-	if diff := cmp.Diff([]*bool{new(false), new(true), nil, new(true)}, got); diff != "" {
+	got = append(got, changed(new("<REDACTED_USER>"), new("<REDACTED_USER>"), nil))
+	if diff := cmp.Diff([]*bool{new(false), new(true), nil, new(true), new(true)}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -79,7 +79,7 @@ type Action struct {
 
 // Fill sets the columns of a run's row that follow from its actions and from its predecessor's records.
 func (t *Transcript) Fill(run *schema.Run) {
-	run.RepeatedActions, run.ActionsBeforeEdit = nil, nil
+	run.CopiedRecords, run.RepeatedActions, run.ActionsBeforeEdit = t.CopiedRecords, nil, nil
 	var repeated int64
 	for _, action := range t.Actions {
 		if action.Repeats != nil {

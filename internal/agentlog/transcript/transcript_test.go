@@ -205,7 +205,7 @@ func TestACopiedOpeningIsNotTheTakeoversOwn(t *testing.T) {
 		run := &schema.Run{InitialRunID: new("p"), CheckpointID: new("c"), LogFormat: predecessor.LogFormat}
 		derived := task.Finish(build(t, run, c.records), run, nil)
 		derived.Fill(run)
-		if got := fmt.Sprintf("%d copied, %d of %d repeated", *derived.CopiedRecords, *run.RepeatedActions, len(derived.Actions)); got != c.want {
+		if got := fmt.Sprintf("%d copied, %d of %d repeated", *run.CopiedRecords, *run.RepeatedActions, len(derived.Actions)); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
 	}

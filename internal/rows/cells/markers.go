@@ -3,6 +3,8 @@ package cells
 import (
 	"bytes"
 	"reflect"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/handoff-dataset/handoff-dataset/redact"
@@ -12,6 +14,11 @@ const markerStart = "<REDACTED_"
 
 // markers leaves out other text that only looks like one.
 var markers = redact.Markers()
+
+// HasMarker reports whether a text holds a redaction marker.
+func HasMarker(text string) bool {
+	return slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(text, marker) })
+}
 
 // CountMarkers adds the redaction markers in the row that row points to to counts.
 func CountMarkers(row any, counts map[string]int64) {

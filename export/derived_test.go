@@ -1,0 +1,159 @@
+package export_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
+	"github.com/handoff-dataset/handoff-dataset/internal/release/transcripts"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/repeatstudy"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
+	"github.com/handoff-dataset/handoff-dataset/schema"
+)
+
+func exportRepeats(t *testing.T, omit ...string) (*fixture, *release.Release) {
+	t.Helper()
+	f := &fixture{t: t, Options: export.Options{Runs: repeatstudy.Write(t), Out: filepath.Join(t.TempDir(), "release"), Omit: omit}}
+	f.mustExport()
+	f.wantValid()
+	opened, err := release.OpenAny(f.Out)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f, opened
+}
+
+func wantedActions(task, runID string, calls []repeatstudy.Call, isTakeover bool) (all []schema.Action) {
+	for i, call := range calls {
+		row := schema.Action{
+			RunID: runID, InstanceID: task, ActionIndex: int64(i), EventIndex: repeatstudy.EventIndex(i), ToolName: call.Tool, Kind: call.Kind, Failed: &call.Failed,
+		}
+		if call.Target != "" {
+			row.Target = &call.Target
+		}
+		if isTakeover && call.Target != "" && call.Kind != schema.ActionEdit {
+			row.RepeatsPredecessor = new(call.Repeats != repeatstudy.New)
+		}
+		all = append(all, row)
+	}
+	return all
+}
+
+func TestKnownRepeatsAreInTheTable(t *testing.T) {
+	f, _ := exportRepeats(t)
+	for _, task := range repeatstudy.Tasks {
+		id := repeatstudy.PredecessorID(task)
+		want, got := wantedActions(task, id, repeatstudy.Predecessor, false), rows[schema.Action](f, id)
+		for view, calls := range repeatstudy.Takeovers {
+			id = repeatstudy.TakeoverID(task, view)
+			want, got = append(want, wantedActions(task, id, calls, true)...), append(got, rows[schema.Action](f, id)...)
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+func TestOmittingATableChangesNothingElse(t *testing.T) {
+	task := repeatstudy.Tasks[1]
+	for omit, tables := range map[string]string{
+		"messages": "actions", "actions": "messages", "messages, actions": "",
+	} {
+		f, opened := exportRepeats(t, omit)
+		derived := slices.DeleteFunc(slices.Sorted(maps.Keys(opened.Manifest.Tables)), func(name string) bool { return name != "messages" && name != "actions" })
+		if got := strings.Join(derived, " "); got != tables {
+			t.Errorf("without %s the release has %q", omit, got)
+		}
+
+		want := map[string]string{repeatstudy.TakeoverID(task, "repo_only"): "5 of 10, edit after 7", repeatstudy.TakeoverID(task, "summary_notes"): "1 of 4, edit after 1"}
+		stored, read := map[string]string{}, map[string]string{}
+		figures := func(run *schema.Run, actions int64) string {
+			return fmt.Sprintf("%d of %d, edit after %d", *run.RepeatedActions, actions, *run.ActionsBeforeEdit)
+		}
+		err := transcripts.Actions(t.Context(), opened, 2, func(run *schema.Run, actions []schema.Action) {
+			if want[run.RunID] != "" {
+				read[run.RunID] = figures(run, int64(len(actions)))
+			}
+		})
+		for id := range want {
+			run := rows[schema.Run](f, id)[0]
+			stored[id] = figures(&run, *run.ToolCalls)
+		}
+		if diff := cmp.Diff([]any{want, want, nil}, []any{stored, read, err}); diff != "" {
+			t.Errorf("without %s: %s", omit, diff)
+		}
+	}
+}
+
+func TestAReaderFindsThePredecessorsAction(t *testing.T) {
+	f, opened := exportRepeats(t, "messages", "actions")
+	reader := transcripts.NewReader(opened)
+	defer reader.Close()
+	run := rows[schema.Run](f, repeatstudy.TakeoverID(repeatstudy.Tasks[2], "repo_only"))[0]
+	derived, err := reader.Of(t.Context(), &run, transcript.Actions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, call := range repeatstudy.Takeovers["repo_only"] {
+		earlier := derived.Actions[i].Repeats
+		if (earlier != nil) != (call.Repeats != repeatstudy.New) || earlier != nil && earlier.EventIndex != repeatstudy.EventIndex(call.Repeats) {
+			t.Errorf("action %d repeats %+v, want call %d", i, earlier, call.Repeats)
+		}
+	}
+
+	*run.AgentEvents++
+	if derived, err := reader.Of(t.Context(), &run, transcript.Actions); derived != nil || err != nil {
+		t.Errorf("a part of a log gives %+v and %v", derived, err)
+	}
+}
+
+func TestOnlyTheDerivedTablesCanBeOmitted(t *testing.T) {
+	f := newFixture(t)
+	f.Omit = []string{"events"}
+	if _, err := export.Run(t.Context(), f.Options); err == nil || !strings.Contains(err.Error(), `messages or actions, not "events"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAChatTemplateRendersEveryConversation(t *testing.T) {
+	testenv.Python(t)
+	study := testenv.RecordedStudy(t)
+	t.Parallel()
+	f := &fixture{t: t, Options: export.Options{Runs: study, Out: filepath.Join(t.TempDir(), "release"), Tasks: filepath.Join(study, "selected.txt")}}
+	if tables := f.mustExport().Manifest.Tables; tables["messages"].Rows != 35 || tables["actions"].Rows != 323 {
+		t.Errorf("got %v", tables)
+	}
+	script := filepath.Join(testenv.Root(), "export", "testdata", "render_messages.py")
+	if output := python(t, f.Out, t.TempDir(), script); !strings.Contains(output, "35 conversations, 323 calls, 323 results") {
+		t.Error(output)
+	}
+}
+
+func TestDatasets3LoadsTheOtherTables(t *testing.T) {
+	const script = `
+import datasets, os
+assert datasets.__version__.startswith("3.6."), datasets.__version__
+names = [name for name in datasets.get_dataset_config_names(os.getcwd()) if name != "messages"]
+print(*(f"{name}={len(datasets.load_dataset(os.getcwd(), name, split='records').to_list())}" for name in sorted(names)))`
+	cmd := exec.CommandContext(t.Context(), testenv.PythonWithDatasets3(t), "-c", script)
+	f := newFixture(t)
+	tables := f.mustExport().Manifest.Tables
+	var want []string
+	for _, name := range []string{"actions", "checkpoints", "events", "handoffs", "runs", "trajectories"} {
+		want = append(want, fmt.Sprintf("%s=%d", name, tables[name].Rows))
+	}
+	cmd.Dir, cmd.Env = f.Out, append(os.Environ(), "HF_HOME="+t.TempDir(), "HF_HUB_OFFLINE=1", "HF_DATASETS_OFFLINE=1")
+	if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), strings.Join(want, " ")) {
+		t.Errorf("%v, want %s in:\n%s", err, want, output)
+	}
+}
