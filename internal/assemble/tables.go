@@ -17,10 +17,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// maxShards keeps a table's folder under the Hub's limit of 10,000 files.
-const maxShards = 9000
-
-// batch is the unit of work and of sharding: one task, unless there are more than maxShards.
+// batch is the unit of work and of sharding: one task, unless there are more than release.MaxShards.
 // So any number of workers write the same bytes, and a rerun changes only its own task's shards.
 type batch struct {
 	number int
@@ -30,7 +27,7 @@ type batch struct {
 func batches(tasks []source.Task) []batch {
 	var all []batch
 	// A task without runs keeps its number, which it will need when they arrive.
-	for group := range slices.Chunk(tasks, (len(tasks)+maxShards-1)/maxShards) {
+	for group := range slices.Chunk(tasks, (len(tasks)+release.MaxShards-1)/release.MaxShards) {
 		next := batch{number: len(all)}
 		for _, task := range group {
 			next.runs = append(next.runs, task.Runs...)
