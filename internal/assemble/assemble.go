@@ -138,9 +138,13 @@ func Table[R schema.Row](w *Writer, rows []R) error {
 
 // seal adds the documents, the manifest and the checksums to the tables.
 func (w *Writer) seal(draft *release.Draft, description *Description) error {
-	manifest := description.Manifest
+	manifest, sources := description.Manifest, description.Manifest.Sources
 	for _, text := range append([]any{manifest}, description.Texts...) {
 		cells.RedactDeep(w.redactor, text)
+	}
+	// A checksum holds no secret, and a literal or a rule that matches in it by chance would break it.
+	for i, from := range sources {
+		manifest.Sources[i].SHA256 = from.SHA256
 	}
 	manifest.Tool = schema.Tool{Name: version.Name, Version: version.String()}
 	w.tables.Describe(manifest)
