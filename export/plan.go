@@ -38,7 +38,10 @@ type plan struct {
 
 func newPlan(ctx context.Context, options Options, report *findings.List) (*plan, error) {
 	p := &plan{Options: options}
-	var err error
+	err := assemble.CheckOmit(options.Omit)
+	if err != nil {
+		return nil, err
+	}
 	if p.config, err = config.Parse(options.Config, options.ConfigText); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -38,6 +39,9 @@ it, and takes its place only if there is no error. No source is changed.`,
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Runs, options.Out = args[0], args[1]
+			if err := assemble.CheckOmit(options.Omit); err != nil {
+				return usageError{err}
+			}
 			bar, started := newProgressBar(), time.Now()
 			options.Progress = bar.update
 			result, err := export.Run(cmd.Context(), options)
