@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/publishedtest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -43,6 +44,7 @@ func TestAKilledRunIsCalledStopped(t *testing.T) {
 	shows(t, page, "stopped before it finished", "Outcome", "the run was stopped before it finished", "Status stopped", "Patch: not recorded")
 	lacks(t, page, "Status running")
 	shows(t, get(t, v, "/runs?ending=stopped"), "1 run:", "raw trace r01 missing grade stopped")
+	shows(t, get(t, v, "/handoffs"), "8 1 stopped")
 	if !strings.Contains(get(t, v, "/handoffs"), "raw trace: missing grade, stopped before it finished") {
 		t.Error("the list of handoffs does not say that the run was stopped")
 	}
@@ -94,7 +96,9 @@ func TestTheOutcomeHasTheErrorsDetailFromAnyPage(t *testing.T) {
 func TestTheRecordedStudysEndings(t *testing.T) {
 	const requests, pytest, kind = "psf__requests-6028/", "pytest-dev__pytest-10051/", "/post_first_validation_result/"
 	study := testenv.RecordedStudy(t)
-	v := open(t, exported(t, export.Options{Runs: study + "/runs", Tasks: study + "/selected.txt"}))
+	dir := exported(t, export.Options{Runs: study + "/runs", Tasks: study + "/selected.txt"})
+	v, download := open(t, dir), open(t, publishedtest.From(t, dir).Write(t))
+	shows(t, get(t, download, "/runs?ending=stopped"), "1 run:", "structured notes r02")
 	for id, want := range map[string]string{
 		requests + "qwen_to_qwen" + kind + "structured_notes/r02": "the run was stopped before it finished",
 		requests + "qwen_to_qwen" + kind + "summary_notes/r02":    "the grader crashed",
@@ -102,6 +106,7 @@ func TestTheRecordedStudysEndings(t *testing.T) {
 		requests + "qwen_to_gemma" + kind + "raw_trace/r02":       "Agent reached maximum iterations limit (9).",
 	} {
 		shows(t, get(t, v, "/runs/"+id), "Outcome", want)
+		shows(t, get(t, download, "/runs/"+id), "Outcome", want)
 	}
 	lacks(t, get(t, v, "/runs/"+requests+"qwen/initial"), "No changes.")
 	lacks(t, get(t, v, fmt.Sprintf("/handoffs/%sqwen/post_first_validation_result_step_24?successor=qwen&attempt=r02", requests)), "+150%", "Patch None")

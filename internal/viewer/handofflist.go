@@ -19,6 +19,9 @@ type handoffRow struct {
 	BySuccessor [][]*run
 }
 
+// CutShort groups the takeovers of all attempts that failed or were stopped.
+func (h handoffRow) CutShort() []group { return groupBy(h.Takeovers, endingOf) }
+
 func serveHandoffList(r *request) error {
 	page := handoffListPage{
 		Task: r.URL.Query().Get("task"), Tasks: labelsOf(groupBy(r.runs, taskOf)), IsStudy: len(r.handoffs) > 0,
