@@ -2,7 +2,6 @@ package viewer
 
 import (
 	"context"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/browsertest"
 )
 
 // browser is a tab of headless Chromium. It fails the test on a dialog, an
@@ -28,18 +27,7 @@ type browser struct {
 
 func newBrowser(t *testing.T, dir string) *browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Chromium(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true))
-	b := &browser{T: t, origin: serve(t, dir)}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(cancel)
-	b.ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-
+	b := &browser{T: t, origin: serve(t, dir), ctx: browsertest.Tab(t)}
 	b.must(chromedp.Listen(b.ctx, func(event any) {
 		switch event := event.(type) {
 		case *network.EventRequestWillBeSent:

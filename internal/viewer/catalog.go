@@ -63,8 +63,13 @@ func (h *handoff) id() string {
 
 func (h *handoff) URL() string { return "/handoffs/" + escapePath(h.id()) }
 
-// Name returns the kind of the checkpoint, or its id if that is unknown.
-func (h *handoff) Name() string { return cmp.Or(h.Kind, h.CheckpointID) }
+// Name returns the kind of the checkpoint, or its id if the kind is only the default of --links.
+func (h *handoff) Name() string {
+	if h.Kind == "" || h.Kind == "handoff" {
+		return h.CheckpointID
+	}
+	return h.Kind
+}
 
 // Step returns the predecessor's step at which its work was frozen, if that is known.
 func (h *handoff) Step() *int64 {

@@ -100,7 +100,9 @@ func (r *request) readEnding(layout *timeline.Layout, of *run) runEnding {
 			message = ""
 		}
 	}
-	e.RunError = passage(layout, timeline.Prose, message, messageURL)
+	if message != orZero(of.Row.ErrorCode) {
+		e.RunError = passage(layout, timeline.Prose, message, messageURL)
+	}
 	return e
 }
 

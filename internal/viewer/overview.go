@@ -60,10 +60,14 @@ func serveOverview(r *request) error {
 	}
 	page.All.IsTotal = true
 	page.Checkpoints, page.Events = r.totals()
+	shared := []string{"predecessor"}
+	if len(r.views) > 0 {
+		shared = append(shared, "subset", "successor")
+	}
 	for _, subset := range groupBy(r.runs, subsetOf) {
 		rows := subsetRows{Subset: subset.Label, Runs: len(subset.Runs)}
 		for _, models := range groupBy(subset.Runs, (*run).Models) {
-			rows.Rows = append(rows.Rows, r.byView(models.Label, models.Runs, "subset", "predecessor", "successor"))
+			rows.Rows = append(rows.Rows, r.byView(models.Label, models.Runs, shared...))
 		}
 		if len(rows.Rows) > 1 && len(r.views) > 0 {
 			total := r.byView("all", subset.Runs, "subset")
@@ -80,7 +84,7 @@ func serveOverview(r *request) error {
 			cell := tallyOf(models.Runs, "task", "predecessor", "successor")
 			if first := models.Runs[0]; !first.IsTakeover() && len(models.Runs) == 1 {
 				cell.URL = first.URL()
-			} else if !first.IsTakeover() {
+			} else if !first.IsTakeover() && len(r.views) > 0 {
 				cell.URL = tallyOf(models.Runs, "task", "subset", "predecessor").URL
 			}
 			row.Cells[slices.Index(page.Models, models.Label)] = cell

@@ -157,7 +157,7 @@ func TestPagesListEachRunOnce(t *testing.T) {
 func TestRunPage(t *testing.T) {
 	v := open(t, example)
 	shows(t, get(t, v, "/runs/"+predecessorID),
-		"Prompt", "Titles are not escaped", "4 state records", "I'll reproduce the report", "python -c", "<title><script>alert(1)</script></title>",
+		"Prompt", "Titles are not escaped", "system prompt, prompt, 2 state records", "I'll reproduce the report", "python -c", "<title><script>alert(1)</script></title>",
 		"Edit pagelet/render.py", "+ return PAGE.format(title=html.escape(title)", "Checkpoint first meaningful modification",
 		"exit 1", "FAILED tests/test_render.py", "Outcome", "resolved", "Fail-to-pass tests 2 of 2", "diff --git", "summary.json")
 

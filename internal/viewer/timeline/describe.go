@@ -46,7 +46,7 @@ func (d *describer) describe(record jsonscan.Value, prompt string) {
 		d.name(Finish, cmp.Or(step.Name, "Exit"), "")
 		d.folded("What was submitted", outputStyle(step.Text), step.Text)
 	case agentlog.System:
-		d.name(State, "System prompt", "")
+		d.name(State, systemLabel, "")
 		d.folded("Text", Prose, agentlog.Join(step.Text, step.Added))
 	case agentlog.State:
 		d.name(State, cmp.Or(step.Name, "State"), step.Text)
@@ -133,7 +133,7 @@ func (d *describer) turn() {
 
 func (d *describer) user(prompt string) {
 	if text := d.step.Text; prompt != "" && strings.TrimSpace(text) == strings.TrimSpace(prompt) {
-		d.name(State, "Prompt", "as above")
+		d.name(State, promptLabel, "as above")
 		d.show(Prose, "") // The text keeps its number.
 	} else {
 		d.name(Message, "User", text)

@@ -2,7 +2,10 @@ package timeline
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -89,15 +92,30 @@ func (s Step) First() *Entry { return s[0] }
 // IsQuiet reports whether the step is a series of state records or of copied ones.
 func (s Step) IsQuiet() bool { return s.First().quiet() }
 
-// Records counts the records in the step.
-func (s Step) Records() int {
-	records := 0
-	for i, entry := range s {
-		if i == 0 || entry.Record != s[i-1].Record {
+// The labels of the quiet entries that the model saw, unlike other state.
+const systemLabel, promptLabel = "System prompt", "Prompt"
+
+// Contents says what a quiet step folds away.
+func (s Step) Contents() string {
+	var prompts []string
+	records, states := 0, 0
+	for _, entry := range s {
+		if entry.Opens {
 			records++
 		}
+		if entry.Label != systemLabel && entry.Label != promptLabel {
+			states++
+		} else if name := strings.ToLower(entry.Label); !slices.Contains(prompts, name) {
+			prompts = append(prompts, name)
+		}
 	}
-	return records
+	if s.First().Copied {
+		return display.Count(records, "record") + " copied from earlier work"
+	}
+	if states > 0 {
+		prompts = append(prompts, display.Count(states, "state record"))
+	}
+	return strings.Join(prompts, ", ")
 }
 
 // Failure returns the first failure in the step.

@@ -1,7 +1,6 @@
 package timeline
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -23,7 +22,7 @@ func check(t *testing.T, builder Builder, records string, want ...string) {
 	var got []string
 	for _, step := range builder.Steps {
 		if step.IsQuiet() {
-			got = append(got, fmt.Sprintf("%d folded", step.Records()))
+			got = append(got, step.Contents())
 		} else {
 			got = append(got, "#"+step.First().ID()+" "+summary(step))
 		}
@@ -40,7 +39,7 @@ func TestParallelCallsAreStepsOfTheirOwn(t *testing.T) {
 		{"role":"tool","tool_call_id":"a","content":"<returncode>0</returncode>\n<output>\nx.py\n</output>"}
 		{"role":"tool","tool_call_id":"b","content":"<returncode>2</returncode>\n<output>\nno rule\n</output>"}
 		{"role":"exit","content":"diff --git a b","extra":{"exit_status":"Submitted"}}`,
-		"1 folded",
+		"system prompt",
 		"#e1 shell|Search|ls||Two.|ls ‖ output|Output|bash||x.py",
 		"#e1-2 shell|Shell|make||cd /r && make ‖ output|Output|bash|exit 2|no rule",
 		"#e4 finish|Submitted|||[What was submitted]diff --git a b")
@@ -60,7 +59,7 @@ func TestResultsInTheRecordOfTheirCalls(t *testing.T) {
 		{"source":"agent","message":"","tool_calls":[{"tool_call_id":"a","function_name":"bash","arguments":{"command":"ls"}},{"tool_call_id":"b","function_name":"bash","arguments":{"command":"pwd"}}],"observation":{"results":[{"source_call_id":"b","content":"/r"},{"source_call_id":"a","content":"x.py"}]}}
 		{"source":"agent","message":"Typed.","observation":{"results":[{"content":"screen"}]}}
 		{"schema_version":"ATIF-v1.7","agent":{"name":"helper"},"steps":[{"source":"agent","message":"Found it."}]}`,
-		"2 folded",
+		"2 records copied from earlier work",
 		"#e2 shell|Search|ls||ls ‖ output|Output|bash||x.py",
 		"#e2-2 shell|Shell|pwd||pwd ‖ output|Output|bash||/r",
 		"#e3 message|Agent|Typed.||Typed. ‖ output|Output|||screen",
@@ -71,7 +70,7 @@ func TestResultsInTheRecordOfTheirCalls(t *testing.T) {
 func TestACheckpointIsNeverFolded(t *testing.T) {
 	state := `{"raw":{"kind":"ConversationStateUpdateEvent","key":"stats"}}` + "\n"
 	check(t, Builder{Decoder: openhands.Wrapped.NewDecoder(), Checkpoints: []int64{2}}, strings.Repeat(state, 4),
-		"2 folded", "#e2 state|stats||", "1 folded")
+		"2 state records", "#e2 state|stats||", "1 state record")
 }
 
 func TestARepositoryThatWasNotReadHasNoDiff(t *testing.T) {
