@@ -92,6 +92,11 @@ func preparePrograms(ctx context.Context, opts options, work string, input study
 		{name: "audit", command: []string{binary, "audit", release, "--jobs", jobs}},
 		{name: "report", command: []string{binary, "report", release}},
 	}
+	ofRelease, err := releasePrograms(binary, release, work, jobs, input)
+	if err != nil {
+		return nil, err
+	}
+	programs = append(programs, ofRelease...)
 	baselines, err := prepareBaselines(ctx, opts, work, input, baseline{"DuckDB", "duckdb", "duckdb"}, baseline{"Python", "python", "orjson, pyarrow"})
 	return append(programs, baselines...), err
 }

@@ -71,11 +71,11 @@ func writeResults(out io.Writer, opts options, input study, programs []*program)
 			median(p.cpuSeconds), figure("%.0f", median(p.peakBytes)/mebibyte), figure("%.1f", output))
 	}
 	fmt.Fprintln(w, "\nmeasure\tmeasured\tmust reach\taim\tverdict")
-	marks, setFor := targets, "four full tasks"
+	marks, setFor := append(targets(programs), releaseTargets(programs)...), "four full tasks"
 	if opts.logs != "" {
-		marks, setFor = logTargets, "1,000 MB or more"
+		marks, setFor = logTargets(programs), "1,000 MB or more"
 	}
-	for _, t := range marks(programs) {
+	for _, t := range marks {
 		fmt.Fprintf(w, "%s\t%s\t%v\t%v\t%s\n", t.name, figure(t.format, t.measured), t.must, t.aim, t.verdict())
 	}
 	fmt.Fprintf(w, "\nThe targets are set for %s and two jobs. Peak memory is that of the largest\n", setFor)

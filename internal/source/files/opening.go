@@ -30,13 +30,13 @@ func (f *Folder) Opening(name string) Opening {
 		return Opening{}
 	}
 	defer c.Close()
-	if size := int(min(c.size, loadedAtOnce)); size < loadedAtOnce && cap(f.buffer) <= size {
-		f.buffer = make([]byte, max(size+1, windowSize))
-	}
 	s := &recordStream{files: f, name: name, window: f.newWindow(c)}
 	s.load(f.buffer[:peekSize], 0)
 	var opening Opening
 	if first, _ := s.next(); first == '{' || first == '[' {
+		if c.size < loadedAtOnce && c.size >= int64(cap(f.buffer)) {
+			f.buffer = make([]byte, c.size+1)
+		}
 		s.more()
 		var end int
 		opening.Value, end, _ = s.parseElement()

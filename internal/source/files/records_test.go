@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -140,6 +141,40 @@ func TestOnlyConvertedLineEndingsAreRestored(t *testing.T) {
 	for text, want := range map[string]string{"diff\n+a\r\n": "diff\n+a\r\n", "diff\r\n+a\r\r\n": "diff\n+a\r\n", "": ""} {
 		if got := openRun(t, map[string]string{textFile: text}).Text(textFile); got == nil || *got != want {
 			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
+func TestLinesCanBeReadAgainInAnyOrder(t *testing.T) {
+	want := []string{`{"n":0}`, `{"long":"` + strings.Repeat("x", windowSize) + `"}`, `{"n":2}`}
+	text := want[0] + "\n\n" + want[1] + "\r\n" + want[2]
+	forms := testenv.SavedForms()
+	forms["clean"], forms["gzip"] = func(text string) string { return text }, compressors[".gz"]
+	for name, form := range forms {
+		files := openRun(t, map[string]string{linesFile: form(text)})
+		var spans []Span
+		for span := range files.Spans(linesFile) {
+			spans = append(spans, span)
+		}
+		if len(spans) != len(want) || name == "clean" && (spans[2].Line != 4 || spans[2].spool != nil) {
+			t.Fatalf("%s: got %+v", name, spans)
+		}
+		for i, span := range slices.Backward(spans) {
+			if got := files.Document(linesFile, span).Raw(); string(got) != want[i] {
+				t.Errorf("%s: record %d is %.40q, with %+v", name, i, got, files.Problems())
+			}
+		}
+	}
+}
+
+func TestOpeningTellsOneDocumentFromSeveral(t *testing.T) {
+	long := `["` + strings.Repeat("x", windowSize) + `"]`
+	for text, want := range map[string][2]bool{
+		" {}\n": {true, true}, long + "\n": {true, true}, "{}\n{}": {true, false}, `{"a": [`: {false, false}, "plain text": {false, false}, "": {false, false},
+	} {
+		files := openRun(t, map[string]string{objectFile: text})
+		if got := files.Opening(objectFile); [2]bool{got.Value.Known(), got.Alone} != want || len(files.Problems()) > 0 {
+			t.Errorf("%.20q: got %t, %t, %+v", text, got.Value.Known(), got.Alone, files.Problems())
 		}
 	}
 }

@@ -55,7 +55,7 @@ func (e *entry) leftOutAs() source.Reason {
 	switch {
 	case e.reason != "":
 		return e.reason
-	case e.kind == foreignLog:
+	case e.kind == foreignLog, e.kind == strangeLog:
 		return source.UnsupportedLog
 	case e.kind.isLog():
 		return source.DuplicateLog

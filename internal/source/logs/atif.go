@@ -13,8 +13,8 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// IsATIF reports whether a document is an ATIF trajectory. Harbor accepts one without its schema_version.
-func IsATIF(doc jsonscan.Value) bool {
+// isATIF reports whether a document is an ATIF trajectory. Harbor accepts one without its schema_version.
+func isATIF(doc jsonscan.Value) bool {
 	step := first(doc.Get("steps"))
 	return strings.HasPrefix(doc.Get("schema_version").String(), "ATIF") ||
 		doc.Get("agent", "name").Known() && step.Get("step_id").Known() && step.Get("source").Known()
@@ -163,7 +163,7 @@ func (r *run) addSubagents(l *log) {
 	}
 	if len(absent) > 0 {
 		r.warn(schema.LogMissing, l.path(), "the log goes on in files that are missing or cannot be read, so the run lacks their steps: "+strings.Join(absent, ", "),
-			"put them beside the log, or list the run under [accept] in the config")
+			"put them beside the log, or list the run under [exclude] in the config")
 	}
 }
 

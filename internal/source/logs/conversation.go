@@ -135,7 +135,7 @@ func (r *run) warnOfGap(c *conversation) {
 	for _, file := range c.events {
 		if file.index > next {
 			r.warn(schema.LogMissing, file.name, fmt.Sprintf("the file of event %d, which comes before this one, is missing", next),
-				"restore it, or list the run under [accept] in the config")
+				"restore it, or list the run under [exclude] in the config")
 			return
 		}
 		next = file.index + 1

@@ -135,6 +135,8 @@ func (x *examiner) examineFile(ctx context.Context, folder *files.Folder, e *ent
 	switch {
 	case len(folder.Problems()) > 0:
 		x.learnFromRemains(opening.Text)
+	case e.kind == unknown && doc.Known() && logNames.MatchString(path.Base(name)):
+		e.kind, e.program = strangeLog, "an unknown program"
 	case e.kind == foreignLog, opening.Alone:
 		x.examineDocument(e, files.Span{}, e.kind, doc)
 	case e.kind == unknown && (doc.Known() || !wasLog(name, opening.Text)):

@@ -124,6 +124,11 @@ func TestOtherFormatsAreRefusedByName(t *testing.T) {
 	}
 }
 
+func TestUnknownJSONUnderALogsNameIsNamed(t *testing.T) {
+	dir := tree{"a.traj.json": mini("a", "lab/m", "1"), "b.traj.json": object{"turns": []any{}}}.write(t)
+	tryExport(t, export.Options{Runs: dir, DryRun: true}).wantFinding(schema.LogUnsupported, "b.traj.json", "an unknown program")
+}
+
 func TestCanonicalRunsComeFirst(t *testing.T) {
 	runs := filepath.Join(testenv.Example(t), "study", "runs")
 	testenv.WriteFile(t, filepath.Join(runs, "other.traj.json"), encode(mini("other", "lab/m", "1")))

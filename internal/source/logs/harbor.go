@@ -121,7 +121,7 @@ func (t *tree) gatherTrial(tr *trial) *run {
 	}
 	tr.addLogs(r, logs)
 	for _, e := range tr.entries {
-		if !e.used && (e.kind.isLog() || e.kind == foreignLog && len(r.parts) > 0) {
+		if !e.used && (e.kind.isLog() || e.program != "" && len(r.parts) > 0) {
 			e.reason = source.DuplicateLog
 		}
 	}

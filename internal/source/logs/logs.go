@@ -89,16 +89,19 @@ func (s *Source) choose(study *source.Study, runs []*run, selection source.Selec
 
 // checkHoldsLogs refuses a source with nothing to export and no damage to report.
 func (t *tree) checkHoldsLogs(path string, runs []*run) error {
-	foreign := t.foreignLogs()
+	has := func(kind kind) bool {
+		return slices.ContainsFunc(t.entries, func(e *entry) bool { return e.kind == kind })
+	}
 	switch {
 	case len(runs) > 0:
-	case len(foreign) > 0:
+	case has(foreignLog):
+		foreign := t.foreignLogs()
 		var refusals []error
 		for _, program := range slices.Sorted(maps.Keys(foreign)) {
 			refusals = append(refusals, errors.New(foreign[program][0].path+" "+refusal(program)))
 		}
 		return fmt.Errorf("%w\n%s", errors.Join(refusals...), adviceToConvert)
-	case !slices.ContainsFunc(t.entries, func(e *entry) bool { return e.kind == damaged }):
+	case !has(damaged):
 		return fmt.Errorf("%s: %w", path, ErrNoLogs)
 	}
 	return nil

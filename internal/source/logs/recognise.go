@@ -26,8 +26,10 @@ const (
 	trialResult
 	trialConfig
 	settingsFile
-	// foreignLog is a log of a format that is not read, and damaged any of these that cannot be read.
+	// foreignLog is a log of a known format that is not read, and strangeLog other JSON under a log's name.
 	foreignLog
+	strangeLog
+	// damaged is a log or a report that cannot be read.
 	damaged
 )
 
@@ -43,7 +45,7 @@ func recognise(doc jsonscan.Value, name string) kind {
 		has("messages") && (has("info", "exit_status") || has("info", "model_stats") || has("info", "mini_version")),
 		isMiniMessages(doc, name):
 		return miniLog
-	case IsATIF(doc):
+	case isATIF(doc):
 		return atifLog
 	case has("instance_id") && (has("test_result") && (has("history") || has("error")) || has("history") && has("metrics")):
 		return benchmarkLog
@@ -84,7 +86,7 @@ func foreignProgram(doc jsonscan.Value) string {
 	case doc.Get("trajectory").Kind() == jsonscan.Array && (has("environment") || has("history") || has("replay_config")):
 		return "SWE-agent"
 	case isLegacyEvent(doc), isLegacyEvent(first(doc)), isLegacyEvent(history), isLegacyEvent(first(history)),
-		has("instance_id") && doc.Get("metadata", "agent_class").Known() && !history.Get("kind").Known():
+		has("instance_id") && doc.Get("metadata", "llm_config").Known() && !history.Get("kind").Known():
 		return "legacy OpenHands (before the SDK)"
 	case recordType != "" && (has("sessionId") || has("leafUuid") || has("parentUuid")), recordType == "file-history-snapshot",
 		recordType == "system" && has("subtype") && has("session_id"):
@@ -103,12 +105,15 @@ func isLegacyEvent(event jsonscan.Value) bool {
 	return event.Get("source").Known() && (names("action", "args") || names("observation", "extras"))
 }
 
-// logNames matches the names that the agents and the grader give their files.
-var logNames = regexp.MustCompile(`\.traj(\.json)?$|(^|\.)trajectory(\.[^/]*)?\.json$|^output(_errors|\.critic_attempt_\d+)?\.jsonl$|(^|\.)report\.json$`)
+// These match the names that the agents and the grader give their files.
+var (
+	logNames    = regexp.MustCompile(`\.traj(\.json)?$|(^|\.)trajectory(\..*)?\.json$|^output(_errors|\.critic_attempt_\d+)?\.jsonl$`)
+	reportNames = regexp.MustCompile(`(^|\.)report\.json$`)
+)
 
 // wasLog reports whether text that is not JSON began as a log or a report, by its name or by the keys that it opens with.
 func wasLog(name string, text []byte) bool {
-	if logNames.MatchString(path.Base(name)) || chatOpening.Match(text[:min(len(text), 100)]) {
+	if base := path.Base(name); logNames.MatchString(base) || reportNames.MatchString(base) || chatOpening.Match(text[:min(len(text), 100)]) {
 		return true
 	}
 	for key, value := range leadingMembers(text) {

@@ -180,8 +180,9 @@ func (w *walker) follow(ctx context.Context, rel string) {
 	info, err := os.Stat(w.abs(rel))
 	target := realPath(w.abs(rel))
 	up, _ := filepath.Rel(target, realPath(w.root))
-	switch {
-	case slices.ContainsFunc(strings.Split(path.Dir(rel), "/"), isAgentsFolder) && (err != nil || info.IsDir()):
+	switch dir := path.Dir(rel); {
+	case slices.ContainsFunc(strings.Split(dir, "/"), isAgentsFolder) && (err != nil || info.IsDir()),
+		err != nil && dir != "." && !isJSONName(rel): // Copied repositories have such links.
 		w.skip(rel, source.NotALog)
 	case err != nil:
 		// Its disk may not be mounted.
