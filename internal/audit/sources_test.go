@@ -1,13 +1,16 @@
 package audit_test
 
 import (
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -32,6 +35,33 @@ func TestLiteralLeavesAReleaseWithoutItsRuns(t *testing.T) {
 	}
 	exportTo(t, old, second, config)
 	expect(t, run(t, second, options))
+}
+
+func TestDerivedTables(t *testing.T) {
+	sound, _ := exportExample(t)
+	dir := releasetest.Copy(t, sound)
+	releasetest.EditRows(t, dir, func(rows []*schema.Event) []*schema.Event {
+		rows[0].EventJSON = json.RawMessage(`{"a":"ada@uni.edu","b":"Summer2024!x"}`)
+		return rows
+	})
+	releasetest.EditRows(t, dir, func(rows []*schema.Conversation) []*schema.Conversation {
+		// The second message has the records' harmless text under a name, which no review could close.
+		rows[0].Messages = append(rows[0].Messages[:0], json.RawMessage(`{"content":"ada@uni.edu bo@uni.edu"}`), json.RawMessage(`{"password":"Summer2024!x"}`))
+		return rows
+	})
+	releasetest.EditRows(t, dir, func(rows []*schema.Action) []*schema.Action {
+		rows[0].Target = new("echo " + token)
+		return rows
+	})
+	var got []string
+	result := run(t, dir, audit.Options{})
+	for _, item := range result.Items {
+		got = append(got, strings.Join([]string{string(item.Code), item.Value, item.Table, item.Column}, " "))
+	}
+	want := []string{"leftover_credential  actions target", "email ada@uni.edu events event_json", "email bo@uni.edu messages messages"}
+	if !slices.Equal(got, want) || result.Open != 2 || result.Items[1].Count != 2 {
+		t.Errorf("%d open of %q", result.Open, got)
+	}
 }
 
 func TestAuthorsOwnFilesAreReviewedLikeTheRest(t *testing.T) {
