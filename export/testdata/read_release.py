@@ -35,8 +35,8 @@ assert duckdb.sql("SELECT bool_and(json_valid(event_json)) FROM 'data/events/*.p
 for query in blocks("SCHEMA.md", "sql"):
     assert duckdb.sql(query).fetchall(), query
 for page in ("README.md", "SCHEMA.md"):
-    names = {}
     for example in blocks(page, "python"):
+        names = {}
         exec(example, names)
     assert len(names["train"]) > 0, page
 
