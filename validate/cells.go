@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // runCells is a row of the runs table with its JSON cells parsed. A null cell is the absent Value.
 type runCells struct {
 	*schema.Run
-	metadata, summary, validation, timings, score, runError jsonscan.Value
+	metadata, agent, summary, validation, timings, score, runError jsonscan.Value
 }
 
 // stated is what a run's JSON cells say about its rows in other tables, and about other runs.
@@ -26,6 +27,8 @@ type stated struct {
 	// events and checkpoints are the summary's counts.
 	events, checkpoints *int64
 	errorType           *string
+	// modelSettings is the llm object of agent_config_json.
+	modelSettings []byte
 }
 
 var (
@@ -41,8 +44,9 @@ func (s *studyChecker) checkCells(scan *scanner, row *schema.Run, r *run) {
 		Run: row, metadata: parse("metadata_json", row.MetadataJSON), summary: parse("summary_json", row.SummaryJSON),
 		validation: parse("validation_json", row.ValidationJSON), timings: parse("timings_json", row.TimingsJSON),
 		score: parse("score_json", row.ScoreJSON), runError: parse("run_error_json", row.RunErrorJSON),
+		agent: parse("agent_config_json", row.AgentConfigJSON),
 	}
-	r.configured = configuredModel(parse("agent_config_json", row.AgentConfigJSON))
+	r.configured = configuredModel(c.agent)
 	s.budget.retain(0, orZero(r.configured))
 	if scan.faults > faults {
 		return // A cell that is not sound says nothing about the others.
@@ -61,7 +65,8 @@ func (s *studyChecker) checkCells(scan *scanner, row *schema.Run, r *run) {
 		c.checkSummary(scan)
 	}
 	if !slices.Contains(knownFormats, r.format) {
-		scan.doubt("log_format", "this version knows no log format %s, and reads its records as OpenHands events", show(r.format))
+		scan.remark(schema.RowImplausible, "log_format", "if a later version exported the release, validate it with that one",
+			"this version knows no log format %s, so it cannot hold the run's columns to its trajectory", show(r.format))
 	}
 	// Outside a Harbor trial, mini-swe-agent's tokens are added up from its records.
 	if r.format == schema.LogMiniSWEAgent && !r.fromHarness && !c.metadata.Get("trial").Known() {
@@ -83,7 +88,10 @@ func (s *studyChecker) keepStated(c runCells, r *run) {
 		errorType: c.runError.Get("type").Text(),
 	}
 	kept := &r.stated
-	s.budget.retain(0, orZero(kept.runID), orZero(kept.baseCommit), orZero(kept.generatorModel), orZero(kept.promptVersion), orZero(kept.errorType))
+	if settings := c.agent.Get("llm").Raw(); len(settings) <= maxSettingsBytes {
+		kept.modelSettings = bytes.Clone(settings)
+	}
+	s.budget.retain(len(kept.modelSettings), orZero(kept.runID), orZero(kept.baseCommit), orZero(kept.generatorModel), orZero(kept.promptVersion), orZero(kept.errorType))
 }
 
 // checkTask checks the columns that follow from the task's id.

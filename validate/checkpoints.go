@@ -125,6 +125,7 @@ func checkCheckpointSummary(scan *scanner, row *schema.Checkpoint, summary jsons
 	stale := staleness{summary: summary}
 	stale.text("checkpoint_kind", row.CheckpointKind)
 	stale.count("checkpoint_step", row.Step)
+	stale.files("modified_source_files", row.ModifiedSourceFiles)
 	stale.verdict(row.Outcome)
 	stale.report(scan, "checkpoint "+show(row.CheckpointID))
 }

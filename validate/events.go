@@ -143,6 +143,9 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 		scan.remark(schema.RecordUnparsed, "", `its text is kept as {"unparsed": ...}; filter on source_json_valid to leave it out`, "the record was not JSON in the run's file")
 	}
 
+	if !l.canRead(r) {
+		return
+	}
 	format := l.claim(r).format
 	var want schema.Event
 	format.Describe(record, &want)
@@ -154,7 +157,7 @@ func (l *eventLog) checkRecord(scan *scanner, row *schema.Event, r *run, t *tall
 		format.Digest(record, &t.digest)
 	}
 	if r.fromHarness {
-		l.noteEchoes(record, &want, row.EventIndex, r, &t.echoes)
+		l.noteEchoes(scan, record, &want, row.EventIndex, r, &t.echoes)
 	}
 
 	label := r.place.Agent()
@@ -242,7 +245,7 @@ func (l *eventLog) checkTally(r *run) {
 		finding.Code = schema.EventOrder
 		finding.Message = fmt.Sprintf("the run's records do not give its %s: one was changed, replaced or moved", l.crcColumn)
 		l.fail(finding)
-	default:
+	case l.canRead(r):
 		l.checkAgainstRecords(r, &found)
 	}
 }

@@ -241,6 +241,8 @@ func testOddities(t *testing.T, code schema.Code, all []oddity) {
 		t.Run(o.name, func(t *testing.T) {
 			t.Parallel()
 			dir := goodRelease(t)
+			// Otherwise the counts of actions in runs would show many of these changes as errors too.
+			releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.Derivation = 0 })
 			o.apply(t, dir)
 			result := check(t, dir, validate.Options{})
 			wantErrors(t, result)

@@ -23,6 +23,8 @@ const (
 	// These bound the manifest's additions to the allowlists. The time to
 	// compile a JSON Schema grows much faster than its size and depth.
 	maxAllowedNames, maxAllowedDepth, maxAllowedBytes = 500, 10, 20_000
+	// maxSettingsBytes is many times the size of a model's settings, each of which is looked up in a record.
+	maxSettingsBytes = 4 << 10
 	// maxUnknownColumns bounds the names that are kept of one table's unknown columns.
 	maxUnknownColumns = 200
 	// maxQuoted bounds each text of a finding.

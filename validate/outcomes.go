@@ -18,25 +18,33 @@ func checkVerdict(scan *scanner, want, outcome schema.Outcome, resolved *bool) {
 	}
 }
 
-// checkReport warns of a validation file that gives a task two verdicts.
+// checkReport warns of a validation file that gives a task two verdicts, or is about others.
 func checkReport(scan *scanner, validation jsonscan.Value, task string) {
 	var lists []string
+	report := validation.Get(grading.Report)
 	for _, list := range []string{"resolved_ids", "unresolved_ids", "empty_patch_ids", "error_ids"} {
-		for _, id := range validation.Get(grading.Report, list).Elements() {
-			if id.Is(task) {
-				lists = append(lists, list)
-				break
-			}
+		if _, holds := countIDs(report.Get(list), task); holds {
+			lists = append(lists, list)
 		}
 	}
+	submitted, wasSubmitted := countIDs(report.Get("submitted_ids"), task)
 	passed := validation.Get("passed").Bool()
 	switch {
-	// The grader also counts a task with an empty patch, or one that it graded twice, among its errors.
-	case len(lists) > 2, len(lists) == 2 && (lists[0] == "resolved_ids" || lists[1] != "error_ids"):
+	case len(lists) > 1:
 		scan.doubt("validation_json", "the grader's report has the task in %s; the first counts", strings.Join(lists, " and in "))
 	case len(lists) > 0 && passed != nil && *passed != (lists[0] == "resolved_ids"):
 		scan.doubt("validation_json", "passed is %t, but the grader's report has the task in %s, which counts", *passed, lists[0])
+	case submitted > 0 && !wasSubmitted && !redacted(task):
+		scan.doubt("validation_json", "the grader's report is on other tasks: this one is not among its submitted_ids")
 	}
+}
+
+// countIDs returns the length of one of a report's lists, and whether it holds a task.
+func countIDs(list jsonscan.Value, task string) (n int, holds bool) {
+	for _, id := range list.Elements() {
+		n, holds = n+1, holds || id.Is(task)
+	}
+	return n, holds
 }
 
 func (c runCells) checkOutcome(scan *scanner) {

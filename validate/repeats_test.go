@@ -27,6 +27,7 @@ func fieldSet(cell func(*schema.Run) *json.RawMessage, path string, value any) f
 }
 
 func metadataOf(r *schema.Run) *json.RawMessage   { return &r.MetadataJSON }
+func agentOf(r *schema.Run) *json.RawMessage      { return &r.AgentConfigJSON }
 func summaryOf(r *schema.Run) *json.RawMessage    { return &r.SummaryJSON }
 func validationOf(r *schema.Run) *json.RawMessage { return &r.ValidationJSON }
 func timingsOf(r *schema.Run) *json.RawMessage    { return &r.TimingsJSON }
@@ -106,18 +107,27 @@ func TestCellsThatNoExportGivesTogether(t *testing.T) {
 	})
 }
 
+// finishedWith makes the takeover's last event a full state in which one of its models has used very many tokens.
+func finishedWith(usageID string) func(*testing.T, string) {
+	state := json.RawMessage(`{"execution_status": "finished", "stats": {"usage_to_metrics": {"` + usageID + `": {"accumulated_token_usage": {"prompt_tokens": 9999999}}}}}`)
+	return func(t *testing.T, dir string) {
+		editEvents(t, dir, func(e events) events {
+			last := e[len(e)-1]
+			last.EventJSON = setField(t, setField(t, last.EventJSON, "raw.key", "full_state"), "raw.value", state)
+			return e
+		})
+		releasetest.RecountRecords(t, dir)
+	}
+}
+
 func TestCellsThatAreUnlikelyToBeTrue(t *testing.T) {
 	testOddities(t, schema.RowImplausible, []oddity{
 		{"negative tokens", ofTakeover(func(r *schema.Run) { r.PromptTokens, r.LastPromptTokens = new(int64(-5)), new(int64(-5)) }), words("prompt_tokens", "negative")},
 		{"negative condenser tokens", ofTakeover(func(r *schema.Run) { r.CondenserPromptTokens = new(int64(-1)) }), words("condenser_prompt_tokens")},
-		{"fewer tokens than the events count", func(t *testing.T, dir string) {
-			editEvents(t, dir, func(e events) events {
-				stats := json.RawMessage(`{"usage_to_metrics": {"default": {"accumulated_token_usage": {"prompt_tokens": 9999999}}}}`)
-				e[0].EventJSON = setField(t, e[0].EventJSON, "raw.value.stats", stats)
-				return e
-			})
-			releasetest.RecountRecords(t, dir)
-		}, words("already count 9,999,999")},
+		{"other tokens than the events count", finishedWith("default"), words("| prompt_tokens", "count 9,999,999 at its end")},
+		{"other condenser tokens", finishedWith("condenser"), words("condenser_prompt_tokens", "9,999,999")},
+		{"another setting than the events have", fieldSet(agentOf, "llm.usage_id", "changed"), words("usage_id")},
+		{"a report on another task", fieldSet(validationOf, "report.submitted_ids", []string{"other"}), words("submitted_ids")},
 		{"unknown log format", ofTakeover(func(r *schema.Run) { r.LogFormat = new(schema.LogFormat("later")) }), words("log_format")},
 		{"negative seconds", ofTakeover(func(r *schema.Run) { r.AgentSeconds = new(-1.0) }), words("agent_seconds", "negative")},
 		{"total below the agent's time", func(t *testing.T, dir string) {
@@ -176,10 +186,17 @@ func TestSummariesThatAreStale(t *testing.T) {
 	testOddities(t, schema.SummaryStale, []oddity{
 		{"view", fieldSet(summaryOf, "handoff_view", "repo_only"), words("handoff_view is")},
 		{"flag", fieldSet(summaryOf, "validation_passed", false), words("validation_passed is false")},
+		{"seconds", fieldSet(summaryOf, "agent_seconds", 9999), words("agent_seconds is 9999")},
+		{"run error", fieldSet(summaryOf, "run_error", map[string]string{"type": "Timeout"}), words("run_error")},
 		{"files of the patch", fieldSet(summaryOf, "patch_source_files", []string{"other.py"}), words("other.py")},
 		{"checkpoints", func(t *testing.T, dir string) {
 			editRun(t, dir, predecessor, func(r *schema.Run) { r.SummaryJSON = setField(t, r.SummaryJSON, "lifecycle_checkpoint_count", 9) })
 		}, words("lifecycle_checkpoint_count is 9")},
+		{"checkpoint's files", func(t *testing.T, dir string) {
+			firstEdited(func(c *schema.Checkpoint) {
+				c.SummaryJSON = setField(t, c.SummaryJSON, "modified_source_files", []string{"other.py"})
+			})(t, dir)
+		}, words("modified_source_files is")},
 		{"checkpoint's kind", func(t *testing.T, dir string) {
 			firstEdited(func(c *schema.Checkpoint) { c.SummaryJSON = setField(t, c.SummaryJSON, "checkpoint_kind", "other") })(t, dir)
 		}, words("checkpoints", "checkpoint_kind is")},

@@ -30,10 +30,10 @@ type run struct {
 	// model is the column, and configured the id in agent_config_json.
 	model, configured *string
 
-	events, trajectory recordClaim
-	toolCalls          *int64
-	status, errorCode  *string
-	lastUsage          agentlog.Usage
+	events, trajectory        recordClaim
+	toolCalls                 *int64
+	status, errorCode         *string
+	lastUsage, condenserUsage agentlog.Usage
 	// savedUsage is set if lastUsage comes from the saved state, not from an event.
 	savedUsage bool
 	// copiedRecords counts the opening records that are the predecessor's, and no part of these figures.
@@ -92,9 +92,10 @@ func (s *studyChecker) keep(row *schema.Run) *run {
 		events:     recordClaim{count: row.AgentEvents, crc: row.EventsCRC32C, format: formats.Of(row, agentlog.Events)},
 		trajectory: recordClaim{count: row.TrajectoryEvents, crc: row.TrajectoryCRC32C, format: formats.Of(row, agentlog.Trajectories)},
 		toolCalls:  row.ToolCalls, status: row.ExecutionStatus, errorCode: row.ErrorCode,
-		lastUsage:  agentlog.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
-		savedUsage: row.PromptTokens != nil || row.CompletionTokens != nil,
-		format:     row.Format(), fromHarness: isFromHarness(row), early: row.LogFormat == nil,
+		lastUsage:      agentlog.Usage{Prompt: row.LastPromptTokens, Completion: row.LastCompletionTokens},
+		condenserUsage: agentlog.Usage{Prompt: row.CondenserPromptTokens, Completion: row.CondenserCompletionTokens},
+		savedUsage:     row.PromptTokens != nil || row.CompletionTokens != nil,
+		format:         row.Format(), fromHarness: isFromHarness(row), early: row.LogFormat == nil,
 		repo: row.Repo, license: row.SourceLicense, difficulty: row.Difficulty, baseCommit: row.BaseCommit,
 		startedAt: row.StartedAt, hasRunError: row.HasRunError, copiedRecords: orZero(row.CopiedRecords),
 	}

@@ -2,6 +2,8 @@ package validate
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -43,6 +45,9 @@ func (s *staleness) verdict(outcome schema.Outcome) {
 	if stale {
 		s.fields = append(s.fields, fmt.Sprintf("official_resolved is %s, but the outcome is %s", show(recorded.Bool()), show(outcome)))
 	}
+	if outcome == schema.Resolved || outcome == schema.Unresolved {
+		s.flag("official_empty_patch", new(false))
+	}
 }
 
 // patchFiles notes the first source file that the summary finds in the patch, and the patch does not name.
@@ -57,6 +62,18 @@ func (s *staleness) patchFiles(patch *string) {
 			s.fields = append(s.fields, fmt.Sprintf("patch_source_files has %s, which the patch does not touch", show(name)))
 			return
 		}
+	}
+}
+
+// files notes a list of files that does not hold those of a column.
+func (s *staleness) files(field string, cell []string) {
+	var recorded []string
+	for _, file := range s.summary.Get(field).Elements() {
+		recorded = append(recorded, file.String())
+	}
+	if recorded != nil && cell != nil {
+		asSet := func(files []string) *string { return new(strings.Join(slices.Sorted(slices.Values(files)), ", ")) }
+		noteIfStale(s, field, asSet(recorded), asSet(cell))
 	}
 }
 
@@ -81,6 +98,16 @@ func (c runCells) checkSummary(scan *scanner) {
 	stale.text("takeover_checkpoint_id", c.CheckpointID)
 	stale.text("takeover_checkpoint_kind", c.CheckpointKind)
 	stale.flag("validation_passed", c.ValidationPassed)
+	stale.text("run_id", textOf(c.metadata.Get("run_id")))
+	for _, field := range []string{"clean_continuation", "final_diff_matches_checkpoint", "source_only"} {
+		stale.flag(field, c.score.Get(field).Bool())
+	}
+	if summed := c.summary.Get("agent_seconds").Float(); summed != nil && c.AgentSeconds != nil && math.Abs(*summed-*c.AgentSeconds) > clockTolerance.Seconds() {
+		noteIfStale(&stale, "agent_seconds", summed, c.AgentSeconds)
+	}
+	if !isEmpty(c.summary.Get("run_error")) && !c.HasRunError && scan.tables[scan.table].has("has_run_error") {
+		stale.fields = append(stale.fields, "it has a run_error, but the run has none")
+	}
 	stale.verdict(c.Outcome)
 	if c.Resolved != nil {
 		stale.patchFiles(c.Patch)

@@ -21,7 +21,7 @@ import (
 // Options widen or narrow the check. The zero value reads every row and needs
 // nothing but the release.
 type Options struct {
-	// Quick skips the rows of the events and trajectories tables. Their
+	// Quick skips the rows of events, trajectories, messages and actions. Their
 	// checksums, columns and sizes are still checked.
 	Quick bool
 	// Config is the path of a config file. Its models, main predecessor, task

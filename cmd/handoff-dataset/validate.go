@@ -46,7 +46,7 @@ It exits with 1 if it finds an error, and with 0 if it finds warnings at most.`,
 			return emit(cmd, result.OK, result, func(w io.Writer) { printValidation(w, args[0], result) })
 		},
 	}
-	cmd.Flags().BoolVar(&opts.Quick, "quick", false, "skip the rows of the events and trajectories tables")
+	cmd.Flags().BoolVar(&opts.Quick, "quick", false, "skip the rows of events, trajectories, messages and actions")
 	addConfigFlag(cmd, &opts.Config, "hold the release to the models, tasks and counts in this `FILE`, not to its manifest's")
 	cmd.Flags().StringVar(&opts.Source, "source", "", "derive the rows again from `SOURCE`, as export would, and name the runs that differ")
 	cmd.Flags().StringVar(&opts.Report, "report", "", "with --source, the SWE-bench report `FILE` that the export was given")
