@@ -67,7 +67,7 @@ func (b *builder) takeCheckpoints() {
 }
 
 // clone copies a row with its texts, which redaction changes in place. A run may be read twice.
-func clone(stored *schema.Checkpoint) *schema.Checkpoint {
+func clone[R schema.Row](stored *R) *R {
 	row := *stored
 	for _, field := range reflect.ValueOf(&row).Elem().Fields() {
 		switch {

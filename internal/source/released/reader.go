@@ -14,7 +14,6 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
-	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -23,7 +22,7 @@ import (
 type reader struct {
 	*Source
 	runs     *release.Cursor[schema.Run]
-	handoffs *release.Cursor[schema.Handoff]
+	handoffs taskHandoffs
 	records  map[agentlog.Table]*release.Cursor[schema.Event]
 	// configurations reads only the columns of runs that may name a secret.
 	configurations *release.Cursor[schema.Run]
@@ -35,7 +34,7 @@ var logTables = []agentlog.Table{agentlog.Events, agentlog.Trajectories}
 // NewReader implements [source.Source].
 func (s *Source) NewReader() source.Reader {
 	r := &reader{
-		Source: s, runs: release.NewCursor[schema.Run](s.release), handoffs: release.NewCursor[schema.Handoff](s.release),
+		Source: s, runs: release.NewCursor[schema.Run](s.release),
 		records:        map[agentlog.Table]*release.Cursor[schema.Event]{},
 		configurations: release.NewCursor[schema.Run](s.release, "metadata_json", "validation_json", "agent_config_json"),
 	}
@@ -48,7 +47,6 @@ func (s *Source) NewReader() source.Reader {
 // Close implements [source.Reader].
 func (r *reader) Close() {
 	r.runs.Close()
-	r.handoffs.Close()
 	r.configurations.Close()
 	for _, cursor := range r.records {
 		cursor.Close()
@@ -95,23 +93,35 @@ func (b *builder) failToRead(err error) {
 	b.Findings = append(b.Findings, finding)
 }
 
-// only returns a run's one row of a table, or nil.
-func only[R schema.Row](ctx context.Context, b *builder, cursor *release.Cursor[R]) (found *R) {
-	for row, err := range cursor.Run(ctx, b.storedID) {
-		switch {
-		case err != nil:
-			b.failToRead(err)
-		case found != nil:
-			b.fail(schema.DuplicateRun, (*row).Table().Name, "the source has two rows for this run")
-		default:
-			found = row
+// found is what a table holds of a run that should have one row there at most.
+type found[R schema.Row] struct {
+	row   *R
+	twice bool
+	err   error
+}
+
+func only[R schema.Row](ctx context.Context, cursor *release.Cursor[R], runID string) (result found[R]) {
+	for row, err := range cursor.Run(ctx, runID) {
+		if result.err = err; err == nil {
+			result.row, result.twice = row, result.row != nil
 		}
 	}
-	return found
+	return result
+}
+
+// take returns the row, or nil, and reports what was wrong with it.
+func (f found[R]) take(b *builder) *R {
+	if f.err != nil {
+		b.failToRead(f.err)
+	}
+	if f.twice {
+		b.fail(schema.DuplicateRun, (*f.row).Table().Name, "the source has two rows for this run")
+	}
+	return f.row
 }
 
 func (b *builder) readRun(ctx context.Context) {
-	run, named := only(ctx, b, b.runs), b.Run
+	run, named := only(ctx, b.runs, b.storedID).take(b), b.Run
 	if run == nil {
 		b.failToRead(errors.New("the run is no longer in the runs table"))
 		return
@@ -151,19 +161,6 @@ func (b *builder) regrade(outcome *schema.Outcome, resolved **bool, validation j
 		*outcome = grading.Outcome(b.parse(validation), b.run.ID.Task, b.Benchmark)
 	}
 	*resolved = outcome.Verdict()
-}
-
-func (b *builder) readHandoff(ctx context.Context) {
-	stored := only(ctx, b, b.handoffs)
-	if stored == nil || stored.Prompt == "" && b.release.Download {
-		return
-	}
-	b.Handoff = b.NewHandoff(stored.Prompt)
-	b.Handoff.Context, b.Handoff.PromptVersion, b.Handoff.HandoffJSON = stored.Context, stored.PromptVersion, stored.HandoffJSON
-	if harness.HasGenerator(b.run.ID.View) {
-		b.Handoff.GeneratorModel = stored.GeneratorModel
-	}
-	b.filter(b.Handoff)
 }
 
 // parse returns the absent Value for a cell that is null or not JSON. The value is valid until the next.

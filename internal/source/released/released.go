@@ -40,6 +40,8 @@ type Source struct {
 	selection source.Selection
 	// storedIDs holds each run's run_id, which in a download need not be the canonical one.
 	storedIDs map[runid.ID]string
+	// storedByTask holds those of the runs to export, in the source's order.
+	storedByTask map[string][]string
 	// takenOver holds, by predecessor, the kind of each checkpoint that a takeover names.
 	takenOver   map[runid.ID]map[string]string
 	checkpoints func() (map[string][]*schema.Checkpoint, error)
@@ -129,6 +131,7 @@ func (s *Source) fetched(table string) []string {
 // sort accounts for each row in the study, and returns the runs to export with their rows.
 func (s *Source) sort(rows []*schema.Run, study *source.Study) (runs []source.Run, taken []*schema.Run) {
 	s.storedIDs, s.takenOver = map[runid.ID]string{}, map[runid.ID]map[string]string{}
+	s.storedByTask = map[string][]string{}
 	unselected := map[string]bool{}
 	for _, row := range rows {
 		run := source.Run{ID: runid.Of(row), Source: s, BaseCommit: text(row.BaseCommit)}
@@ -153,6 +156,7 @@ func (s *Source) sort(rows []*schema.Run, study *source.Study) (runs []source.Ru
 			study.LeftOut = append(study.LeftOut, source.LeftOut{Path: run.ID.String(), Reason: source.ExcludedByConfig})
 		default:
 			runs, taken = append(runs, run), append(taken, row)
+			s.storedByTask[run.ID.Task] = append(s.storedByTask[run.ID.Task], row.RunID)
 		}
 	}
 	for task := range maps.Keys(unselected) {
