@@ -90,8 +90,7 @@ func Run(ctx context.Context, path string, options Options) (*Result, error) {
 	list := newItemList(t, found, newMasker(masker, found), known)
 	result := &Result{
 		Name: list.mask(folderName(path)), Release: t.manifest != nil, Download: t.isDownload, Absent: t.absent,
-		Strict: options.Strict,
-		All:    options.All, Files: t.files(), Bytes: found.bytes, Skipped: []string{}, Markers: found.markers,
+		Strict: options.Strict, All: options.All, Files: t.files(), Bytes: found.bytes, Skipped: []string{}, Markers: found.markers,
 		Config: options.Config != "", Literals: len(known.Literals), Rules: len(known.Rules), Learnt: options.Source != "",
 	}
 	if options.Evidence {

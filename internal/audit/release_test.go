@@ -74,19 +74,6 @@ func TestRelease(t *testing.T) {
 			t.Errorf("skipped %v", result.Skipped)
 		}
 	})
-	t.Run("a config without literals", func(t *testing.T) {
-		printed := outputs(t, run(t, sound, audit.Options{Config: filepath.Join(example, "config.toml")}))
-		if strings.Contains(printed, "(--config)") || !strings.Contains(outputs(t, run(t, sound, strict)), "literals (--config)") {
-			t.Error(printed)
-		}
-	})
-	t.Run("a kept value that the review has since redacted", func(t *testing.T) {
-		private := folder(t, "c.toml", "", "review.toml", "[decisions]\n'maintainer@toyworks-pagelet.org' = 'redact'")
-		result := run(t, sound, audit.Options{Strict: true, Config: filepath.Join(private, "c.toml")})
-		if result.OK || result.Items[0].Pending != review.Redact {
-			t.Errorf("items %+v", result.Items)
-		}
-	})
 	t.Run("a listed file that does not parse", func(t *testing.T) {
 		dir := releasetest.Copy(t, sound)
 		add(t, dir, "source_licenses.json", "[{")
@@ -171,6 +158,23 @@ func TestDamagedReleaseNeverPasses(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestReleaseWithAConfig(t *testing.T) {
+	sound, example := exportExample(t)
+	t.Run("a config without literals", func(t *testing.T) {
+		printed := outputs(t, run(t, sound, audit.Options{Config: filepath.Join(example, "config.toml")}))
+		if strings.Contains(printed, "(--config)") || !strings.Contains(outputs(t, run(t, sound, audit.Options{})), "literals (--config)") {
+			t.Error(printed)
+		}
+	})
+	t.Run("a kept value that the review has since redacted", func(t *testing.T) {
+		private := folder(t, "c.toml", "", "review.toml", "[decisions]\n'maintainer@toyworks-pagelet.org' = 'redact'")
+		result := run(t, sound, audit.Options{Strict: true, Config: filepath.Join(private, "c.toml")})
+		if result.OK || result.Items[0].Pending != review.Redact {
+			t.Errorf("items %+v", result.Items)
+		}
+	})
 }
 
 func TestAKeptAccountGivesEveryReaderTheSameVerdict(t *testing.T) {
