@@ -117,7 +117,7 @@ func (f *Folder) openForm(name string) *content {
 	var head [4]byte
 	n, err := file.ReadAt(head[:], 0)
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 	case bytes.HasPrefix(head[:], []byte{0x1f, 0x8b}):
 		err = c.gunzip()
 	case isZstd(head):
@@ -163,7 +163,7 @@ type decompressor struct{ stream io.Reader }
 
 func (d decompressor) Read(p []byte) (int, error) {
 	n, err := d.stream.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = streamError(err)
 	}
 	return n, err

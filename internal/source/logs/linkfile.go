@@ -81,11 +81,12 @@ func readBelow(header []string, reader *csv.Reader) (rows []linkRow, unknown []s
 	}
 	for {
 		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) && len(rows) == 0 {
+		switch {
+		case errors.Is(err, io.EOF) && len(rows) == 0:
 			return nil, nil, errors.New("there is no row below the header; add one for each takeover, or leave --links out")
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return rows, unknown, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, nil, err
 		}
 		cells = tidy(cells, func(cell string) string { return cell })

@@ -142,7 +142,7 @@ func TestFaultsOfLinksNameTheirLine(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"": "is empty", "run;predecesor;step;view\n": "lacks predecessor;", "run,predecessor,step,view,step\n": "step twice",
+		"": "is empty", "run;parent;step;view\n": "lacks predecessor;", "run,predecessor,step,view,step\n": "step twice",
 		header + "logs/b,logs/a,1,repo_only\nlogs/c,logs/a,1,Repo only":                `spelt "repo_only" in an earlier row`,
 		"run,predecessor,step,view,note\nlogs/b,logs/a,1,v,\"open\nlogs/c,logs/a,1,v,": "line 2 has a cell that runs on",
 		"run,predecessor,step,view,kind\nlogs/b,logs/a,1,v,x\nlogs/c,logs/a,1,v,y":     "one checkpoint has one kind",
