@@ -28,7 +28,7 @@ func downloaded(t *testing.T, absent ...string) string {
 func TestAWholeDownload(t *testing.T) {
 	v := open(t, downloaded(t))
 	shows(t, get(t, v, "/"), "This is a download", "Runs 23 Checkpoints 7", "Resolved 17 Without a verdict 2")
-	shows(t, get(t, v, "/runs/"+predecessorID), "Tool calls 7", "Model openai/Qwen", "I'll reproduce the report", "0:0", "Checkpoint first meaningful modification", "Patch: not recorded")
+	shows(t, get(t, v, "/runs/"+predecessorID), "Tool calls 7", "Model openai/Qwen", "I'll reproduce the report", "0:0", "Checkpoint first meaningful modification", "Patch: not in the download")
 	shows(t, get(t, v, "/runs/"+crashedID), "run error: LLMServiceUnavailableError", "The predecessor’s context")
 	shows(t, get(t, v, handoffPath), "state unknown", "What it left at step 11", "unknown", "raw trace resolved Events −35% 11", "[step 4 | agent | ActionEvent]")
 }

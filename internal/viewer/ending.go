@@ -53,10 +53,10 @@ func (r *request) readResult(layout *timeline.Layout, of *run) result {
 	}
 	long, err := rowOf[schema.Run](r, of, columns...)
 	r.note(err)
-	return resultOf(layout, of, long)
+	return r.resultOf(layout, of, long)
 }
 
-func resultOf(layout *timeline.Layout, of *run, long *schema.Run) result {
+func (r *request) resultOf(layout *timeline.Layout, of *run, long *schema.Run) result {
 	row := *of.Row
 	row.ValidationJSON = long.ValidationJSON
 	why := ending.WhyUngraded(&row)
@@ -66,6 +66,8 @@ func resultOf(layout *timeline.Layout, of *run, long *schema.Run) result {
 	}
 	if long.Patch != nil || row.Outcome == schema.EmptyPatch {
 		res.NoPatch = "empty"
+	} else if r.download != nil {
+		res.NoPatch = "not in the download"
 	}
 	return res
 }
@@ -73,7 +75,7 @@ func resultOf(layout *timeline.Layout, of *run, long *schema.Run) result {
 func (r *request) readEnding(layout *timeline.Layout, of *run) runEnding {
 	long, err := rowOf[schema.Run](r, of)
 	r.note(err)
-	e := runEnding{result: resultOf(layout, of, long)}
+	e := runEnding{result: r.resultOf(layout, of, long)}
 	var parser jsonscan.Parser
 	message, messageURL := ending.ErrorMessage(long), of.URL()+"/run_error.json"
 	for _, cell := range jsonCells(long) {
