@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -82,7 +83,9 @@ func GraderFault(validationJSON json.RawMessage, task string) Reason {
 		reason.Short = "the grader listed the task as an error"
 	case lists("ambiguous_failure_ids"):
 		reason.Short = "the grader listed the task as an ambiguous failure"
-	case report.Known():
+	case validation.Get(grading.Rewards).Known():
+		reason.Short = `the verifier gave no single reward, nor one named "reward"`
+	case report.Known() || validation.Get(grading.InstanceReport).Known():
 		reason.Short = "the grader's report has no verdict on the task"
 	case string(skipped.Raw()) == "true" || skipped.String() != "":
 		reason.Short, reason.Message = "grading was skipped", cmp.Or(reason.Message, skipped.String())
@@ -93,7 +96,7 @@ func GraderFault(validationJSON json.RawMessage, task string) Reason {
 	case reason.Message != "":
 		reason.Short = "the grader crashed"
 	default:
-		reason.Short = "the grader left no report"
+		reason.Short = "the grader recorded neither a result nor an error"
 	}
 	return reason
 }

@@ -30,12 +30,13 @@ func TestWhyUngraded(t *testing.T) {
 			Reason{"the grader listed the task as a failure of its infrastructure", "out of memory"},
 		},
 		{graded(`{"report":{"error_ids":["other"]}}`), Reason{"the grader's report has no verdict on the task", ""}},
+		{graded(`{"rewards":{"speed":1,"style":0}}`), Reason{`the verifier gave no single reward, nor one named "reward"`, ""}},
 		{graded(`{"skipped":true}`), Reason{"grading was skipped", ""}},
 		{
 			graded(`{"backend":"pytest","exit_code":1,"passed":false}`),
 			Reason{`the grader gave only a passed flag, which counts with [benchmark] verdict = "passed"`, ""},
 		},
-		{graded(``), Reason{"the grader left no report", ""}},
+		{graded(``), Reason{"the grader recorded neither a result nor an error", ""}},
 	} {
 		if got := WhyUngraded(&c.run); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.run.ValidationJSON, got, c.want)
