@@ -33,7 +33,9 @@ func (t *tree) account(study *source.Study, exclude map[string]string) {
 			others = append(others, e)
 			continue
 		}
-		holdsLogs[e.path] = true
+		if e.conversation != nil {
+			holdsLogs[e.path], holdsLogs[path.Join(e.path, eventsFolder)] = true, true
+		}
 		for dir := range foldersAbove(e.path) {
 			holdsLogs[dir] = true
 		}

@@ -19,6 +19,7 @@ import (
 const (
 	stateFile    = "base_state.json"
 	eventsFolder = "events"
+	lockFile     = ".eventlog.lock"
 )
 
 var eventName = regexp.MustCompile(`^event-(\d{1,18})-.*\.json$`)

@@ -66,8 +66,10 @@ func TestConversations(t *testing.T) {
 	delete(files, "gap/events/event-00002-x.json")
 	files["cut/events/event-00002-x.json"] = `{"kind": "Observ`
 	files["failed/events/event-00003-x.json"] = object{"kind": "ConversationErrorEvent", "code": "MaxIterationsReached", "detail": "500 turns"}
+	files["whole/events/.eventlog.lock"], files["whole/events/notes.txt"] = "", ""
 	dir := files.write(t)
 	e := mustExport(t, export.Options{Runs: dir})
+	e.wantLeftOut(map[string]string{"whole/events/notes.txt": "not_a_log"})
 	e.wantRuns(map[string]string{
 		"whole/m/initial": "missing 5 2 200 -", "gap/m/initial": "missing 4 2 200 -", "cut/m/initial": "missing 3 1 100 -",
 		"failed/m/initial": "missing 4 1 100 MaxIterationsReached", "bare/openhands/initial": "missing 2 1 - -",

@@ -140,7 +140,7 @@ func (w *walker) enter(ctx context.Context, dir, resolved string) {
 	}
 	for _, child := range children {
 		switch rel := path.Join(dir, child.Name()); {
-		case ctx.Err() != nil, clutter.Is(rel), child.Name() == release.CopyListName:
+		case ctx.Err() != nil, clutter.Is(rel), child.Name() == release.CopyListName, child.Name() == lockFile:
 		case child.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
 			w.links = append(w.links, rel)
 		default:
