@@ -35,6 +35,12 @@ func (p *plan) carryDesign(origin *source.Origin) {
 			}
 		}
 	}
+	// What the authors removed must not come back with the folder that it was removed from.
+	for _, excluded := range m.ExcludedByConfig {
+		if _, set := c.Exclude[excluded.RunID]; !set && !p.PreferLast {
+			c.Exclude = with(c.Exclude, excluded.RunID, excluded.Reason)
+		}
+	}
 	for repo, id := range origin.Licenses {
 		// Only an id that the release's authors set: the index's may have been corrected since.
 		indexed := sourcelicenses.SPDX(repo, nil)

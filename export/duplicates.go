@@ -30,6 +30,9 @@ type runCopy struct {
 // compareCopies holds the copies of each contested run against the one that is taken. It compares
 // redacted rows, so that a run is the same in its folder and in a release of it.
 func (p *plan) compareCopies(ctx context.Context, report *findings.List) error {
+	if p.contested == nil {
+		return nil
+	}
 	settings := rows.Settings{MainPredecessor: p.mainPredecessor, Licenses: p.config.Licenses, Allowlist: allowlist.New(p.config.Allow)}
 	redactor, done := redact.New(p.redaction), p.stage("comparing", len(p.contested))
 	differences := make([][]string, len(p.contested))

@@ -86,6 +86,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	}
 	var manifest *schema.Manifest
 	switch {
+	case plan.parts == nil: // A source is too damaged to list its runs.
 	case options.DryRun:
 		plan.checkExpected(&report)
 		if err = release.CheckOut(options.Out, plan.study.Inputs...); err == nil {

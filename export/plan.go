@@ -157,23 +157,25 @@ var errStopped = errors.New("the sources have errors")
 
 // prepare is the slow part of planning, which waits until the output folder is known to be usable.
 func (p *plan) prepare(ctx context.Context, report *findings.List) (redact.Options, error) {
-	var faults findings.List
-	err := p.checkReleases(ctx, &faults)
-	switch {
-	case err != nil:
-	case faults.Failed():
-	case p.contested == nil && !p.DryRun:
-		_, err = p.learn(ctx, p.runs)
-	case p.contested != nil:
-		// Copies are the same only once every secret has left both.
-		if _, err = p.learn(ctx, nil); err == nil {
-			err = p.compareCopies(ctx, &faults)
+	for _, step := range []func(context.Context, *findings.List) error{p.checkReleases, p.learnAhead, p.compareCopies} {
+		var faults findings.List
+		err := step(ctx, &faults)
+		if report.Add(faults.Findings()...); err != nil || faults.Failed() {
+			return p.redaction, cmp.Or(err, errStopped)
 		}
 	}
-	if report.Add(faults.Findings()...); err == nil && faults.Failed() {
-		err = errStopped
+	return p.redaction, nil
+}
+
+// learnAhead leaves the logs to the export, unless there will be none, or copies
+// are to be compared first: those are the same only once every secret has left both.
+func (p *plan) learnAhead(ctx context.Context, _ *findings.List) error {
+	toBeRead := p.runs
+	if p.DryRun || p.contested != nil {
+		toBeRead = nil
 	}
-	return p.redaction, err
+	_, err := p.learn(ctx, toBeRead)
+	return err
 }
 
 // build returns the manifest of the release that it put in place, or nil if that had an error.

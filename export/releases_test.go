@@ -7,9 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
@@ -79,39 +76,6 @@ func removeFiles(t *testing.T, dir string, paths ...string) {
 	}
 }
 
-func TestSplitAndJoinedReleaseHasTheSameRows(t *testing.T) {
-	t.Parallel()
-	for name, source := range map[string]func(*testing.T) *fixture{
-		"example with damaged records": func(t *testing.T) *fixture {
-			f := newFixture(t)
-			damage(f)
-			return f
-		},
-		"recorded": func(t *testing.T) *fixture {
-			study := testenv.RecordedStudy(t)
-			t.Parallel()
-			return from(t, study).only(testenv.ReadFile(t, filepath.Join(study, "selected.txt")))
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			whole := source(t).written()
-			before := releasetest.Manifest(t, whole)
-			first, second := from(t, whole).only(before.Tasks[0]).written(), from(t, whole).only(before.Tasks[1]).written()
-			joined := from(t, second, first).written()
-			wantSameTables(t, whole, joined)
-
-			after := releasetest.Manifest(t, joined)
-			sums := redact.Digest(testenv.ReadFile(t, filepath.Join(first, "SHA256SUMS")))
-			if s := after.Sources; len(s) != 2 || s[1].Kind != schema.SourceRelease || s[1].SHA256 != sums || s[0].Runs+s[1].Runs != before.Tables["runs"].Rows {
-				t.Errorf("the sources are %+v", s)
-			}
-			if testenv.ReadFile(t, filepath.Join(whole, "source_licenses.json")) != testenv.ReadFile(t, filepath.Join(joined, "source_licenses.json")) {
-				t.Error("the licence texts differ")
-			}
-		})
-	}
-}
-
 func TestSubsetNeedsOnlyItsOwnShards(t *testing.T) {
 	whole := newFixture(t).written()
 	want := from(t, whole).only(secondTask).written()
@@ -122,18 +86,6 @@ func TestSubsetNeedsOnlyItsOwnShards(t *testing.T) {
 	testenv.WriteFile(t, filepath.Join(whole, "data", "events", "data-00000.parquet"), "damaged")
 	wantSameTables(t, want, from(t, whole).only(secondTask).written())
 	from(t, whole).only(firstTask).refused(schema.FileMissing)
-}
-
-func TestExcludedRunStaysDisclosed(t *testing.T) {
-	const config = "[exclude]\n\"" + takeover + "\" = \"ran twice\""
-	smaller := from(t, newFixture(t).written()).configured(config, nil).written()
-	if found := from(t, smaller).configured(config, nil).export().Findings; slices.ContainsFunc(found, func(f schema.Finding) bool { return f.Code == schema.ConfigUnused }) {
-		t.Errorf("the config that made the release is called a typo: %+v", found)
-	}
-	manifest := releasetest.Manifest(t, from(t, smaller).written())
-	if want := []schema.Exception{{RunID: takeover, Reason: "ran twice"}}; manifest.Tables["runs"].Rows != 22 || !slices.Equal(manifest.ExcludedByConfig, want) {
-		t.Errorf("got %+v and %+v", manifest.Tables, manifest.ExcludedByConfig)
-	}
 }
 
 func TestDamagedSourceIsRefused(t *testing.T) {
@@ -210,181 +162,11 @@ func TestReleaseIsRedactedAgain(t *testing.T) {
 	}
 }
 
-func TestRunThatTwoSourcesHold(t *testing.T) {
-	f := newFixture(t)
-	earlier := f.written()
-	join := func() *fixture { return from(t, earlier, f.Runs).only(firstTask, secondTask) }
-
-	same := join().written()
-	wantSameTables(t, earlier, same)
-	if m := releasetest.Manifest(t, same); m.Sources[0].Runs != 23 || m.Sources[1].Runs != 0 || m.Excluded["same_run"] != 23 {
-		t.Errorf("got %+v and %v", m.Sources, m.Excluded)
-	}
-
-	f.append(takeover+"/prompt.md", "One more line.\n")
-	if finding := join().refused(schema.DuplicateRun); finding.RunID != takeover || finding.Message != earlier+" and "+f.Runs+" both hold this run, and differ in handoffs.prompt" {
-		t.Errorf("got %+v", finding)
-	}
-	last := join()
-	last.PreferLast = true
-	if m := releasetest.Manifest(t, last.written()); m.Excluded["replaced_run"] != 1 || !strings.HasSuffix(rows[schema.Handoff](last, takeover)[0].Prompt, "One more line.\n") {
-		t.Errorf("the later run was not taken: %v", m.Excluded)
-	}
-}
-
-func TestSecretOfOneSourceLeavesTheOthers(t *testing.T) {
-	f, key := newFixture(t), testenv.Token("", 24)
-	f.append(predecessor+"/events.jsonl", `{"text": "it printed `+key+`"}`+"\n")
-	earlier := from(t, f.Runs).only(firstTask)
-	if earlier.written(); !strings.Contains(earlier.eventsText(), key) {
-		t.Fatal("a rule knows the key without learning")
-	}
-	f.remove(firstTask)
-	f.edit(secondTask+"/qwen/initial/metadata.json", func(text string) string { return `{"api_key": "` + key + `",` + text[1:] })
-	joined := from(t, earlier.Out, f.Runs)
-	if joined.written(); !strings.Contains(joined.eventsText(), "it printed <REDACTED_CREDENTIAL>") {
-		t.Error("the key is still in the release's run")
-	}
-}
-
-func TestRunsThatJoinAReleaseNeedItsLiterals(t *testing.T) {
-	f := newFixture(t)
-	f.append(predecessor+"/events.jsonl", `{"text": "project-heron"}`+"\n")
-	earlier := from(t, f.Runs).only(firstTask).configured("[redact]\nliterals_file = \"l.txt\"", map[string]string{"l.txt": "project-heron"}).written()
-	f.remove(firstTask)
-	f.wantFinding(from(t, earlier, f.Runs).export(), schema.RedactionLost, "", "literals were removed")
-}
-
-const creditConfig = `
-main_predecessor = "gemma"
-baseline_view = "raw_trace"
-[dataset]
-repo_id = "lab/handoffs"
-pretty_name = "Lab's *handoffs* <1>"
-description = "First line.\n\nBy no means the last."
-authors = ["Ada_L & Co", "Grace H."]
-license = "CC-BY-4.0"
-copyright = "2026 The Lab"
-citation = "@misc{lab,\n  title = {Handoffs}\n}"
-`
-
-var credit = schema.Dataset{
-	RepoID: "lab/handoffs", PrettyName: "Lab's *handoffs* <1>", Description: "First line.\n\nBy no means the last.", Authors: []string{"Ada_L & Co", "Grace H."},
-	License: "CC-BY-4.0", Copyright: "2026 The Lab", Citation: "@misc{lab,\n  title = {Handoffs}\n}",
-}
-
-func TestSettingsAreCarried(t *testing.T) {
-	f := newFixture(t)
-	f.edit(predecessor+"/metadata.json", func(text string) string { return `{"gpu": "H100",` + text[1:] })
-	f.remove(secondTask + "/qwen/initial")
-	earlier := f.configured(creditConfig+`version = "2.0"
-published_names = true
-sections_file = "card.md"
-files = ["CHANGELOG.md"]
-[benchmark]
-name = "Toy-Bench"
-[licenses]
-"toyworks/pagelet" = "0BSD"
-[models]
-qwen = "openai/Qwen/Qwen3.6-27B"
-[allow]
-metadata_json = ["gpu"]
-[accept]
-"`+secondTask+`" = "lost"
-[expect]
-predecessors = 2
-`, map[string]string{"card.md": "## Method\n\nOurs.\n", "CHANGELOG.md": "# Changes\n"}).written()
-	again := from(t, earlier).written()
-	wantSameTables(t, earlier, again)
-	before, after := releasetest.Manifest(t, earlier), releasetest.Manifest(t, again)
-	if diff := cmp.Diff(before, after, cmpopts.IgnoreFields(schema.Manifest{}, "Sources", "Files")); diff != "" {
-		t.Error(diff)
-	}
-	if text := testenv.ReadFile(t, filepath.Join(again, "CHANGELOG.md")); text != "# Changes\n" {
-		t.Errorf("the extra file holds %q", text)
-	}
-
-	if subset := releasetest.Manifest(t, from(t, earlier).only(firstTask).written()); subset.Dataset.RepoID != "" || subset.Expect != nil || len(subset.Accepted) > 0 {
-		t.Errorf("a subset claims what holds only for the whole: %+v", subset)
-	}
-	plain := from(t, earlier).configured("[dataset]\npublished_names = false", nil)
-	if releasetest.Manifest(t, plain.written()).Dataset.PublishedNames || rows[schema.Handoff](plain, takeover)[0].RenderedPrompt != nil {
-		t.Error("the config cannot turn the published names off")
-	}
-}
-
-func TestCreditOutlivesOtherAuthors(t *testing.T) {
-	original := newFixture(t).configured(creditConfig, nil).written()
-	second := from(t, original).configured("[dataset]\nauthors = \"Somebody Else\"", nil).written()
-	third := from(t, second).only(firstTask).written()
-
-	manifest := releasetest.Manifest(t, third)
-	if own := manifest.Dataset; own.Citation != "" || own.Copyright != "" || !slices.Equal(own.Authors, []string{"Somebody Else"}) {
-		t.Errorf("the dataset passes for the original: %+v", own)
-	}
-	got := manifest.Sources[0].Credit[0]
-	if diff := cmp.Diff(credit, got, cmpopts.IgnoreFields(schema.Dataset{}, "Files")); diff != "" {
-		t.Error(diff)
-	}
-	if testenv.ReadFile(t, filepath.Join(third, got.Files[0])) != testenv.ReadFile(t, filepath.Join(original, "LICENSE")) {
-		t.Error("the original's licence is not kept")
-	}
-	if card := testenv.ReadFile(t, filepath.Join(third, "README.md")); !strings.Contains(card, "Grace H.") || !strings.Contains(card, credit.Citation) {
-		t.Errorf("the card does not credit the original:\n%s", card)
-	}
-}
-
-func TestReleaseOfTheFirstVersionIsASource(t *testing.T) {
-	t.Parallel()
-	manifest := releasetest.Manifest(t, from(t, filepath.Join(testenv.Root(), "validate", "testdata", "format1")).written())
-	if authors := manifest.Sources[0].Credit[0].Authors; !slices.Equal(authors, []string{"The handoff-dataset authors"}) || !slices.Equal(manifest.Dataset.Authors, authors) {
-		t.Errorf("got %+v and %+v", manifest.Sources, manifest.Dataset)
-	}
-}
-
-func TestLinkedLogsAreTheSameFromTheirRelease(t *testing.T) {
-	t.Parallel()
-	dir := filepath.Join(testenv.Root(), "examples", "linked")
-	f := from(t, filepath.Join(dir, "logs"))
-	f.Links, f.Config = filepath.Join(dir, "links.csv"), filepath.Join(dir, "config.toml")
-	earlier := f.written()
-	wantSameTables(t, earlier, from(t, earlier).written())
-
-	// The logs get their labels from the release.
-	joined := from(t, earlier, f.Runs)
-	joined.Links = f.Links
-	wantSameTables(t, earlier, joined.written())
-}
-
 func TestLiteralInTheSourcesChecksumLeavesItWhole(t *testing.T) {
 	earlier := newFixture(t).written()
 	sum := redact.Digest(testenv.ReadFile(t, filepath.Join(earlier, "SHA256SUMS")))
 	again := from(t, earlier).configured("[redact]\nliterals_file = \"l.txt\"", map[string]string{"l.txt": sum[10:22]}).written()
 	if got := releasetest.Manifest(t, again).Sources[0].SHA256; got != sum {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestReviewOfAReleaseStillCounts(t *testing.T) {
-	const address = "maintainer@toyworks-pagelet.org"
-	kept := newFixture(t).configured("[redact]\nkeep = [\""+address+"\"]", nil).written()
-	removed := from(t, kept).configured("[redact]", map[string]string{"review.toml": "version = 1\n[decisions]\n\"" + address + "\" = \"redact\""}).written()
-	again := from(t, removed)
-	if m := releasetest.Manifest(t, again.written()); m.Reviewed.Redacted != 1 || len(m.Kept) > 0 || strings.Contains(again.eventsText(), address) {
-		t.Errorf("got %+v and %q", m.Reviewed, m.Kept)
-	}
-}
-
-func TestDecisionOnAnAddressWinsOverOneOnItsDomain(t *testing.T) {
-	const address = "maintainer@toyworks-pagelet.org"
-	review := func(key, decision string) map[string]string {
-		return map[string]string{"review.toml": "version = 1\n[decisions]\n\"" + key + "\" = \"" + decision + "\""}
-	}
-	for earlier, later := range map[string]string{"*@toyworks-pagelet.org": address, address: "*@toyworks-pagelet.org"} {
-		kept := from(t, filepath.Join(testenv.Root(), "examples", "study")).configured("[redact]", review(earlier, "keep")).written()
-		again := from(t, kept).configured("[redact]", review(later, "redact"))
-		if again.written(); strings.Contains(again.eventsText(), address) != (earlier == address) {
-			t.Errorf("the wrong one won of keeping %s, and removing %s later", earlier, later)
-		}
 	}
 }

@@ -31,6 +31,7 @@ func (p *plan) findParts(ctx context.Context, selection source.Selection, report
 				continue
 			}
 			reading := detect.Options{Report: p.Report, Links: p.Links, Models: p.config.Models, Benchmark: &p.config.Benchmark.Benchmark}
+			selection.Exclude = p.config.Exclude
 			study, err := detect.Find(ctx, path, reading, selection, p.Jobs)
 			if damage, ok := errors.AsType[*released.Damage](err); ok {
 				report.Add(damage.Finding)
