@@ -58,7 +58,6 @@ func serveOverview(r *request) error {
 		Manifest: r.release.Manifest, Download: r.download, All: r.byView("All", r.runs),
 		HasHandoffs: len(r.handoffs) > 0, BaselineHint: r.baseline.Hint, Outcomes: groupBy(r.runs, outcomeOf), Views: r.views,
 	}
-	page.All.IsTotal = true
 	page.Checkpoints, page.Events = r.totals()
 	shared := []string{"predecessor"}
 	if len(r.views) > 0 {
