@@ -36,6 +36,7 @@ func TestDocumentsThatContradictTheRelease(t *testing.T) {
 		card(`\S+ wrote this release`, "9.9 wrote this release", "its writer"),
 		card("By The handoff-dataset authors", "By someone", "an author"),
 		card(`(?m)^\| Subset \|`, "| Part |", `lacks its table headed "Subset"`),
+		card(`\z`, "\n"+strings.Repeat("|a", 2000)+"\n"+strings.Repeat("|-", 2000)+strings.Repeat("\nb", 2000), "more lines and table cells"),
 		edit("THIRD_PARTY_NOTICES.md", `\| 0BSD \|`, "| MIT |", schema.CardMismatch, "toyworks/pagelet"),
 		edit("LICENSE", everything, "", schema.FileMissing, "empty"),
 		edit("SCHEMA.md", everything, "\n", schema.FileMissing, "empty"),

@@ -35,6 +35,8 @@ const publishedRunShards = 4
 type downloadChecker struct {
 	*studyChecker
 	extents map[string]extent
+	// downloaded holds the files that are in the folder, and not just as Git LFS pointers.
+	downloaded map[string]bool
 }
 
 func (c *checker) checkDownload(ctx context.Context) (err error) {
@@ -53,6 +55,7 @@ func (c *checker) checkDownload(ctx context.Context) (err error) {
 	}
 	d.accepted = c.config.Accept
 
+	d.findFiles()
 	d.openTables(d.checkListedFiles(ctx))
 	d.readRuns(ctx)
 	d.settleSubsets()
@@ -86,6 +89,12 @@ func (d *downloadChecker) openTables(listed []string) {
 			d.openTable(declared, listed)
 		}
 	}
+	if len(d.result.Rows) == 0 && d.spared == nil && !d.list.Failed() {
+		d.fail(schema.Finding{
+			Code: schema.FileMissing, Path: "data", Message: "the folder has none of the tables' shards, only links or Git LFS pointers in their place",
+			Hint: "run `git lfs pull` in the clone, or fetch the dataset with `hf download`",
+		})
+	}
 	var others []string
 	for _, file := range d.manifest.Files {
 		if parts := strings.Split(file.Path, "/"); len(parts) > 2 && !known[parts[1]] && !slices.Contains(others, parts[1]) && len(others) < maxUnknownColumns {
@@ -100,7 +109,7 @@ func (d *downloadChecker) openTables(listed []string) {
 func (d *downloadChecker) openTable(declared schema.Table, listed []string) {
 	name, state, columns := declared.Name, d.tables[declared.Name], d.release.Columns(declared)
 	state.stored = declared.Only(func(column schema.Column) bool { return columns.Has(column.Name) })
-	fetched := slices.DeleteFunc(d.release.Shards(name), func(shard string) bool { return !d.release.Fetched(shard) })
+	fetched := slices.DeleteFunc(d.release.Shards(name), func(shard string) bool { return !d.downloaded[shard] })
 	d.extents[name] = d.extentOf(name, fetched, listed)
 	var rows int64
 	for _, shard := range fetched {

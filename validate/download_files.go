@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -42,7 +41,7 @@ func (d *downloadChecker) checkListedFiles(ctx context.Context) []string {
 		for _, name := range slices.Sorted(maps.Keys(found)) {
 			switch listed = append(listed, name); {
 			case name == list, isAnotherTools(name), d.spared[name]:
-			case d.isDownloaded(name):
+			case d.downloaded[name]:
 				claims = append(claims, claim{list, name, found[name]})
 			default:
 				absent[name] = true
@@ -70,7 +69,7 @@ func (d *downloadChecker) checkListedFiles(ctx context.Context) []string {
 func (d *downloadChecker) noteUnhashed(absent int) {
 	unhashed := 0
 	for _, file := range d.manifest.Files {
-		if _, hashed := d.intact[file.Path]; !hashed && !d.spared[file.Path] && !isAnotherTools(file.Path) && d.isDownloaded(file.Path) {
+		if _, hashed := d.intact[file.Path]; !hashed && !d.spared[file.Path] && d.downloaded[file.Path] {
 			unhashed++
 		}
 	}
@@ -82,24 +81,24 @@ func (d *downloadChecker) noteUnhashed(absent int) {
 	}
 }
 
-func (d *downloadChecker) isDownloaded(name string) bool {
-	file, err := d.release.OpenFile(name)
-	if err != nil {
-		return false
+// findFiles fills d.downloaded. A file that cannot be listed counts as absent.
+func (d *downloadChecker) findFiles() {
+	d.downloaded = map[string]bool{}
+	for name, err := range d.release.Walk() {
+		d.downloaded[name] = err == nil && (path.Ext(name) != ".parquet" || d.release.Fetched(name))
 	}
-	_ = file.Close()
-	return path.Ext(name) != ".parquet" || d.release.Fetched(name)
 }
 
 // candidateLists returns the files at the top, or one folder down, that may be a manifest.
 func (d *downloadChecker) candidateLists() []string {
 	const mostLists = 50
-	top, _ := fs.Glob(os.DirFS(d.release.Dir), "*")
-	below, _ := fs.Glob(os.DirFS(d.release.Dir), "*/*")
-	below = slices.DeleteFunc(below, func(name string) bool { return !listName.MatchString(name) })
-	lists := slices.DeleteFunc(append(top, below...), func(name string) bool {
-		return isAnotherTools(name) || slices.Contains([]string{".md", ".py", ".ipynb", ".parquet"}, path.Ext(name))
-	})
+	var lists []string
+	for _, name := range slices.Sorted(maps.Keys(d.downloaded)) {
+		depth := strings.Count(name, "/")
+		if (depth == 0 || depth == 1 && listName.MatchString(name)) && !slices.Contains([]string{".md", ".py", ".ipynb", ".parquet"}, path.Ext(name)) {
+			lists = append(lists, name)
+		}
+	}
 	return lists[:min(len(lists), mostLists)]
 }
 
@@ -204,20 +203,18 @@ func (l listingReader) resolve(word, table string) string {
 		return ""
 	}
 	word = path.Clean(strings.ReplaceAll(word, `\`, "/"))
-	if path.Ext(word) == ".parquet" {
-		if folder := path.Base(path.Dir(word)); folder != "." && folder != "data" {
-			table = folder
-		}
-		if table != "" && fs.ValidPath(table) {
-			return "data/" + table + "/" + path.Base(word)
-		}
-	}
 	for _, name := range []string{path.Join(l.folder, word), word} {
-		if l.isDownloaded(name) {
+		if l.downloaded[name] {
 			return name
 		}
 	}
-	return ""
+	if folder := path.Base(path.Dir(word)); folder != "." && folder != "data" {
+		table = folder
+	}
+	if path.Ext(word) != ".parquet" || table == "" || !fs.ValidPath(table) {
+		return ""
+	}
+	return "data/" + table + "/" + path.Base(word)
 }
 
 // sumIn returns the SHA-256 that a text is, with or without "sha256:" before it, or "".

@@ -206,3 +206,8 @@ func TestDamagedReleaseDoesNotPassAsADownload(t *testing.T) {
 		})
 	}
 }
+
+func TestDownloadOfPointersAloneFails(t *testing.T) {
+	dir := testenv.Tree(t, map[string]string{runsShard: lfsPointer, "data/events/data-00000.parquet": lfsPointer})
+	wantFinding(t, check(t, dir, validate.Options{}), schema.FileMissing, "git lfs pull")
+}

@@ -24,7 +24,7 @@ const (
 	maxDownloadBytes = 8 << 30
 )
 
-// checkRemote checks one commit of a repository on the Hub. The event shards are
+// checkRemote checks one commit of a repository on the Hub. The shards that a quick check does not read are
 // known by the listing's hashes; the rest is downloaded and checked as any folder is.
 func (c *checker) checkRemote(ctx context.Context, address string) (*Result, error) {
 	m, err := c.openMirror(ctx, address)
@@ -48,7 +48,7 @@ func (c *checker) checkRemote(ctx context.Context, address string) (*Result, err
 
 	c.opts.Quick, c.elsewhere, c.result.Commit = true, m.unfetched, m.commit
 	if m.spared > 0 {
-		c.skip(fmt.Sprintf("the content of %s, not downloaded: only the size and SHA-256 that the Hub lists were compared", display.Count(m.spared, "event shard")))
+		c.skip(fmt.Sprintf("the content of %s of records, messages and actions, not downloaded: only the size and SHA-256 that the Hub lists were compared", display.Count(m.spared, "shard")))
 	}
 	return c.checkFolder(ctx, m.dir)
 }
@@ -65,7 +65,7 @@ type mirror struct {
 	commit    string
 	dir       string
 	unfetched map[string]hub.File
-	spared    int // event shards that the listing vouches for
+	spared    int // shards that the listing vouches for
 	list      *findings.List
 }
 
@@ -88,9 +88,11 @@ func (c *checker) openMirror(ctx context.Context, address string) (*mirror, erro
 
 // neededPaths returns the manifest's files that the listing alone cannot settle.
 func (m *mirror) neededPaths(opened *release.Release) []string {
-	isEventShard := map[string]bool{}
-	for _, path := range slices.Concat(opened.Shards(nameOf[schema.Event]()), opened.Shards(nameOf[schema.TrajectoryEvent]())) {
-		isEventShard[path] = true
+	isUnread := map[string]bool{}
+	for _, table := range []string{nameOf[schema.Event](), nameOf[schema.TrajectoryEvent](), nameOf[schema.Conversation](), nameOf[schema.Action]()} {
+		for _, path := range opened.Shards(table) {
+			isUnread[path] = true
+		}
 	}
 	var paths []string
 	for _, want := range opened.Manifest.Files {
@@ -98,7 +100,7 @@ func (m *mirror) neededPaths(opened *release.Release) []string {
 		// For a file that is stored in git, the listing has no SHA-256 to compare.
 		switch hasSum := listed.SHA256 != ""; {
 		case listed.Size != want.Bytes, hasSum && listed.SHA256 != want.SHA256: // It differs, as checkFolder will say.
-		case hasSum && isEventShard[want.Path]:
+		case hasSum && isUnread[want.Path]:
 			m.spared++
 		default:
 			paths = append(paths, want.Path)

@@ -49,7 +49,8 @@ func validateRemote(t *testing.T, address string, code schema.Code, path string)
 func flipFirstByte(content string) string { return "#" + content[1:] }
 
 func TestRemoteReleaseWithoutItsEventShards(t *testing.T) {
-	files := filesForHub(t, goodRelease(t))
+	examples := testenv.Example(t)
+	files := filesForHub(t, exported(t, export.Options{Runs: runsOf(examples), Config: configOf(examples)}))
 	temp := t.TempDir()
 	server := hubtest.Start(t)
 	server.Put(remoteID, true, files)
@@ -61,13 +62,19 @@ func TestRemoteReleaseWithoutItsEventShards(t *testing.T) {
 		t.Errorf("result = %+v", result)
 	}
 	for _, request := range server.Requests()[1:] {
-		if !strings.Contains(request, result.Commit) || strings.Contains(request, "/events/") || strings.Contains(request, "/trajectories/") {
+		if !strings.Contains(request, result.Commit) || strings.Contains(request, "/events/") || strings.Contains(request, "/trajectories/") || strings.Contains(request, "/messages/") {
 			t.Errorf("%s is not pinned, or fetches an event shard", request)
 		}
 	}
 	if left, _ := os.ReadDir(temp); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
+}
+
+func TestRemotePublishedDatasetMustBeDownloaded(t *testing.T) {
+	files := filesForHub(t, publishedtest.From(t, goodRelease(t)).Write(t))
+	hubtest.Start(t).Put(remoteID, true, files)
+	wantFinding(t, validateRemote(t, remoteAddress, schema.ManifestInvalid, ""), schema.ManifestInvalid, "hf download")
 }
 
 func TestRemoteDamage(t *testing.T) {
