@@ -28,7 +28,7 @@ its coverage, and each takeover's link to its predecessor and checkpoint.
 Every figure in the manifest and the card is recounted from the rows, so damage
 shows even if the checksums were written again. RELEASE is a folder, or
 hf://datasets/OWNER/NAME[@REVISION], which is checked without downloading the
-event shards. A whole or partial download of the published Handoff Debt dataset
+large shards. A whole or partial download of the published Handoff Debt dataset
 is checked as far as its columns allow. To look for secrets, use audit.
 
 It exits with 1 if it finds an error, and with 0 if it finds warnings at most.`,
