@@ -7,16 +7,10 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"time"
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/apache/arrow/go/v17/arrow/memory"
-	"github.com/apache/arrow/go/v17/parquet"
-	"github.com/apache/arrow/go/v17/parquet/compress"
-	"github.com/apache/arrow/go/v17/parquet/file"
-	"github.com/apache/arrow/go/v17/parquet/metadata"
 	pqschema "github.com/apache/arrow/go/v17/parquet/schema"
 
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -36,8 +30,11 @@ type columnWriter struct {
 	field     int // in the row type
 	maxDef    byte
 	pageLimit int
+	// streams is set for a column whose pages go to the encoder in pieces.
+	streams bool
 
 	// The open page.
+	stream     *pageStream
 	values     []byte
 	defs, reps levelWriter
 	count      int // values and nulls
@@ -50,14 +47,6 @@ type columnWriter struct {
 	spare    *Spare
 }
 
-type encodedPage struct {
-	count, rawSize int
-	// done is closed once data and err are set.
-	done chan struct{}
-	data []byte
-	err  error
-}
-
 func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWriter {
 	long := 0
 	for _, column := range table.Columns {
@@ -68,9 +57,13 @@ func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWrit
 	writers := make([]*columnWriter, len(table.Columns))
 	for i, column := range table.Columns {
 		writers[i] = &columnWriter{Column: column, maxDef: byte(layout.Column(i).MaxDefinitionLevel()), pageLimit: shortPageBytes}
-		if column.Long {
-			// The long columns share pageBytes, each in a buffer of a size that the pool has.
-			writers[i].pageLimit = 1 << (bufferBits(pageBytes/long+1) - 1)
+		switch {
+		case !column.Long:
+		case long == 1 && writers[i].maxDef == 0:
+			// A page begins with its levels, so only one without any can be compressed before it ends.
+			writers[i].pageLimit, writers[i].streams = pageBytes, true
+		default:
+			writers[i].pageLimit = bufferedPageBytes
 		}
 	}
 	return writers
@@ -170,6 +163,11 @@ func (c *columnWriter) addText(value []byte) error {
 	if !c.fits(len(value)) {
 		c.endPage(nil, c.spare)
 	}
+	if c.streams && len(c.values) > 0 && len(c.values)+2*lengthBytes+len(value) > pieceBytes {
+		if err := c.streamPiece(); err != nil {
+			return err
+		}
+	}
 	if !c.Long {
 		c.stats.addText(value)
 	}
@@ -189,6 +187,11 @@ func (c *columnWriter) addList(list reflect.Value) error {
 	if list.Len() > maxListLength {
 		return fmt.Errorf("a list of %d values is over the limit of %d", list.Len(), maxListLength)
 	}
+	size := c.textSize(list) + lengthBytes*list.Len()
+	if !c.fits(size) {
+		c.endPage(nil, c.spare)
+	}
+	c.reserve(min(size, MaxCellBytes))
 	if list.Len() == 0 {
 		// Two levels below an element: the list is there, its repeated group is not.
 		c.addLevels(0, c.maxDef-2)
@@ -210,82 +213,4 @@ func validUTF8(value []byte) []byte {
 		return value
 	}
 	return bytes.ToValidUTF8(value, []byte("\uFFFD"))
-}
-
-// fits reports whether the open page has room for a string of that size.
-func (c *columnWriter) fits(size int) bool {
-	return c.openBytes()+lengthBytes+size <= c.pageLimit
-}
-
-// openBytes is at least the size of the open page.
-func (c *columnWriter) openBytes() int { return len(c.values) + c.defs.maxSize() + c.reps.maxSize() }
-
-func (c *columnWriter) rawBytes() int { return c.pagesRaw + c.openBytes() }
-
-// reserve makes room for size more bytes. A long column that outgrows a small
-// buffer takes one for its whole page, so the pool holds no sizes in between.
-func (c *columnWriter) reserve(size int) {
-	const smallBuffer = 64 << 10
-	need := len(c.values) + size + lengthBytes
-	if need <= cap(c.values) {
-		return
-	}
-	if c.Long && need > smallBuffer {
-		need = max(need, c.pageLimit)
-	}
-	grown := append(getBuffer(need), c.values...)
-	putBuffer(c.values)
-	c.values = grown
-}
-
-// endPage compresses the open page, on a spare processor if there is one. A
-// value too large for the buffer is passed as last.
-func (c *columnWriter) endPage(last []byte, spare *Spare) {
-	if c.count == 0 {
-		return
-	}
-	values := slices.Insert(c.values, 0, c.defs.finish(c.reps.finish(nil))...)
-	page := &encodedPage{count: c.count, rawSize: len(values) + len(last), done: make(chan struct{})}
-	c.pages, c.pagesRaw = append(c.pages, page), c.pagesRaw+page.rawSize
-	c.values, c.count, c.bools = nil, 0, 0
-	if !spare.tryGo(func() { page.compress(values, last); putBuffer(values) }) {
-		page.compress(values, last)
-		c.values = values[:0]
-	}
-}
-
-func (p *encodedPage) compress(values, last []byte) {
-	defer close(p.done)
-	if last != nil || p.rawSize > pageBytes {
-		p.data, p.err = compressHugePage(values, last)
-	} else {
-		p.data, p.err = compressPage(values)
-	}
-}
-
-// writeChunk writes the column's part of the row group, and readies the column for the next.
-func (c *columnWriter) writeChunk(out *sink, chunk *metadata.ColumnChunkMetaDataBuilder) error {
-	c.endPage(nil, nil)
-	pager, err := file.NewPageWriter(out, compress.Codecs.Zstd, compress.DefaultCompressionLevel, chunk, -1, -1, memory.DefaultAllocator, false, nil, nil)
-	if err != nil {
-		return err
-	}
-	for _, page := range c.pages {
-		if <-page.done; page.err != nil {
-			return page.err
-		}
-		dataPage := file.NewDataPageV1(memory.NewBufferBytes(page.data), int32(page.count),
-			parquet.Encodings.Plain, parquet.Encodings.RLE, parquet.Encodings.RLE, int32(page.rawSize))
-		if _, err := pager.WriteDataPage(dataPage); err != nil {
-			return err
-		}
-	}
-	chunk.SetStats(c.stats.encode(c.Type))
-	c.pages, c.pagesRaw, c.stats = nil, 0, statistics{}
-	return pager.Close(false, false)
-}
-
-func (c *columnWriter) release() {
-	putBuffer(c.values)
-	c.values, c.pages, c.pagesRaw = nil, nil, 0
 }

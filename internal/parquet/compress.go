@@ -8,35 +8,46 @@ import (
 )
 
 const (
-	// pageBytes is the room that a writer has for the open pages of its long
-	// columns. Long strings repeat across records, so a larger page is both
-	// smaller and faster to compress.
+	// pageBytes is the size of the pages of a table's records. Long strings repeat
+	// across records, so a larger page is both smaller and faster to compress.
 	pageBytes = 1 << maxBufferBits
+	// pieceBytes is how much of such a page is gathered before it goes to the encoder.
+	pieceBytes = 1 << 20
+	// bufferedPageBytes is the size of the pages of other long columns, which are gathered whole.
+	bufferedPageBytes = 4 << 20
 	// portableWindow is the largest window that aircompressor, the decoder of
 	// the Java query engines, accepts in a frame of several segments.
 	portableWindow = 8 << 20
-	zstdLevel      = zstd.SpeedDefault
 )
 
-// pageEncoder compresses pages of up to pageBytes.
+// pageEncoder compresses pages of up to bufferedPageBytes.
 type pageEncoder struct {
 	zstd    *zstd.Encoder
 	scratch []byte
 }
 
-var pageEncoders freeList[*pageEncoder]
+var pageEncoders = map[zstd.EncoderLevel]*freeList[*pageEncoder]{zstd.SpeedFastest: {}, zstd.SpeedDefault: {}}
+
+// levelFor chooses how hard to compress a page. The default level earns its time by
+// finding repeats far apart, and a small page or a list of messages has few of those.
+func levelFor(size int, isList bool) zstd.EncoderLevel {
+	if size <= pieceBytes || isList {
+		return zstd.SpeedFastest
+	}
+	return zstd.SpeedDefault
+}
 
 // compressPage returns a page as one zstd frame of a single segment, which declares no window.
-func compressPage(page []byte) ([]byte, error) {
-	encoder, ok := pageEncoders.get()
+func compressPage(page []byte, level zstd.EncoderLevel) ([]byte, error) {
+	encoder, ok := pageEncoders[level].get()
 	if !ok {
-		z, err := newZstdEncoder(zstd.WithWindowSize(pageBytes), zstd.WithSingleSegment(true))
+		z, err := newZstdEncoder(level, zstd.WithWindowSize(bufferedPageBytes), zstd.WithSingleSegment(true))
 		if err != nil {
 			return nil, err
 		}
 		encoder = &pageEncoder{zstd: z}
 	}
-	defer pageEncoders.put(encoder)
+	defer pageEncoders[level].put(encoder)
 	encoder.scratch = encoder.zstd.EncodeAll(page, encoder.scratch[:0])
 	return bytes.Clone(encoder.scratch), nil
 }
@@ -45,7 +56,7 @@ func compressPage(page []byte) ([]byte, error) {
 // joining them. As a single segment it would exceed the 128 MiB window that
 // streaming decoders allow.
 func compressHugePage(head, value []byte) ([]byte, error) {
-	encoder, err := newZstdEncoder(zstd.WithWindowSize(portableWindow))
+	encoder, err := newZstdEncoder(zstd.SpeedDefault, zstd.WithWindowSize(portableWindow))
 	if err != nil {
 		return nil, err
 	}
@@ -57,9 +68,9 @@ func compressHugePage(head, value []byte) ([]byte, error) {
 	return frame.Bytes(), err
 }
 
-func newZstdEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
+func newZstdEncoder(level zstd.EncoderLevel, options ...zstd.EOption) (*zstd.Encoder, error) {
 	return zstd.NewWriter(nil, append([]zstd.EOption{
-		zstd.WithEncoderLevel(zstdLevel),
+		zstd.WithEncoderLevel(level),
 		zstd.WithEncoderConcurrency(1),
 		zstd.WithLowerEncoderMem(true),
 		// SHA256SUMS covers the whole file.

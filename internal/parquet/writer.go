@@ -108,7 +108,7 @@ func (w *Writer[R]) Borrow(spare *Spare) {
 func (w *Writer[R]) Size() int64 {
 	size := w.sink.offset
 	for _, column := range w.columns {
-		size += int64(column.pagesRaw + len(column.values))
+		size += int64(column.pagesRaw + column.valueBytes())
 	}
 	return size
 }

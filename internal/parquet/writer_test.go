@@ -155,7 +155,7 @@ func TestPagesAndRowGroupsAreLarge(t *testing.T) {
 
 func TestSameRowsGiveSameBytes(t *testing.T) {
 	rows := events(250, 80_000)
-	pageEncoders.drop()
+	pageStreams.drop()
 	want := encode(t, rows)
 	// The pooled encoders and buffers now have a past, which differs between the workers.
 	var workers sync.WaitGroup
@@ -200,10 +200,22 @@ func TestLargestCell(t *testing.T) {
 
 func TestValuesAroundThePageSize(t *testing.T) {
 	var rows []sample
-	for _, size := range []int{pageBytes/2 - 40, pageBytes/2 - 4, pageBytes / 2, pageBytes/2 + 1} {
+	for _, size := range []int{bufferedPageBytes - 40, bufferedPageBytes - 4, bufferedPageBytes, bufferedPageBytes + 1} {
 		rows = append(rows, sample{Text: new(strings.Repeat("x", size))}, sample{}, sample{Text: new("short")})
 	}
 	wantRows(t, open(t, encode(t, rows)), Query{}, rows)
+}
+
+func TestRecordsAroundThePieceAndPageSizes(t *testing.T) {
+	sizes := []int{100, pieceBytes - 200, 100, pieceBytes, 100, pageBytes - 4, 100, pieceBytes + 1, 100, pageBytes + 1, 100}
+	rows := events(len(sizes), 100)
+	for i, size := range sizes {
+		rows[i].EventJSON = bytes.Repeat([]byte{'1' + byte(i%9)}, size)
+	}
+	data := encode(t, rows)
+	file := open(t, data)
+	wantRows(t, file, Query{}, rows)
+	wantPortableFrames(t, data, pageHeaders(t, file, 0, "event_json"))
 }
 
 func TestInvalidUTF8IsReplaced(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
@@ -44,7 +45,8 @@ func (t *tally) count() *int64 {
 	if t == nil {
 		return nil
 	}
-	return &t.records
+	// A pointer into the tally would keep the run's whole conversation in memory.
+	return new(t.records)
 }
 
 func (t *tally) checksum() *string {
@@ -106,8 +108,10 @@ func (l *logs) fill(row *schema.Event, format agentlog.Format, record files.Reco
 	if row.SourceJSONValid {
 		l.record = l.redactor.AppendValue(l.record[:0], record.Value)
 	} else {
-		text := l.redactor.Text(string(record.Unparsed))
-		l.record = append(jsonscan.AppendQuoted(append(l.record[:0], `{"unparsed":`...), []byte(text)), '}')
+		var err error
+		if l.record, err = l.redactor.JSON(l.record[:0], wrapUnparsed(record.Unparsed)); err != nil {
+			return err
+		}
 	}
 	row.EventJSON = l.record
 	return nil
@@ -128,6 +132,16 @@ func (l *logs) leading() *tally {
 		return l.trajectory
 	}
 	return l.events
+}
+
+// wrapUnparsed returns the record for a line that is not JSON. Redacting that takes fewer copies of a huge line than redacting its text.
+func wrapUnparsed(line []byte) []byte {
+	if !utf8.Valid(line) {
+		line = bytes.ToValidUTF8(line, []byte("\ufffd"))
+	}
+	const opening = `{"unparsed":`
+	record := append(make([]byte, 0, len(opening)+len(line)+len(line)/8), opening...)
+	return append(jsonscan.AppendQuoted(record, line), '}')
 }
 
 // summarise completes a run's redacted rows with what its records know, and returns its transcript if it has any.
