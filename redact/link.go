@@ -27,12 +27,14 @@ func (p position) fits(blank, quote bool) bool {
 	return p == anywhere || p == touching && !blank || p == afterBlank && blank || p == afterQuote && quote
 }
 
-// nameSeparators are what ties a name to its value. The first row that fits counts.
-var nameSeparators = []struct {
+type separator struct {
 	text  string
 	link  link
 	after position
-}{
+}
+
+// nameSeparators are what ties a name to its value. The first row that fits counts.
+var nameSeparators = []separator{
 	{"==", listed, anywhere}, {"!=", listed, anywhere},
 	{"=>", assigned, anywhere}, {"=", assigned, anywhere},
 	{":=", assigned, anywhere}, {"::=", assigned, anywhere}, {":::=", assigned, anywhere}, {"?=", assigned, anywhere}, // Go and make
@@ -45,6 +47,13 @@ var nameSeparators = []struct {
 	{",", listed, afterQuote}, {"(", listed, touching},
 	{"| ", spaced, afterBlank}, {"│ ", spaced, anywhere}, // tables
 }
+
+var separatorsByStart = func() (rows [256][]separator) {
+	for _, s := range nameSeparators {
+		rows[s.text[0]] = append(rows[s.text[0]], s)
+	}
+	return rows
+}()
 
 // maxGap is the most white space that may part a name from its value.
 const maxGap = 64
@@ -72,8 +81,8 @@ func (m *matcher) link(i int) (int, link) {
 		return value, spaced
 	}
 	j := blanks.SkipUpTo(text, i, maxGap)
-	for _, s := range nameSeparators {
-		if at(text, j) != s.text[0] || !has(text, j, s.text) || !s.after.fits(j > i, quoted) {
+	for _, s := range separatorsByStart[at(text, j)] {
+		if !has(text, j, s.text) || !s.after.fits(j > i, quoted) {
 			continue
 		}
 		if s.text == ":" {

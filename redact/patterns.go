@@ -122,9 +122,9 @@ func (m *matcher) userPatternsInSource() {
 // maxNamedValue is the longest JSON string that the user's rules see together with its key.
 const maxNamedValue = 1024
 
-// member visits the value of a key. It passes by the caches, which know nothing of keys, if a rule of the user's may speak of this one.
-func (w *walker) member(key, value jsonscan.Value, p place) {
-	if len(w.known.patterns) == 0 || value.Kind() != jsonscan.String || len(value.Raw()) > maxNamedValue ||
+// patternedMember visits the value of a key. It passes by the caches, which know nothing of keys, if a rule of the user's may speak of this one.
+func (w *walker) patternedMember(key, value jsonscan.Value, p place) {
+	if value.Kind() != jsonscan.String || len(value.Raw()) > maxNamedValue ||
 		!slices.ContainsFunc(w.known.patterns, func(rule Rule) bool { return rule.mayName(key.Raw()) }) {
 		w.value(value, p)
 		return

@@ -91,6 +91,10 @@ func (r *Redactor) JSON(dst, src []byte) ([]byte, error) {
 
 // AppendValue is [Redactor.JSON] for a document that is already parsed. It is for this module only.
 func (r *Redactor) AppendValue(dst []byte, v jsonscan.Value) []byte {
+	if size := len(v.Raw()); size > maxWhole && size > cap(dst)-len(dst) {
+		// Growing by steps would leave many copies behind. Markers are often longer than what they replace.
+		dst = append(make([]byte, 0, len(dst)+size+size/2), dst...)
+	}
 	w := walker{reader: r.reader(0), task: rewriting, out: dst}
 	w.value(v, place{})
 	return w.out

@@ -23,6 +23,7 @@ type rule struct {
 // rules is the table of the rules that go by context. Tokens have [tokenRules].
 var rules = []rule{
 	{name: "jwt", anchors: []string{"eyJ"}, check: (*matcher).jwt},
+	{name: "azure-ad-secret", anchors: []string{"Q~"}, check: (*matcher).azureSecret},
 	{name: "slack-webhook", anchors: []string{"hooks.slack.com/"}, check: (*matcher).slackWebhook},
 	{name: rulePrivateKey, anchors: []string{"PRIVATE KEY"}, check: (*matcher).privateKey},
 	{name: rulePrivateKey, anchors: keyOpenings, check: (*matcher).bareKey},

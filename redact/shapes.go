@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // tokenShape describes tokens that have no prefix. Its regex is tried on each long run that holds one of its keywords.
@@ -18,7 +20,6 @@ func shape(kind kind, name, keywords, regex string) tokenShape {
 
 var tokenShapes = []tokenShape{
 	shape(kindCredential, "authress-key", ".acc_ .acc-", `(?:sc|ext|scauth|authress)_\w+\.\w+\.acc[\w-]+\.[\w+/=-]{30,}`),
-	shape(kindCredential, "azure-ad-secret", "Q~", `[\w.~-]{3}\dQ~[\w.~-]{31,}`),
 	shape(kindCredential, "discord-webhook", "/api/webhooks/", `/api/webhooks/\d{17,}/([\w-]{60,})`),
 	shape(kindCredential, "gitlab-token", "_gitlab_session=", `_gitlab_session=(\w{32,})`),
 	shape(kindCredential, "mailchimp-key", "-us1 -us2 -us3 -us4 -us5 -us6 -us7 -us8 -us9", `[[:xdigit:]]{32}-us\d\d?\b`),
@@ -39,4 +40,18 @@ func (s tokenShape) check(m *matcher, _, _ int) int {
 		}
 	}
 	return m.runEnd
+}
+
+var azureSecretChars = ascii.Of(alnumChars + "_-.~")
+
+// azureSecret matches a client secret of Microsoft Entra ID, once Azure AD: three characters, a digit,
+// Q~ and at least 31 more. Dots and tildes fall anywhere in it, so it need not hold a long run.
+func (m *matcher) azureSecret(mark, body int) int {
+	const head, minBody = 4, 31
+	start, end := azureSecretChars.SkipBack(m.Text, mark, head), azureSecretChars.SkipUpTo(m.Text, body, maxJudged)
+	if mark-start == head && digits[m.Text[mark-1]] && end-body >= minBody && !isMadeUp(m.Text[body:end]) {
+		m.add(kindCredential, start, body+len(bytes.TrimRight(m.Text[body:end], ".")))
+		return end
+	}
+	return body
 }

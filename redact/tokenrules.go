@@ -36,15 +36,21 @@ var tokenSieve = sieve.New(anchorsOf(tokenRules))
 // minRun is the length of the shortest token, or of the least that counts of one that was cut off.
 const minRun = len("sk-") + minCredible
 
-// runChars are those that tokens and their masks are made of.
-var runChars = ascii.Of(alnumChars + "_-+/.=~:|*•")
+var (
+	// Every token has minRun of the coreChars in a row. They are those of base64 and of masks.
+	coreChars = ascii.Of(alnumChars + "_-+/*" + bullet)
+	// runChars are all that tokens are made of.
+	runChars = ascii.Of(alnumChars + "_-+/*" + bullet + ".=~:|")
+)
 
 // longRuns looks for tokens, plain or in base64, in each run that is long enough for one.
 func (m *matcher) longRuns() {
-	for start, end := range runChars.Runs(m.Text, minRun) {
-		m.runStart, m.runEnd = start, end
-		tokenSieve.Each(m.Text[start:end], m.tryToken)
-		if !m.isInner {
+	for start, end := range coreChars.Runs(m.Text, minRun) {
+		if end > m.runEnd {
+			m.runStart, m.runEnd = runChars.SkipBack(m.Text, start, start), runChars.Skip(m.Text, end)
+			tokenSieve.Each(m.Text[m.runStart:m.runEnd], m.tryToken)
+		}
+		if end-start >= minEncoded && !m.isInner {
 			m.base64Runs(start, end)
 		}
 	}

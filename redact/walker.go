@@ -80,7 +80,11 @@ func (w *walker) object(v jsonscan.Value, p place) {
 		if l != (label{}) || p.scope != outside {
 			inner = around.enter(p, l, value.Kind())
 		}
-		w.member(key, value, inner)
+		if len(w.known.patterns) > 0 {
+			w.patternedMember(key, value, inner)
+		} else {
+			w.value(value, inner)
+		}
 		w.pop()
 	}
 	w.punctuate('}')

@@ -82,11 +82,13 @@ func (p peerRule) samples(random *rand.Rand) (samples []string, identifiesItself
 	if err != nil || p.Regex == "" || p.Path != "" || len(p.Keywords) == 0 {
 		return nil, false
 	}
+	service, _, _ := strings.Cut(p.ID, "-")
+	names := append([]string{service}, p.Keywords...)
 	var alone, named []string
 	for try := 0; try < maxTries && max(len(alone), len(named)) < samplesPerRule; try++ {
 		text, _ := generate(random, p.Regex) // it has compiled
 		secret := p.secretIn(regex, text)
-		name := p.Keywords[0]
+		name := names[try/len(namedSettings)%len(names)]
 		beside := strings.NewReplacer("NAME", strings.ToUpper(name), "name", name, "SECRET", secret).Replace(namedSettings[try%len(namedSettings)])
 		switch line := "output:\n" + secret + "\n"; {
 		case secret == "":

@@ -75,8 +75,13 @@ func (set *Set) Runs(text []byte, length int) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		// Each try starts at the far end of the shortest run, so most bytes are never read.
 		for start := 0; start+length <= len(text); {
-			if first := set.SkipBack(text, start+length, length); first > start {
-				start = first
+			window := text[start : start+length]
+			last := len(window) - 1
+			for last >= 0 && set[window[last]] {
+				last--
+			}
+			if last >= 0 {
+				start += last + 1
 				continue
 			}
 			end := set.Skip(text, start+length)
@@ -143,10 +148,11 @@ func HasFold(text []byte, i int, word string) bool {
 	return true
 }
 
-// EndsIn reports whether text ends in one of the lower-case words, in any case.
+// EndsIn reports whether text ends in one of the lower-case words, in any case. No word may be empty.
 func EndsIn(text []byte, words ...string) bool {
+	last := Lower(At(text, len(text)-1))
 	for _, word := range words {
-		if HasFold(text, len(text)-len(word), word) {
+		if word[len(word)-1] == last && HasFold(text, len(text)-len(word), word) {
 			return true
 		}
 	}

@@ -24,7 +24,7 @@ type Anchor struct {
 // four positions of an anchor, a table says which buckets allow a byte there.
 // Four look-ups and three ANDs thus rule out nearly every offset.
 type Sieve struct {
-	allowed [256][window]uint64
+	allowed [window][256]uint64
 	buckets [64][]entry
 	empty   bool
 }
@@ -73,10 +73,16 @@ func (s *Sieve) add(a Anchor, bucket int) {
 	mask := ^uint32(0) >> (8 * max(0, window-len(a.Text)))
 	s.buckets[bucket] = append(s.buckets[bucket], entry{headAt([]byte(a.Text), 0) & mask, mask, a})
 	for position := range window {
-		for c := range s.allowed {
-			if position >= len(a.Text) || a.Text[position] == byte(c) || a.AnyCase && a.Text[position] == ascii.Lower(byte(c)) {
-				s.allowed[c][position] |= 1 << bucket
+		if position >= len(a.Text) {
+			for c := range s.allowed[position] {
+				s.allowed[position][c] |= 1 << bucket
 			}
+			continue
+		}
+		c := a.Text[position]
+		s.allowed[position][c] |= 1 << bucket
+		if a.AnyCase && ascii.Lowers[c] {
+			s.allowed[position][c-'a'+'A'] |= 1 << bucket
 		}
 	}
 }
@@ -110,16 +116,16 @@ func (s *Sieve) MayHold(text []byte) bool {
 // buckets that may hold it. There are none at the end of the text.
 func (s *Sieve) next(text []byte, i int) (int, uint64) {
 	t := &s.allowed
+	bucketsAt := func(a, b, c, d byte) uint64 { return t[0][a] & t[1][b] & t[2][c] & t[3][d] }
 	// Four offsets a turn share their loads and one branch.
 	for ; i+7 <= len(text); i += 4 {
-		w := text[i : i+7 : i+7]
-		a, b, c, d, e, f, g := &t[w[0]], &t[w[1]], &t[w[2]], &t[w[3]], &t[w[4]], &t[w[5]], &t[w[6]]
-		if a[0]&b[1]&c[2]&d[3]|b[0]&c[1]&d[2]&e[3]|c[0]&d[1]&e[2]&f[3]|d[0]&e[1]&f[2]&g[3] != 0 {
+		w := (*[7]byte)(text[i : i+7 : i+7])
+		if bucketsAt(w[0], w[1], w[2], w[3])|bucketsAt(w[1], w[2], w[3], w[4])|bucketsAt(w[2], w[3], w[4], w[5])|bucketsAt(w[3], w[4], w[5], w[6]) != 0 {
 			break
 		}
 	}
 	for ; i < len(text); i++ {
-		if buckets := t[text[i]][0] & t[ascii.At(text, i+1)][1] & t[ascii.At(text, i+2)][2] & t[ascii.At(text, i+3)][3]; buckets != 0 {
+		if buckets := bucketsAt(text[i], ascii.At(text, i+1), ascii.At(text, i+2), ascii.At(text, i+3)); buckets != 0 {
 			return i, buckets
 		}
 	}
