@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/formats"
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
 	"github.com/handoff-dataset/handoff-dataset/redact"
@@ -43,11 +44,9 @@ func checkRules(rules []redact.Rule) (err error) {
 	return err
 }
 
-// labels are the values by which readers tell records, messages and actions apart, and the keys of a message.
-const labels = `user agent environment system assistant tool subagent exit
-	MessageEvent ObservationEvent SystemPromptEvent AgentErrorEvent ConversationStateUpdateEvent Condensation
-	role content reasoning_content tool_calls tool_call_id function name arguments type text message action observation thought command
-	read search edit test run think finish other`
+// labels are the values by which readers tell records apart, and the keys that hold a record's text.
+const labels = `environment subagent MessageEvent ObservationEvent SystemPromptEvent AgentErrorEvent ConversationStateUpdateEvent Condensation
+	text message action observation thought command`
 
 // formatWords returns the labels and field names that readers and the validator rely on.
 func formatWords() []string {
@@ -76,6 +75,7 @@ func formatWords() []string {
 }
 
 func recordWords() (words []string) {
+	words = transcript.Words()
 	for _, format := range formats.All() {
 		words = append(words, format.Words()...)
 	}

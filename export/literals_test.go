@@ -3,6 +3,7 @@ package export_test
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,5 +66,53 @@ func TestModelIDWithAHomePath(t *testing.T) {
 	f.setConfig("[models]\ngemma = \"" + local + "\"")
 	if got := f.mustExport().Manifest.Models["gemma"]; got != "openai//home/<REDACTED_USER>/models/gemma" {
 		t.Errorf("got %q", got)
+	}
+}
+
+const labRules = "[[rules]]\nid = 'badge'\nregex = 'badge-\\d{6}'\nkeywords = ['badge']\n\n[[rules]]\nid = 'locker'\nregex = 'locker-\\d+'\n"
+
+func (f *fixture) setRules(rules string, literals ...string) {
+	f.setLiterals(literals...)
+	testenv.WriteFile(f.t, filepath.Join(filepath.Dir(f.Config), "rules.toml"), rules)
+	f.setConfig("tasks = \"study/selected.txt\"\n[redact]\nliterals_file = \"private.txt\"\nrules_file = \"rules.toml\"")
+}
+
+func TestRulesFileAndWhatMatchedNothing(t *testing.T) {
+	f := newFixture(t)
+	f.setRules(labRules, "Bluebird", `"Kestrel"`)
+	f.append(takeover+"/events.jsonl", `{"raw": {"text": "Bluebird\nbadge%2D491207"}}`+"\n")
+	var unused []string
+	for _, finding := range f.mustExport().Findings {
+		if finding.Code == schema.LiteralUnused {
+			unused = append(unused, finding.Message)
+		}
+	}
+	if want := []string{"line 2 of literals_file matched nothing", "the rule at line 6 of rules_file matched nothing"}; !slices.Equal(unused, want) {
+		t.Errorf("got %q", unused)
+	}
+	events := rows[schema.Event](f, takeover)
+	if got := string(events[len(events)-1].EventJSON); got != `{"raw":{"text":"<REDACTED_LITERAL>\n<REDACTED_CREDENTIAL>"}}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRuleThatMatchesAWordOfTheFormatIsRefused(t *testing.T) {
+	f := newFixture(t)
+	f.setRules("[[rules]]\nid = 'wide'\nregex = '[a-z]{9}'")
+	if _, err := export.Run(t.Context(), f.Options); err == nil || !strings.Contains(err.Error(), "make its regex narrower") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestUTF16LineInAUTF8Log(t *testing.T) {
+	f, token := newFixture(t), testenv.Token("hf_", 34)
+	f.append(takeover+"/events.jsonl", "\xff\xfe"+strings.Join(strings.Split("echo "+token+"\r\n", ""), "\x00")+"\x00")
+	f.mustExport()
+	var published string
+	for _, event := range rows[schema.Event](f, takeover) {
+		published += strings.ReplaceAll(string(event.EventJSON), `\u0000`, "")
+	}
+	if strings.Contains(published, token[3:]) || !strings.Contains(published, "echo <REDACTED_CREDENTIAL>") {
+		t.Errorf("the log ends in %s", published[len(published)-200:])
 	}
 }

@@ -21,7 +21,7 @@ var commands = map[string]command{
 	"docker": {"login", "-p"}, "podman": {"login", "-p"}, "buildah": {"login", "-p"}, "skopeo": {"login", "-p"}, "nerdctl": {"login", "-p"},
 	"helm": {"registry", "-p"}, "oc": {"login", "-p"}, "az": {"login", "-p"},
 	"twine": {"upload", "-p"}, "poetry": {"publish", "-p"},
-	"mysql": {option: "-p"}, "mysqldump": {option: "-p"}, "mysqladmin": {option: "-p"}, "mariadb": {option: "-p"},
+	"mysql": {option: "-p"}, "mariadb": {option: "-p"},
 	"mongosh": {option: "-p"}, "mongodump": {option: "-p"}, "redis-cli": {option: "-a"}, "sqlcmd": {option: "-P"},
 	"sshpass": {option: "-p"}, "ldapsearch": {option: "-w"},
 }
@@ -46,7 +46,11 @@ type commandLine struct {
 
 // start begins to follow the program that a word names, if it is one of the commands.
 func (c *commandLine) start(word []byte) {
-	if command, ok := commands[string(word[bytes.LastIndexByte(word, '/')+1:])]; ok {
+	program := bytes.TrimSuffix(word[bytes.LastIndexByte(word, '/')+1:], []byte(".exe"))
+	if has(program, 0, "mysql") { // mysqldump, mysqladmin and the rest of the family
+		program = program[:len("mysql")]
+	}
+	if command, ok := commands[string(program)]; ok {
 		*c = commandLine{command: command, running: true}
 	}
 }
@@ -86,7 +90,7 @@ var (
 
 // secretArgument follows a command from its program's name.
 func (m *matcher) secretArgument(start, resume int) int {
-	end := urlSafe.SkipUpTo(m.Text, start, maxName)
+	end := dotted.SkipUpTo(m.Text, start, maxName)
 	var line commandLine
 	if line.start(m.Text[start:end]); !m.startsWord(start) {
 		return resume
@@ -96,11 +100,7 @@ func (m *matcher) secretArgument(start, resume int) int {
 		if argument == 0 {
 			break
 		}
-		start, end = argument, argumentText.SkipUpTo(m.Text, argument, maxJudged)
-		if quotes[at(m.Text, argument)] {
-			start = argument + 1
-			end, _ = m.CloseQuote(argument, maxJudged)
-		}
+		start, end = m.readArgument(argument)
 		switch secret := line.read(m.Text[start:end]); {
 		case secret == 0:
 			m.credibleValueAt(argument)
@@ -111,6 +111,21 @@ func (m *matcher) secretArgument(start, resume int) int {
 		}
 	}
 	return resume
+}
+
+// readArgument returns the extent of the argument at i, without quotes that enclose all of it.
+func (m *matcher) readArgument(i int) (start, end int) {
+	if end = argumentText.SkipUpTo(m.Text, i, maxJudged); !quotes[at(m.Text, end)] {
+		return i, end
+	}
+	closer, closed := m.CloseQuote(end, maxJudged)
+	switch {
+	case end == i || stringPrefixes.has(m.Text[i:end]):
+		return end + 1, closer
+	case closed: // --user="root"
+		return i, closer
+	}
+	return i, end
 }
 
 // nextArgument returns the start of the argument after the one that ends at i, or 0. The

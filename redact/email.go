@@ -27,10 +27,7 @@ var (
 
 // email flags an address, unless what precedes its @ is a password.
 func (m *matcher) email(sign, next int) int {
-	if !alnum[at(m.Text, next)] && at(m.Text, next) < utf8.RuneSelf || sign < m.authorityEnd {
-		return next
-	}
-	if m.bareLogin(sign) {
+	if sign < m.authorityEnd || m.bareLogin(sign) || !alnum[at(m.Text, next)] && at(m.Text, next) < utf8.RuneSelf {
 		return next
 	}
 	start, end := m.localStart(sign), domainEnd(m.Text, next)

@@ -14,13 +14,35 @@ type folders struct {
 	absolute bool
 	// web means that the path is that of a web address.
 	web bool
-	// start is where the path begins.
-	start int
+	// start is where the path begins, and ups is how many times .. precedes the names.
+	start, ups int
 }
 
 const maxFolders = 6
 
-var aliasSigns = ascii.Of("@~#")
+const (
+	maxClimb = 100
+	// rootUps is how far up a path must go before it is more likely to reach the root than a folder of its own project.
+	rootUps = 5
+)
+
+var aliasSigns, climbChars = ascii.Of("@~#"), ascii.Of(`./\`)
+
+// followsRoot reports whether something that stands for a folder precedes the path at i: a marker, an alias, a route's # or a template's slot.
+func (m *matcher) followsRoot(i int, f *folders) bool {
+	switch before := at(m.Text, i-2); at(m.Text, i-1) {
+	case '>':
+		return touchesMarker(m.Text, i-1, i)
+	case '@', '~': // curl's @/home/name is a whole path
+		return quotes[before] && f.count > 0 && !storageRoots.has(f.names[0])
+	case '#':
+		return quotes[before] || before == '/'
+	case '}':
+		name := dotted.SkipBack(m.Text, i-1, maxName)
+		return has(m.Text, i-3, " }}") || has(m.Text, name-2, "${") && lowers[m.Text[name]]
+	}
+	return false
+}
 
 // importLeads precede the quoted path of a module or a style sheet.
 var importLeads = []string{"from", "import", "import(", "require(", "mock(", "@use", "@forward", "url("}
@@ -42,11 +64,15 @@ func (m *matcher) isImport(i int) bool {
 // Windows drive. Windows spells its own folder Users, and only Cygwin and its kin keep homes further down.
 func (m *matcher) inWindowsProject(f *folders, i int) bool {
 	onDrive := f.absolute && at(m.Text, f.start-1) == ':' && letters[at(m.Text, f.start-2)] && !alnum[at(m.Text, f.start-3)]
-	if !onDrive || f.count == 0 || uppers[m.Text[i]] {
+	names := f.names[:f.count]
+	if f.absolute && len(names) >= 2 && string(names[0]) == "mnt" && len(names[1]) == 1 { // a drive as WSL shows it
+		onDrive, names = true, names[2:]
+	}
+	if !onDrive || len(names) == 0 || uppers[m.Text[i]] {
 		return false
 	}
-	parent := f.names[f.count-1]
-	return !unixOnWindows.has(bytes.TrimRight(parent, digitChars)) && (f.count > 1 || !storageRoots.has(parent))
+	parent := names[len(names)-1]
+	return !unixOnWindows.has(bytes.TrimRight(parent, digitChars)) && (len(names) > 1 || !storageRoots.has(parent))
 }
 
 var unixOnWindows = words("cygwin msys rootfs mobaxterm")
@@ -64,17 +90,15 @@ func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
 		pasted := has(m.Text, end, "//") && storageRoots.has(m.Text[i:letters.SkipUpTo(m.Text, i, 16)])
 		if len(name) == 0 || pasted || m.Seam(end) || m.followsBareColour(end) || !slashes[at(m.Text, start-1)] && isLeadIn(name) {
-			// A marker is part of the path, which began somewhere before it.
-			// So is the alias in @/components or ~/pages, but curl's @/home/name is a whole path.
-			aliased := aliasSigns[at(m.Text, end-1)] && f.count > 0 && quotes[at(m.Text, end-2)] && !storageRoots.has(f.names[0])
-			f.absolute = !aliased && (at(m.Text, end-1) != '>' || !touchesMarker(m.Text, end-1, end))
+			f.absolute = !m.followsRoot(end, &f)
 			f.start = end
 			f.web = f.count > 0 && endsIn(m.Text[:i], "http://", "https://", "ws://", "wss://")
 			return f, true
 		}
-		if string(name) == ".." && f.count > 0 && string(f.names[0]) == ".." { // any number of them count as one
-			i = start
-			continue
+		if string(name) == ".." {
+			f.start = climbChars.SkipBack(m.Text, i, maxClimb)
+			f.ups = bytes.Count(m.Text[f.start:i], []byte(".."))
+			return f, true
 		}
 		if f.count == maxFolders {
 			return f, false
@@ -96,12 +120,11 @@ func (f *folders) leadToHomes() bool {
 	if f.web {
 		return false
 	}
-	if !f.absolute {
-		// git diff writes a/home/..., and .. climbs to the root.
-		for len(names) > 0 && (string(names[0]) == ".." || string(names[0]) == "a" || string(names[0]) == "b") {
-			names = names[1:]
-		}
-		return len(names) == 0 && f.count > 0
+	switch {
+	case f.ups > 0:
+		return len(names) == 0 || f.ups >= rootUps && storageRoots.has(names[0])
+	case !f.absolute: // git diff writes a/home/...
+		return len(names) == 1 && (string(names[0]) == "a" || string(names[0]) == "b")
 	}
 	if slices.ContainsFunc(names, codeFolders.has) {
 		return false

@@ -29,8 +29,11 @@ var (
 	// codeFolders hold packages, whose names may be an account's by chance.
 	codeFolders = words("lib lib64 bin src pkg include share local www site-packages dist-packages node_modules templates static tests")
 	// fileTypes end the name of a file, which no account has.
-	fileTypes = words(`html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv
-		patch diff tar gz tgz zip bz2 xz whl jar jsonl ini cfg conf lock sql sqlite db ipynb cpp hpp mjs cjs svelte pdf jpeg webp bak tmp out bin pkl`)
+	fileTypes = words("html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv")
+	// rarerFileTypes and bareFileNames could be a surname or an account, so they count only at the end of a path.
+	rarerFileTypes = words(`patch diff tar gz tgz zip bz2 xz zst whl jar deb jsonl ini cfg conf env lock sql sqlite db ipynb cpp cc hpp rs mod sum
+		mjs cjs svelte bash zsh bat ps1 exe pdf docx xlsx tsv jpeg webp bak tmp out bin pkl parquet`)
+	bareFileNames = words("dockerfile makefile gemfile jenkinsfile readme license changelog")
 
 	segmentChars = ascii.Of(alnumChars + "_-.+$")
 )
@@ -65,19 +68,16 @@ func (m *matcher) homePath(start, end int) int {
 	// An archive's listing drops the first slash, but a dot folder gives a home away.
 	dotFolder := has(text, nameEnd, "/.") && letters[at(text, nameEnd+2)] && !f.web
 	switch {
-	case !isPersonal(account):
+	case !isPersonal(account), !slashes[at(text, nameEnd)] && isFileName(account):
 	case initial == 'u' && !windows && !dotFolder && !f.onCluster(): // /users/42 is a route
 	case initial == 'H' && !windows && !dotFolder: // and so is /Home/Index
-	case !dotFolder && (m.inWindowsProject(&f, start) || m.isImport(f.start) && !m.climbsToRoot(f.start)):
+	case !dotFolder && (m.inWindowsProject(&f, start) || m.isImport(f.start) && f.ups < rootUps):
 	case f.leadToHomes() || dotFolder:
 		m.add(kindUser, name, nameEnd)
 		m.memberOfGroup(account, nameEnd)
 	}
 	return end
 }
-
-// climbsToRoot reports whether the path at i goes further up than the imports within a program do.
-func (m *matcher) climbsToRoot(i int) bool { return has(m.Text, i, "../../../../../") }
 
 // memberOfGroup matches the account below a folder in /home that ends at i and
 // is a group's: /home/ad.acme.io/name, /home/lab/n/name.
@@ -172,6 +172,11 @@ func isPersonal(name []byte) bool {
 		return false
 	}
 	return !sharedFolders.has(name) && !isForeignMarker(name)
+}
+
+func isFileName(name []byte) bool {
+	dot := bytes.LastIndexByte(name, '.')
+	return dot >= 0 && rarerFileTypes.has(name[dot+1:]) || bareFileNames.has(name)
 }
 
 // isForeignMarker reports whether another tool has put the name there in the place of an account or a host.

@@ -71,7 +71,7 @@ var hexNumberChars = ascii.Of(digitChars + "abcdefABCDEF_uUlL")
 // isExpression reports whether a value without quotes is more likely code than data.
 func isExpression(text []byte) bool {
 	switch {
-	case has(text, 0, "0x") && hexNumberChars.All(text[2:]), text[0] == '*' && !has(text, 0, "***"), text[0] == '!':
+	case has(text, 0, "0x") && hexNumberChars.All(text[2:]), text[0] == '*' && !holdsKey(text), text[0] == '!':
 		return true
 	case dotted.All(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
 		return randomness.Oddness(text) < randomness.AboveCode

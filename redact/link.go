@@ -77,7 +77,7 @@ func (m *matcher) link(i int) (int, link) {
 	if value := m.fallbackValue(i, quoted); value > 0 {
 		return value, listed
 	}
-	if value := m.optionValue(i); value > 0 && !quoted {
+	if value := m.optionValue(i, quoted); value > 0 {
 		return value, spaced
 	}
 	j := blanks.SkipUpTo(text, i, maxGap)
@@ -96,9 +96,15 @@ func (m *matcher) link(i int) (int, link) {
 	return i, unlinked
 }
 
-// optionValue returns the offset of the next item if the name that ends at i is an option in a YAML list, and else 0.
-func (m *matcher) optionValue(i int) int {
-	if c := at(m.Text, i); c != ',' && c != '\n' && c != '\r' || !has(m.Text, dotted.SkipBack(m.Text, i, maxName), "--") {
+// optionValue returns the offset of the next item if the name before i is an option in a YAML list, and else 0.
+func (m *matcher) optionValue(i int, quoted bool) int {
+	if c := at(m.Text, i); c != '\n' && c != '\r' && (c != ',' || quoted) {
+		return 0
+	}
+	if quoted {
+		i--
+	}
+	if !has(m.Text, dotted.SkipBack(m.Text, i, maxName), "--") {
 		return 0
 	}
 	if next := m.nextArgument(i); !has(m.Text, next, "--") {

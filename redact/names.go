@@ -171,7 +171,7 @@ func namesOtherBase(name []byte) bool {
 	}
 	name = name[max(0, len(name)-maxName):]
 	base := bytes.LastIndex(ascii.AppendLower(nil, name), []byte("base"))
-	if base < 0 || endsIn(bytes.TrimRight(name[:base], "_-"), "data") {
+	if base < 0 || endsIn(bytes.TrimRight(name[:base], "_-"), "data", "knowledge") {
 		return base >= 0
 	}
 	before := name[letters.SkipBack(name, base, maxName):base]

@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
@@ -69,7 +70,7 @@ func isVersion(value []byte) bool {
 var (
 	maskChars    = ascii.Of("xX*0#._-•")
 	standInSigns = []string{
-		"REDACTED", "redacted", "Redacted", "...", "…", "EXAMPLE", "os.environ",
+		"REDACTED", "redacted", "Redacted", "EXAMPLE", "os.environ",
 		"[a-z", "[A-Z", "a-z]", "A-Z]", "0-9]", "[0-9", "(?:", "(?P<", `\d+`, `\w+`, // regular expressions
 		"%Y-%m", "%Y%m%d", "%H:%M", // date formats
 	}
@@ -81,7 +82,7 @@ func isStandIn(value []byte) bool {
 	if !alnum.Any(value) && secretChars.All(bytes.TrimSpace(value)) || maskChars.All(value) || has(value, 0, ".*/") {
 		return true
 	}
-	if visible := withoutMasks(value); len(visible) < len(value) && !holdsKey(visible) {
+	if visible := withoutMasks(value); len(visible) < len(value) && (!holdsKey(visible) || isJWTHeader(visible)) {
 		return true
 	}
 	for _, sign := range standInSigns {
@@ -96,11 +97,18 @@ func isStandIn(value []byte) bool {
 const bullet = "•"
 
 // masks are the least that it takes of each character to hide a part of a value.
-var masks = []string{"***", bullet, "xxxxxx", "XXXXXX"}
+var masks = []string{"***", bullet, "...", "…", "xxxxxx", "XXXXXX"}
 
-// skipMask returns the end of the asterisks or bullets at i.
+// skipMask returns the end of the asterisks, bullets or ellipsis at i.
 func skipMask(text []byte, i int) int {
-	return len(text[:min(len(text), i+maxJudged)]) - len(bytes.TrimLeft(text[i:min(len(text), i+maxJudged)], "*"+bullet))
+	switch c := at(text, i); {
+	case has(text, i, "..."):
+		return i + len("...")
+	case c != '*' && c < utf8.RuneSelf:
+		return i
+	}
+	ahead := text[i:min(len(text), i+maxJudged)]
+	return i + len(ahead) - len(bytes.TrimLeft(ahead, "*…"+bullet))
 }
 
 // withoutMasks returns the characters of a value that no mask hides.
@@ -115,6 +123,12 @@ func withoutMasks(value []byte) []byte {
 		}
 	}
 	return value
+}
+
+// isJWTHeader reports whether text is no more than the first part of a JWT, which manuals show and which is the same for everybody.
+func isJWTHeader(text []byte) bool {
+	_, token, found := bytes.Cut(text, []byte("eyJ"))
+	return found && !contains(bytes.TrimRight(token, "."), ".")
 }
 
 // holdsKey reports whether text has a run of letters and digits that would be credible by itself.

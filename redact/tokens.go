@@ -63,12 +63,12 @@ func (f tokenFormat) matchPrefixed(m *matcher, start, bodyStart int) int {
 // unmask returns the visible characters and the end of a body at i that
 // is partly masked, if enough of it shows to matter. Otherwise the end is 0.
 func (f tokenFormat) unmask(text []byte, i int) (visible []byte, end int) {
-	if mask := f.body.SkipUpTo(text, i, maxJudged); at(text, mask) != '*' && !has(text, mask, bullet) {
+	if mask := f.body.SkipUpTo(text, i, maxJudged); skipMask(text, mask) == mask {
 		return nil, 0
 	}
 	for next := i; next < i+maxJudged; {
 		stop := f.body.Skip(text, next)
-		if stop == next && end > 0 {
+		if isProse := len(visible) >= f.min && !isNoise(text[next:stop]); end > 0 && (stop == next || isProse) {
 			break
 		}
 		visible, end = append(visible, text[next:stop]...), stop

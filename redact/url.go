@@ -89,34 +89,48 @@ var mailLabels = words(`mailto mail email e-mail from to cc bcc reply-to sender 
 // bareLogin matches the password in user:password@host without a scheme, as proxy settings have it.
 // It reports whether it found one.
 func (m *matcher) bareLogin(sign int) bool {
-	next, before := sign+1, len(m.spans)
-	start := loginChars.SkipBack(m.Text, sign, maxJudged)
-	user, password, found := bytes.Cut(m.Text[start:sign], []byte(":"))
-	if !found || len(password) < minPassword || slashes[at(m.Text, start-1)] {
+	user, v := m.loginBefore(sign)
+	password := m.Text[v.start:v.end]
+	if len(password) < minPassword {
 		return false
 	}
-	user = user[bytes.LastIndexByte(user, '=')+1:]
-	host, hostEnd := readHost(m.Text, next)
+	host, hostEnd := readHost(m.Text, sign+1)
 	_, isIP := parseIP(host)
-	hasPort := hostEnd > next+len(host) && m.endsWord(hostEnd)
-	if len(user) == 0 || !localChars.All(user) || contains(password, ":") || !isIP && !letters[at(host, 0)] || at(m.Text, hostEnd) == ':' && !hasPort {
-		return false // an image's name:tag@sha256:digest, or a package's coordinates
+	hasPort := at(m.Text, digits.SkipBack(m.Text, hostEnd, len("65535"))-1) == ':' && m.endsWord(hostEnd)
+	isImage := has(m.Text, sign, "@sha256:") // name:tag@sha256:digest
+	if isImage || !isIP && !letters[at(host, 0)] || len(user) == 0 && !hasPort {
+		return false
 	}
+	isServer := isIP || hasPort || isMailDomain(host) && at(m.Text, hostEnd) == '/'
+	mayBeServer := isMailDomain(host) && !mailLabels.has(user)
+	found := len(m.spans)
 	m.rule = ruleURLSecret
-	v := value{start: sign - len(password), end: sign, setting: true}
-	isAddress := isMailDomain(host) && !hasPort && at(m.Text, hostEnd) != '/'
-	switch {
-	case isCredible(password) && (!isAddress || !mailLabels.has(user) || ascii.IsMixedCase(password) && isWord(user, "user")):
-		if isIP || hasPort || isMailDomain(host) || !contains(host, ".") && isNoise(password) && ascii.IsMixedCase(password) {
-			m.add(kindCredential, v.start, v.end)
-		}
-	case hasPort, isIP, isMailDomain(host) && (!isAddress || !mailLabels.has(user) && (digits.Any(password) || symbols.Any(password))):
+	switch credible := isCredible(password); {
+	case isServer, mayBeServer && (credible || digits.Any(password) || symbols.Any(password)):
 		m.judge(passwordRole, v)
+	case credible && isMailDomain(host) && isWord(user, "user"),
+		credible && !contains(host, ".") && ascii.IsMixedCase(password) && isNoise(password):
+		m.add(kindCredential, v.start, v.end)
 	}
-	return len(m.spans) > before
+	return len(m.spans) > found
 }
 
-var loginChars = ascii.AllBut("\"'`\\/<>()[]{},;@|")
+var loginChars = ascii.AllBut("\"'`\\/<>()[]{},;@|:")
+
+// loginBefore reads user:password backwards from the @ at sign. The password is empty if none stands there.
+func (m *matcher) loginBefore(sign int) (user []byte, password value) {
+	start := loginChars.SkipBack(m.Text, sign, maxJudged)
+	for start > 0 && sign-start < maxJudged && m.PercentDepth(start-1) > m.PercentDepth(sign) {
+		start = loginChars.SkipBack(m.Text, start-1, maxJudged)
+	}
+	if wide := paddedBase64.SkipBack(m.Text, start, maxJudged); at(m.Text, start-1) == '/' && isCredible(m.Text[wide:sign]) && isNoise(m.Text[wide:sign]) {
+		start = wide
+	}
+	if at(m.Text, start-1) != ':' || at(m.Text, start-2) == ':' {
+		return nil, value{}
+	}
+	return m.Text[localChars.SkipBack(m.Text, start-1, maxName) : start-1], value{start: start, end: sign, setting: true}
+}
 
 // readHost returns the host at i, without brackets, and the end of its port.
 func readHost(text []byte, i int) (host []byte, end int) {
