@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
+	"unsafe"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 )
@@ -13,11 +14,17 @@ import (
 func Content(value jsonscan.Value) string {
 	switch value.Kind() {
 	case jsonscan.Object:
-		return value.Get("text").String()
+		return Text(value.Get("text"))
 	case jsonscan.Array:
 		return joinEach(value, Content)
 	}
-	return value.String()
+	return Text(value)
+}
+
+// Text is [jsonscan.Value.String] for a text that may be long. It copies the text once instead of twice.
+func Text(value jsonscan.Value) string {
+	text := value.AppendText(nil)
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // Thinking returns the text of the thinking blocks in a list.
@@ -65,7 +72,7 @@ func Object(value jsonscan.Value) json.RawMessage {
 // Arguments returns a call's arguments as text. Most logs hold them as a string, and some as the value itself.
 func Arguments(value jsonscan.Value) string {
 	if value.Kind() == jsonscan.String || !value.Known() {
-		return value.String()
+		return Text(value)
 	}
 	return string(value.Raw())
 }
