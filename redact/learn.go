@@ -7,6 +7,7 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
 )
 
 // Learnt is what a study's own files give away: account names, the hosts of
@@ -113,6 +114,10 @@ func (l *learner) string(text []byte, p place, name []byte) {
 	case configSecret:
 		l.secret(text, name)
 		role = labelOf(name).role
+	case secretRole, headerRole:
+		if role == headerRole || endsIn(name, "api_key", "apikey", "api-key") {
+			l.secret(text, name)
+		}
 	}
 	if role == endpointRole && namesModel(name) {
 		l.host(text, false)
@@ -154,15 +159,27 @@ func (l *learner) host(url []byte, mcp bool) {
 	}
 }
 
-// secret learns the value of a secret field if it is credible. Ids and commits
-// look as random, but other fields of the study need them.
+// secret learns the value of a secret field if it is credible, or if it is a made-up key under a key's name.
+// Ids and commits look as random, but other fields of the study need them.
 func (l *learner) secret(text, name []byte) {
 	text = bytes.TrimSpace(text)
 	if scheme, rest, found := bytes.Cut(text, []byte(" ")); found && schemes.has(scheme) {
 		text = bytes.TrimSpace(rest)
 	}
-	identifies := endsIn(name, "id", "commit", "sha", "hash", "version", "revision", "model") && labelOf(name).role < secretRole
-	if isCredible(text) && !spaces.Any(text) && (!identifies || ascii.IsMixedCase(text) && alnum.All(text)) {
+	namesKey := labelOf(name).role >= secretRole
+	identifies := endsIn(name, "id", "commit", "sha", "hash", "version", "revision", "model") && !namesKey
+	generated := isCredible(text) && (!identifies || ascii.IsMixedCase(text) && alnum.All(text))
+	if (generated || namesKey && isChosenKey(text)) && !spaces.Any(text) {
 		insert(&l.secrets, string(text))
 	}
+}
+
+// A key that somebody made up is learnt from these lengths on, at which other text is unlikely to hold it.
+const minChosenWithDigit, minChosen = 12, 20
+
+// isChosenKey reports whether text is a key such as labkey-2026-blue-falcon, and no placeholder or variable's name.
+func isChosenKey(text []byte) bool {
+	long := len(text) >= minChosen || len(text) >= minChosenWithDigit && digits.Any(text)
+	namesVariable := identifier.All(text) && !lowers.Any(text) && contains(text, "_")
+	return long && secretChars.All(text) && !namesVariable && !isStandIn(text) && !isDummy(text) && !isReference(text) && !randomness.IsPatterned(text)
 }

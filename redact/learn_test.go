@@ -21,18 +21,21 @@ func (l *Learnt) list() (values []string) {
 func TestLearning(t *testing.T) {
 	key := testenv.Token("", 32)
 	for doc, want := range map[string]string{
-		`{"agent": {"agent_context": {"skills": [{"source": "/home/ada/.openhands/a.md", "content": "/home/bob"}]}}}`: "ada",
-		`{"workspace": {"working_dir": "C:\\Users\\Nancy\\w"}, "persistence_dir": "/home/openhands/c"}`:               "nancy",
-		`{"title": "/home/bob", "note": "see\n/home/bob", "problem_statement": "/home/bob api_key=KEY"}`:              "",
-		`{"llm": {"base_url": "https://ada:KEY@LLM.acme.io/v1"}}`:                                                     "llm.acme.io KEY",
-		`{"a": {"base_url": "http://127.0.0.1:8000"}, "b": {"base_url": "https://openrouter.ai/api/v1"}}`:             "",
-		`{"llm": {"base_url": "http://[fd00::7]:8000/v1"}}`:                                                           "fd00::7",
-		`{"llm": {"extra_headers": {"Authorization": "Bearer KEY", "Accept": "application/json"}}}`:                   "KEY",
-		`{"llm": {"api_key": "**********", "aws_session_token": "EMPTY", "aws_access_key_id": "short1"}}`:             "",
-		`{"secret_registry": {"secret_sources": {"A": {"kind": "StaticSecret", "value": "KEY"}}}}`:                    "KEY",
-		`{"mcp_config": {"s": {"url": "https://github.com/mcp?token=KEY", "env": {"DATA": "/home/ada/data"}}}}`:       "ada KEY",
-		`{"mcp_config": {"s": {"args": ["--api-key", "KEY"]}}}`:                                                       "KEY",
-		`{"acp_env": {"OPENAI_BASE_URL": "https://llm.acme.io/v1", "DB": "postgres://u:KEY@db/x"}}`:                   "llm.acme.io KEY",
+		`{"agent": {"agent_context": {"skills": [{"source": "/home/ada/.openhands/a.md", "content": "/home/bob"}]}}}`:                                  "ada",
+		`{"workspace": {"working_dir": "C:\\Users\\Nancy\\w"}, "persistence_dir": "/home/openhands/c"}`:                                                "nancy",
+		`{"title": "/home/bob", "note": "see\n/home/bob", "problem_statement": "/home/bob api_key=KEY"}`:                                               "",
+		`{"llm": {"base_url": "https://ada:KEY@LLM.acme.io/v1"}}`:                                                                                      "llm.acme.io KEY",
+		`{"a": {"base_url": "http://127.0.0.1:8000"}, "b": {"base_url": "https://openrouter.ai/api/v1"}}`:                                              "",
+		`{"llm": {"base_url": "http://[fd00::7]:8000/v1"}}`:                                                                                            "fd00::7",
+		`{"llm": {"extra_headers": {"Authorization": "Bearer KEY", "Accept": "application/json"}}}`:                                                    "KEY",
+		`{"llm": {"api_key": "**********", "aws_session_token": "EMPTY", "aws_access_key_id": "short1"}}`:                                              "",
+		`{"llm": {"api_key": "labkey-2026-blue-falcon", "extra_headers": {"Authorization": "Bearer blue-falcon-7", "X-Title": "handoff-study-2026"}}}`: "blue-falcon-7 labkey-2026-blue-falcon",
+		`{"env": {"openai_api_key": "correct-horse-battery"}, "eos_token": "end-of-turn-token-2", "a": {"api_key": "bluefalcon"}}`:                     "correct-horse-battery",
+		`[{"api_key": "sk-no-key-required-here"}, {"api_key": "your-openai-api-key-goes-here"}, {"api_key": "LAB_CLUSTER_TOKEN_2"}]`:                     "",
+		`{"secret_registry": {"secret_sources": {"A": {"kind": "StaticSecret", "value": "KEY"}}}}`:                                                     "KEY",
+		`{"mcp_config": {"s": {"url": "https://github.com/mcp?token=KEY", "env": {"DATA": "/home/ada/data"}}}}`:                                        "ada KEY",
+		`{"mcp_config": {"s": {"args": ["--api-key", "KEY"]}}}`:                                                                                        "KEY",
+		`{"acp_env": {"OPENAI_BASE_URL": "https://llm.acme.io/v1", "DB": "postgres://u:KEY@db/x"}}`:                                                    "llm.acme.io KEY",
 	} {
 		var learnt Learnt
 		learnt.ObserveAgent(parse(t, strings.ReplaceAll(doc, "KEY", key)))
