@@ -157,3 +157,18 @@ print(*(f"{name}={len(datasets.load_dataset(os.getcwd(), name, split='records').
 		t.Errorf("%v, want %s in:\n%s", err, want, output)
 	}
 }
+
+func TestASparseStudySharesItsShards(t *testing.T) {
+	logs := map[string]string{}
+	for i := range 101 {
+		logs[fmt.Sprintf("t%03d/t%03[1]d.traj.json", i)] = fmt.Sprintf(`{"trajectory_format": "mini-swe-agent-1.1", "info": {"config": {"model": {"model_name": "m"}}}, "messages": [
+			{"role": "user", "content": "Task %d."}, {"role": "assistant", "content": "", "extra": {"actions": [{"command": "ls"}]}}]}`, i)
+	}
+	f := &fixture{t: t, Options: export.Options{Runs: testenv.Tree(t, logs), Out: filepath.Join(t.TempDir(), "release")}}
+	manifest := f.mustExport().Manifest
+	f.wantValid()
+	shards := (&release.Release{Manifest: manifest}).Shards("messages")
+	if len(shards) != 51 || manifest.Tables["messages"].Rows != 101 || manifest.Tables["actions"].Rows != 101 {
+		t.Errorf("%d shards of messages, and %v", len(shards), manifest.Tables)
+	}
+}

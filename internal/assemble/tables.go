@@ -17,17 +17,17 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
-// batch is the unit of work and of sharding: one task, unless there are more than release.MaxShards.
+// batch is the unit of work and of sharding: one task, or those that [release.TasksPerShard] puts together.
 // So any number of workers write the same bytes, and a rerun changes only its own task's shards.
 type batch struct {
 	number int
 	runs   []source.Run
 }
 
-func batches(tasks []source.Task) []batch {
+func batches(tasks []source.Task, isSparse bool) []batch {
 	var all []batch
 	// A task without runs keeps its number, which it will need when they arrive.
-	for group := range slices.Chunk(tasks, (len(tasks)+release.MaxShards-1)/release.MaxShards) {
+	for group := range slices.Chunk(tasks, release.TasksPerShard(len(tasks), isSparse)) {
 		next := batch{number: len(all)}
 		for _, task := range group {
 			next.runs = append(next.runs, task.Runs...)
@@ -72,7 +72,8 @@ func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, err
 		runs: release.NewShards[schema.Run](tables, 0), checkpoints: release.NewShards[schema.Checkpoint](tables, 0),
 		waiting: map[int][]finishedRun{}, models: recordedModels{}, dropped: droppedFields{}, derived: derived,
 	}
-	work := batches(s.Tasks)
+	tables.Sparse = release.IsSparse(len(s.Tasks), int64(len(s.Runs())))
+	work := batches(s.Tasks, tables.Sparse)
 	queue := make(chan batch, len(work))
 	for _, b := range work {
 		queue <- b

@@ -32,6 +32,8 @@ type columnWriter struct {
 	pageLimit int
 	// streams is set for a column whose pages go to the encoder in pieces.
 	streams bool
+	// fewRepeats is set for a column in which little repeats far apart.
+	fewRepeats bool
 
 	// The open page.
 	stream     *pageStream
@@ -57,6 +59,7 @@ func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWrit
 	writers := make([]*columnWriter, len(table.Columns))
 	for i, column := range table.Columns {
 		writers[i] = &columnWriter{Column: column, maxDef: byte(layout.Column(i).MaxDefinitionLevel()), pageLimit: shortPageBytes}
+		writers[i].fewRepeats = column.Type == schema.JSONList
 		switch {
 		case !column.Long:
 		case long == 1 && writers[i].maxDef == 0:

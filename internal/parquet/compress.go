@@ -29,9 +29,9 @@ type pageEncoder struct {
 var pageEncoders = map[zstd.EncoderLevel]*freeList[*pageEncoder]{zstd.SpeedFastest: {}, zstd.SpeedDefault: {}}
 
 // levelFor chooses how hard to compress a page. The default level earns its time by
-// finding repeats far apart, and a small page or a list of messages has few of those.
-func levelFor(size int, isList bool) zstd.EncoderLevel {
-	if size <= pieceBytes || isList {
+// finding repeats far apart, and a small page has few of those.
+func levelFor(size int, fewRepeats bool) zstd.EncoderLevel {
+	if size <= pieceBytes || fewRepeats {
 		return zstd.SpeedFastest
 	}
 	return zstd.SpeedDefault

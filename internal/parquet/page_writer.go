@@ -12,7 +12,7 @@ import (
 
 type encodedPage struct {
 	count, rawSize int
-	isList         bool
+	fewRepeats     bool
 	// stream has the start of the page, if that came in pieces.
 	stream *pageStream
 	// done is closed once data and err are set.
@@ -76,7 +76,7 @@ func (c *columnWriter) endPage(last []byte, spare *Spare) {
 		return
 	}
 	values := slices.Insert(c.values, 0, c.defs.finish(c.reps.finish(nil))...)
-	page := &encodedPage{count: c.count, rawSize: len(values) + len(last), stream: c.stream, isList: c.Type.IsList(), done: make(chan struct{})}
+	page := &encodedPage{count: c.count, rawSize: len(values) + len(last), stream: c.stream, fewRepeats: c.fewRepeats, done: make(chan struct{})}
 	if c.stream != nil {
 		page.rawSize += c.stream.size
 	}
@@ -98,7 +98,7 @@ func (p *encodedPage) compress(values, last []byte) {
 	case last != nil || p.rawSize > bufferedPageBytes:
 		p.data, p.err = compressHugePage(values, last)
 	default:
-		p.data, p.err = compressPage(values, levelFor(p.rawSize, p.isList))
+		p.data, p.err = compressPage(values, levelFor(p.rawSize, p.fewRepeats))
 	}
 }
 

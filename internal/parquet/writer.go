@@ -103,6 +103,13 @@ func (w *Writer[R]) Borrow(spare *Spare) {
 	}
 }
 
+// ExpectFewRepeats, before the first row, chooses smaller pages and the fastest compression.
+func (w *Writer[R]) ExpectFewRepeats() {
+	for _, column := range w.columns {
+		column.pageLimit, column.streams, column.fewRepeats = min(column.pageLimit, bufferedPageBytes), false, true
+	}
+}
+
 // Size estimates the size of the file if it were closed now. It counts the open
 // row group as uncompressed, so it does not depend on which pages are finished.
 func (w *Writer[R]) Size() int64 {

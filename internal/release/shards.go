@@ -14,12 +14,35 @@ import (
 // maxShardBytes keeps files under the 500 MB that the Hub recommends.
 const maxShardBytes = 400_000_000
 
+// A study of many tasks with a run or two each, as another agent's logs are, would spend
+// its export and its download on thousands of tiny files. So its tasks share shards.
+const (
+	sparseRunsPerTask = 4
+	maxSparseShards   = 100
+)
+
+// IsSparse reports whether a study has many tasks with few runs each.
+func IsSparse(tasks int, runs int64) bool {
+	return tasks > maxSparseShards && runs < sparseRunsPerTask*int64(tasks)
+}
+
+// TasksPerShard returns how many neighbouring tasks of a study share a shard.
+func TasksPerShard(tasks int, isSparse bool) int {
+	shards := MaxShards
+	if isSparse {
+		shards = maxSparseShards
+	}
+	return max(1, (tasks+shards-1)/shards)
+}
+
 // Tables counts what is written to the tables of a draft. It is safe for concurrent use.
 type Tables struct {
 	// Spare takes the processors that the caller has no work for.
 	Spare parquet.Spare
 	// Without names the columns that no shard gets. It is set before the first row.
 	Without []string
+	// Sparse is set for a study that [IsSparse]. Its runs share too little for large pages to pay.
+	Sparse bool
 	// Derivation is the version of the rules behind the derived tables and columns, if there are any.
 	Derivation int
 
@@ -97,6 +120,9 @@ func (s *Shards[R]) create() (err error) {
 		return errors.Join(err, s.file.Close())
 	}
 	s.writer.Borrow(&s.tables.Spare)
+	if s.tables.Sparse {
+		s.writer.ExpectFewRepeats()
+	}
 	return nil
 }
 
