@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -32,12 +33,33 @@ func (f *Folder) forms(name string) []string {
 	if f.look(name) != nil {
 		present = append(present, name)
 	}
+	if !strings.Contains(name, "/") && !f.mayHoldCompressed() {
+		return present
+	}
 	for _, ending := range compressedEndings {
 		if f.look(name+ending) != nil {
 			present = append(present, name+ending)
 		}
 	}
 	return present
+}
+
+// mayHoldCompressed lists a run's folder once, which costs less than looking for each form of each file.
+func (f *Folder) mayHoldCompressed() bool {
+	// A folder of many logs is opened once for each, and would be listed as often.
+	const longestListing = 64
+	if f.compressed == nil {
+		f.compressed = new(true)
+		if dir, err := os.OpenFile(f.place.Dir, os.O_RDONLY|noBlock, 0); err == nil {
+			defer dir.Close()
+			names, err := dir.Readdirnames(longestListing)
+			*f.compressed = err != nil || len(names) == longestListing || slices.ContainsFunc(names, func(name string) bool {
+				name = strings.ToLower(name)
+				return PlainName(name) != name
+			})
+		}
+	}
+	return *f.compressed
 }
 
 // Stored returns the name under which a file is read: its own, or that of the compressed file that stands in for it.

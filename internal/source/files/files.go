@@ -69,6 +69,8 @@ type Folder struct {
 	seen     map[string]fs.FileInfo
 	problems []schema.Finding
 	warnings map[warningKey]*schema.Finding
+	// compressed is nil until the folder has been listed.
+	compressed *bool
 }
 
 // Open starts on a run.
