@@ -33,7 +33,8 @@ func (f *Folder) forms(name string) []string {
 	if f.look(name) != nil {
 		present = append(present, name)
 	}
-	if !strings.Contains(name, "/") && !f.mayHoldCompressed() {
+	// A file that is absent may have been compressed since the folder was listed.
+	if present != nil && !strings.Contains(name, "/") && !f.mayHoldCompressed() {
 		return present
 	}
 	for _, ending := range compressedEndings {

@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -94,10 +95,20 @@ func TestTwoFormsThatDiffer(t *testing.T) {
 	wantProblem(t, files, linesFile+".gz", "differs from log.jsonl")
 }
 
-func TestFileCompressedWhileItIsRead(t *testing.T) {
-	files := openRun(t, map[string]string{linesFile: "1\n"})
+func TestFilesCompressedWhileTheirRunIsRead(t *testing.T) {
+	const later = "later.jsonl"
+	files := openRun(t, map[string]string{linesFile: "1\n", later: "1\n"})
 	readRecords(files, linesFile)
-	testenv.WriteFile(t, filepath.Join(files.place.Dir, linesFile+".gz"), "\x1f")
+	for _, name := range []string{linesFile, later} {
+		path := filepath.Join(files.place.Dir, name)
+		testenv.WriteFile(t, path+".gz", compressors[".gz"]("1\n"))
+		if err := os.Remove(path); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !files.Has(later) {
+		t.Error("a file that was compressed before its turn counts as absent")
+	}
 	files.CheckUnchanged()
-	wantProblem(t, files, linesFile+".gz", "changed while it was being read")
+	wantProblem(t, files, linesFile, "changed while it was being read")
 }
