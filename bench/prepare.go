@@ -80,17 +80,23 @@ func prepareStudy(ctx context.Context, opts options, work string) (study, error)
 	return s, nil
 }
 
+// leanName is the export that leaves out both derived tables.
+const leanName = "export --omit"
+
 func preparePrograms(ctx context.Context, opts options, work string, input study) ([]*program, error) {
 	binary, err := build(ctx, work)
 	if err != nil {
 		return nil, err
 	}
 	release, jobs := filepath.Join(work, "release"), strconv.Itoa(opts.jobs)
+	lean, documents := filepath.Join(work, "lean-release"), filepath.Join(work, "documents")
 	programs := []*program{
 		{name: "export", command: []string{binary, "export", input.runsDir, release, "--jobs", jobs}, output: release},
+		{name: leanName, command: []string{binary, "export", input.runsDir, lean, "--omit", "messages", "--omit", "actions", "--jobs", jobs}, output: lean},
 		{name: "validate", command: []string{binary, "validate", release, "--jobs", jobs}},
 		{name: "audit", command: []string{binary, "audit", release, "--jobs", jobs}},
 		{name: "report", command: []string{binary, "report", release}},
+		{name: "convert to ATIF", command: []string{binary, "convert", release, documents, "--to", "atif"}, output: documents},
 	}
 	ofRelease, err := releasePrograms(binary, release, work, jobs, input)
 	if err != nil {

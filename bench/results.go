@@ -48,8 +48,9 @@ func targets(programs []*program) []target {
 	}
 	return []target{
 		{"export, times faster than DuckDB", "%.2f", wall["DuckDB"] / wall["export"], 2, 3},
-		{"release size / DuckDB's files", "%.2f", size["export"] / size["DuckDB"], 1, 0.75},
-		{"highest peak memory of any command, MiB", "%.0f", peak / mebibyte, 400, 250},
+		{leanName + ", times faster than DuckDB", "%.2f", wall["DuckDB"] / wall[leanName], 2.5, 4},
+		{"its size / DuckDB's files", "%.2f", size[leanName] / size["DuckDB"], 0.8, 0.6},
+		{"highest peak memory of any command, MiB", "%.0f", peak / mebibyte, 350, 250},
 		{"validate time / export time", "%.2f", wall["validate"] / wall["export"], 1, 0.5},
 		{"audit time / export time", "%.2f", wall["audit"] / wall["export"], 1, 0.5},
 	}

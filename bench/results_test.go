@@ -13,13 +13,14 @@ func TestVerdicts(t *testing.T) {
 	}
 	programs := []*program{
 		measured("export", 240, 110, 2, 90, 1),
+		measured(leanName, 240, 90, 1),
 		measured("validate", 300, 0, 1),
 		measured("audit", 100, 0, 2.1),
 		measured("DuckDB", 1000, 100, 4, 6),
 	}
 	for count, want := range map[int]string{
-		4: "reached; MISSED; reached; aim reached; MISSED",
-		3: "not measured; not measured; reached; aim reached; MISSED",
+		5: "reached; aim reached; MISSED; reached; aim reached; MISSED",
+		4: "not measured; not measured; not measured; reached; aim reached; MISSED",
 	} {
 		var got []string
 		for _, target := range targets(programs[:count]) {
