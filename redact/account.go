@@ -45,7 +45,8 @@ var (
 func (m *matcher) inPath(start, end int) bool {
 	if at(m.Text, start-1) == '~' {
 		command := blanks.SkipBack(m.Text, start-1, 4)
-		return at(m.Text, end) == '/' || at(m.Text, start-2) == '/' || command < start-1 && alnum[at(m.Text, command-1)] && !endsIn(m.Text[:command], "return", " and", " or", "if")
+		isArgument := command < start-1 && alnum[at(m.Text, command-1)] && !endsIn(m.Text[:command], "return", " and", " or", "if")
+		return at(m.Text, end) == '/' || at(m.Text, start-2) == '/' || isArgument
 	}
 	if !slashes[at(m.Text, start-1)] {
 		return false
@@ -70,17 +71,19 @@ var pathJoiners = ascii.Of("-_.+")
 // inEncodedPath: -home-name-demo, home__name__runs, pytest-of-name.
 func (m *matcher) inEncodedPath(start, _ int) bool {
 	joint := pathJoiners.SkipBack(m.Text, start, 3)
-	before := bytes.TrimRight(m.Text[max(0, joint-16):joint], digitChars)
+	before := bytes.TrimRight(m.Text[max(0, joint-maxWord):joint], digitChars)
 	return joint < start && endsIn(before, "home", "users", "scratch", "pytest-of", "hsperfdata", "torchinductor")
 }
+
+const modeWidth = len("drwxr-xr-x")
 
 var modeChars = ascii.Of("-rwxsStTdlcbp.+@")
 
 // inListing: the owner and group columns of ls -l, find -ls and tar -tv.
 func (m *matcher) inListing(start, _ int) bool {
-	fields := bytes.Fields(lineBefore(m.Text, start, 100))
+	fields := bytes.Fields(lineBefore(m.Text, start))
 	for i := len(fields) - 1; i >= max(0, len(fields)-3); i-- {
-		if mode := fields[i][max(0, len(fields[i])-10):]; len(mode) == 10 && modeChars.All(mode) && contains(mode, "r") {
+		if mode := fields[i][max(0, len(fields[i])-modeWidth):]; len(mode) == modeWidth && modeChars.All(mode) && contains(mode, "r") {
 			return true
 		}
 	}
@@ -97,9 +100,9 @@ func (m *matcher) inProcessList(start, end int) bool {
 	if !blanks[at(m.Text, end)] || start > 0 && !spaces[m.Text[start-1]] && !quotes[m.Text[start-1]] {
 		return false
 	}
-	rest := m.Text[end:min(len(m.Text), end+80)]
+	rest := m.Text[end:min(len(m.Text), end+maxLine)]
 	rest, _, _ = bytes.Cut(rest, []byte("\n"))
-	before, after := bytes.Fields(lineBefore(m.Text, start, 80)), bytes.Fields(rest)
+	before, after := bytes.Fields(lineBefore(m.Text, start)), bytes.Fields(rest)
 	if len(after) < 3 {
 		return false
 	}
@@ -144,7 +147,7 @@ func (m *matcher) isLogin(start, end int) bool {
 	if next := at(m.Text, end+1); at(m.Text, end) == ':' && (next == '~' || next == '/') || has(m.Text, end, " ~") || has(m.Text, end, "'s password") {
 		return true
 	}
-	line := lineBefore(m.Text, start, 100)
+	line := lineBefore(m.Text, start)
 	for _, command := range remoteCommands {
 		if n := bytes.Index(line, []byte(command)); n >= 0 && !alnum[at(line, n-1)] {
 			return true
@@ -164,10 +167,10 @@ func (m *matcher) afterUserWord(start, end int) bool {
 		return true
 	}
 	if at(m.Text, start-1) == '(' && digits[at(m.Text, start-2)] && at(m.Text, end) == ')' {
-		c := at(m.Text, digits.SkipBack(m.Text, start-1, 10)-1)
+		c := at(m.Text, digits.SkipBack(m.Text, start-1, maxWord)-1)
 		return c == '=' || c == ','
 	}
-	if at(m.Text, start-1) == '/' && at(m.Text, end) == ')' && endsIn(m.Text[:statIDChars.SkipBack(m.Text, start-1, 16)], "uid:", "gid:") {
+	if at(m.Text, start-1) == '/' && at(m.Text, end) == ')' && endsIn(m.Text[:statIDChars.SkipBack(m.Text, start-1, maxWord)], "uid:", "gid:") {
 		return true
 	}
 	if name := m.Text[start:end]; at(m.Text, start-1) == ':' && has(m.Text, start-1-len(name), string(name)) {

@@ -29,15 +29,25 @@ var (
 	backslashes = ascii.Of(`\`)
 )
 
+// Each look around an anchor is bounded, which keeps the time linear.
+const (
+	maxWord = 24
+	maxLine = 120
+	// maxGap is the most white space that may part a name from its value.
+	maxGap = 80
+	// maxMailbox is the longest part of an address before its @.
+	maxMailbox = 64
+)
+
 func at(text []byte, i int) byte                   { return ascii.At(text, i) }
 func has(text []byte, i int, word string) bool     { return ascii.Has(text, i, word) }
 func hasFold(text []byte, i int, word string) bool { return ascii.HasFold(text, i, word) }
 func endsIn(text []byte, words ...string) bool     { return ascii.EndsIn(text, words...) }
 func contains(text []byte, part string) bool       { return ascii.Contains(text, part) }
 
-// lineBefore returns what precedes i on its line, at most limit bytes of it.
-func lineBefore(text []byte, i, limit int) []byte {
-	before := text[max(0, i-limit):i]
+// lineBefore returns what precedes i on its line, at most maxLine bytes of it.
+func lineBefore(text []byte, i int) []byte {
+	before := text[max(0, i-maxLine):i]
 	return before[bytes.LastIndexByte(before, '\n')+1:]
 }
 

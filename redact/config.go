@@ -16,10 +16,10 @@ const (
 	mcpField              // holds MCP servers
 	secretField           // is a secret
 	secretsField          // holds nothing but secrets
-	vaultField            // the same, but the word is common elsewhere
-	mcpSecretsField       // the same, in an MCP server
+	vaultField            // holds secrets in a configuration, and may hold anything elsewhere
+	mcpSecretsField       // holds secrets in an MCP server
 	endpointField         // is a model's address
-	baseURLField          // the same, but the word is common elsewhere
+	baseURLField          // is a model's address in a configuration, and may be any site's elsewhere
 	mcpURLField           // is an MCP server's address
 	schemaField           // holds descriptions of fields, not their values
 	pairValueField        // is named by a sibling
@@ -60,12 +60,13 @@ type place struct {
 func (p place) enter(l label, kind jsonscan.Kind) place {
 	secrets := place{inSecrets, configSecret}
 	configured := p.scope == inConfig || p.scope == inMCP
+	isVault := p.scope == inConfig || p.scope == outside && kind == jsonscan.Object
 	switch f := l.field; {
 	case p.scope == inSecrets:
 		return secrets
 	case p.scope == inSchema && kind == jsonscan.Object:
 		return place{}
-	case f == secretsField, f == vaultField && (p.scope == inConfig || p.scope == outside && kind == jsonscan.Object), f == mcpSecretsField && p.scope == inMCP:
+	case f == secretsField, f == vaultField && isVault, f == mcpSecretsField && p.scope == inMCP:
 		return secrets
 	case f == secretField:
 		return place{p.scope, configSecret}

@@ -17,7 +17,7 @@ var (
 
 	// robots are mailboxes that reach no person.
 	robots = words("git hg noreply no-reply donotreply do-not-reply")
-	// robotAddresses are the same, where the mailbox alone does not say so.
+	// robotAddresses reach no person either, although their mailbox does not say so.
 	robotAddresses = words("openhands@all-hands.dev")
 	// codeNames start the right side of a matrix product, or a decorator.
 	codeNames = words("self cls np numpy torch tf jnp scipy sp pytest mock unittest functools")
@@ -41,7 +41,7 @@ func (m *matcher) email(sign, next int) int {
 	case len(local) == 0 || !isMailDomain(domain) || after == '(' || after == '_' || after == '@':
 	case robots.has(local) || robotAddresses.has(m.Text[start:end]) || under(domain, reservedDomains):
 	case at(m.Text, start-1) == ':' && m.isURLPassword(start-1):
-	case after == '/' && at(m.Text, start-1) == ' ' && contains(m.Text[wordChars.SkipBack(m.Text, start-1, 64):start], "://"): // a password with a space
+	case after == '/' && at(m.Text, start-1) == ' ' && contains(m.Text[wordChars.SkipBack(m.Text, start-1, maxLine):start], "://"): // a password with a space
 	case after == ':' && (at(m.Text, end+1) == '~' || at(m.Text, end+1) == '/'): // a prompt, or scp's target
 	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.Text, start-1) != '<': // a@b.real
 	default:
@@ -53,9 +53,9 @@ func (m *matcher) email(sign, next int) int {
 // localStart returns the start of the mailbox before the @ at i.
 func (m *matcher) localStart(sign int) int {
 	i := sign
-	for sign-i < 64 && i > 0 {
+	for sign-i < maxMailbox && i > 0 {
 		r, size := utf8.DecodeLastRune(m.Text[:i])
-		apostrophe := r == '\'' && i < sign && letters[at(m.Text, i-2)] && !alnum[at(m.Text, i-3)] && strings.IndexByte("od", ascii.Lower(m.Text[i-2])) >= 0
+		apostrophe := r == '\'' && i < sign && endsIn(m.Text[:i], "o'", "d'") && !alnum[at(m.Text, i-3)] // O'Hara
 		if !apostrophe && !isAddressRune(r, localChars) {
 			break
 		}
@@ -101,6 +101,7 @@ func isMailDomain(domain []byte) bool {
 
 // isURLPassword reports whether the colon at i parts the user and password of a URL that has lost its scheme.
 func (m *matcher) isURLPassword(colon int) bool {
-	user := localChars.SkipBack(m.Text, colon, 64)
-	return has(m.Text, user-2, "//") || isDummy(m.Text[user:colon]) && user < colon && isDummy(m.Text[colon+1:localChars.SkipUpTo(m.Text, colon+1, 64)])
+	user := localChars.SkipBack(m.Text, colon, maxMailbox)
+	password := m.Text[colon+1 : localChars.SkipUpTo(m.Text, colon+1, maxMailbox)]
+	return has(m.Text, user-2, "//") || user < colon && isDummy(m.Text[user:colon]) && isDummy(password)
 }

@@ -94,7 +94,8 @@ func (m *matcher) guessAccountEnd(i int) int {
 		return first
 	}
 	second := partEnd(first + 1)
-	if at(m.Text, second) == sign && second > first+1 && !workFolders.has(m.Text[first+1:second]) && workFolders.has(m.Text[second+1:partEnd(second+1)]) {
+	mayBeSurname := second > first+1 && !workFolders.has(m.Text[first+1:second])
+	if mayBeSurname && at(m.Text, second) == sign && workFolders.has(m.Text[second+1:partEnd(second+1)]) {
 		return second
 	}
 	return first

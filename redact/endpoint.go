@@ -3,12 +3,13 @@ package redact
 import (
 	"bytes"
 	"math"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
 
 // modelPaths end the URLs of model servers.
-var modelPaths = []string{"/v1", "/chat/completions", "/v1/completions", "/v1/embeddings", "/v1/models", "/v1/responses", "/v1/messages", "/api/chat", "/api/generate"}
+var modelPaths = strings.Fields("/v1 /chat/completions /v1/completions /v1/embeddings /v1/models /v1/responses /v1/messages /api/chat /api/generate")
 
 // endpoint replaces the URL at start if its host is learnt, or is private and comes with a model signal.
 func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
@@ -99,11 +100,12 @@ func (m *matcher) followsBaseURL(i int) bool {
 		return true
 	}
 	for range 5 {
-		end := baseURLLinks.SkipBack(m.Text, i, 24)
-		start := letters.SkipBack(m.Text, end, 16)
+		end := baseURLLinks.SkipBack(m.Text, i, maxWord)
+		start := letters.SkipBack(m.Text, end, maxWord)
 		link := m.Text[end:i]
 		// After a comma or a bare name, a new line starts something else.
-		if before, _, broken := bytes.Cut(link, []byte("\n")); end == i || broken && !bytes.ContainsAny(before, "=(") && !hasFold(m.Text, i, "value:") {
+		before, _, broken := bytes.Cut(link, []byte("\n"))
+		if end == i || broken && !bytes.ContainsAny(before, "=(") && !hasFold(m.Text, i, "value:") {
 			return false
 		}
 		if endsIn(m.Text[:end], baseURLNames...) {
@@ -130,7 +132,9 @@ func (m *matcher) bareEndpoint(slash, end int) int {
 	start := hostChars.SkipBack(m.Text, hostEnd, maxHost)
 	host := m.Text[start:hostEnd]
 	// Without a port, a short name such as apps/v1 or group.internal/v1 is more likely an API's.
-	if _, isIP := parseIP(host); (isIP || letters.Any(host) && (hostEnd < slash || bytes.Count(host, []byte(".")) > 1)) && !slashes[at(m.Text, start-1)] && at(m.Text, start-1) != '$' {
+	isHostName := letters.Any(host) && (hostEnd < slash || bytes.Count(host, []byte(".")) > 1)
+	inPathOrVariable := slashes[at(m.Text, start-1)] || at(m.Text, start-1) == '$'
+	if _, isIP := parseIP(host); (isIP || isHostName) && !inPathOrVariable {
 		m.endpoint(start, host, slash, 0)
 	}
 	return end

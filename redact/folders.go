@@ -81,14 +81,14 @@ var unixOnWindows = words("cygwin msys rootfs mobaxterm")
 func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 	for f.start = i; slashes[at(m.Text, i-1)]; f.start = i {
 		end := slashes.SkipBack(m.Text, i, 8)
-		start := segmentChars.SkipBack(m.Text, end, 128)
+		start := segmentChars.SkipBack(m.Text, end, maxLine)
 		name := m.Text[start:end]
 		if at(m.Text, start-1) == ':' && digits.All(name) && len(name) > 0 { // a port
 			f.web = true
 			return f, true
 		}
 		// A whole path after a prefix, as in the id of a local model: openai//home/name/model.
-		pasted := has(m.Text, end, "//") && storageRoots.has(m.Text[i:letters.SkipUpTo(m.Text, i, 16)])
+		pasted := has(m.Text, end, "//") && storageRoots.has(m.Text[i:letters.SkipUpTo(m.Text, i, maxWord)])
 		if len(name) == 0 || pasted || m.Seam(end) || m.followsBareColour(end) || !slashes[at(m.Text, start-1)] && isLeadIn(name) {
 			f.absolute = !m.followsRoot(end, &f)
 			f.start = end

@@ -16,12 +16,13 @@ var serviceAccounts = words(`root openhands runner runneradmin user users userna
 	gitlab-runner git app appuser web_user nonroot nobody www www-data sandbox agent swe-bench conda builder build ci test testuser gopher
 	me you yourname your_name your-name yourusername your_username your-username youruser your_user myuser myname myusername name
 	someone somebody someuser some-user example foo bar foobar xxx index html media images about faq
-	dashboard settings profile login logout components models views templates migrations static management templatetags fixtures serializers forms urls
-	tests controllers services screens widgets pages hooks utils assets styles`)
+	dashboard settings profile login logout components models views templates migrations static management templatetags fixtures
+	serializers forms urls tests controllers services screens widgets pages hooks utils assets styles`)
 
 var (
 	// projectRoots start paths in which a folder called home or Users is part of a program or a site.
-	projectRoots = words("testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views admin accounts en srv www tmp opt root home users components features modules routes screens")
+	projectRoots = words(`testbed workspace workspaces app apps src repo code project api v1 v2 scim static templates assets pages views
+		admin accounts en srv www tmp opt root home users components features modules routes screens`)
 	// homePrefixes start the names that clusters give to their folder of homes: /nethome, /nfshomes.
 	homePrefixes = words("net nfs afs gpfs cluster local lab user u i sail")
 	// loginLabels start the domains of directory services.

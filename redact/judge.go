@@ -76,7 +76,8 @@ func isExpression(text []byte) bool {
 	case dotted.All(text) && !digits[text[0]] && (contains(text, ".") || contains(text, "_")):
 		return randomness.Oddness(text) < randomness.AboveCode
 	}
-	return len(text) < longName && alnum.All(text) && randomness.Oddness(text) < randomness.AbovePaths && len(text) >= minCredible && !randomness.IsScrambled(text)
+	mayBeName := len(text) >= minCredible && len(text) < longName && alnum.All(text)
+	return mayBeName && !isNoise(text) && !randomness.IsScrambled(text)
 }
 
 // isPasswordLike reports whether a value that is not credible might still be somebody's secret.
@@ -86,7 +87,7 @@ func isPasswordLike(role role, text []byte, literal bool) bool {
 		return literal || mixed && !contains(text, ".") && !contains(text, "_") && !endsIn(text, "password1", "password2")
 	}
 	long := len(text) >= minCredible && alnum.All(text) && (!ascii.IsMixedCase(text) || !randomness.IsWordy(text))
-	return literal && len(text) >= minKey && (mixed || long || randomness.Oddness(text) >= randomness.AbovePaths && ascii.IsMixedCase(text) && urlSafe.All(text))
+	return literal && len(text) >= minKey && (mixed || long || isNoise(text) && ascii.IsMixedCase(text) && urlSafe.All(text))
 }
 
 // addValue reports a value, with the rest of it if only its start was judged.
@@ -105,7 +106,7 @@ var schemes = words("bearer basic token bot apikey api-key key negotiate ntlm oa
 
 // skipScheme returns the offset past a word such as Bearer at i, or else i.
 func (m *matcher) skipScheme(i int) int {
-	end := urlSafe.SkipUpTo(m.Text, i, 16)
+	end := urlSafe.SkipUpTo(m.Text, i, maxWord)
 	if next := blanks.SkipUpTo(m.Text, end, 4); next > end && schemes.has(m.Text[i:end]) {
 		return next
 	}
@@ -118,7 +119,7 @@ func (m *matcher) afterScheme(i int) value {
 		i += 2
 	}
 	end := i
-	if id := digits.SkipUpTo(m.Text, i, 10); id > i && at(m.Text, id) == '|' { // Laravel's id|token
+	if id := digits.SkipUpTo(m.Text, i, maxWord); id > i && at(m.Text, id) == '|' { // Laravel's id|token
 		end = id + 1
 	}
 	end = bareValue.SkipUpTo(m.Text, skipMask(m.Text, end), maxJudged)
@@ -127,8 +128,10 @@ func (m *matcher) afterScheme(i int) value {
 
 // afterOwnScheme returns the credible value after a scheme of a service's own, such as Client-ID, or else v.
 func (m *matcher) afterOwnScheme(v value) value {
-	end := urlSafe.SkipUpTo(m.Text, v.start, 24)
-	if scheme := m.Text[v.start:end]; at(m.Text, end) != ' ' || !uppers[at(scheme, 0)] || digits.Any(scheme) || len(scheme) >= minCredible && !randomness.IsWordy(scheme) {
+	end := urlSafe.SkipUpTo(m.Text, v.start, maxWord)
+	scheme := m.Text[v.start:end]
+	isScheme := uppers[at(scheme, 0)] && !digits.Any(scheme) && (len(scheme) < minCredible || randomness.IsWordy(scheme))
+	if !isScheme || at(m.Text, end) != ' ' {
 		return v
 	}
 	if rest := m.afterScheme(end + 1); isCredible(m.Text[rest.start:rest.end]) {
@@ -142,6 +145,10 @@ var (
 	cookieJSON   = ascii.AllBut(";")
 	sessionWords = []string{"session", "sessionid", "sessid", "sid", "token", "auth", "jwt"}
 )
+
+func mayBeSessionID(text []byte) bool {
+	return len(text) >= minKey && urlSafe.All(text) && !randomness.IsWordy(text) && !isStandIn(text)
+}
 
 // cookies replaces the values of a Cookie header that can identify a session.
 func (m *matcher) cookies(v value) {
@@ -166,7 +173,7 @@ func (m *matcher) cookies(v value) {
 		}
 		end := m.SkipValue(cookieValue, start, len(m.Text), m.PercentDepth(name))
 		text := m.Text[start:end]
-		if isCredible(text) || endsIn(m.Text[i:name], sessionWords...) && len(text) >= minKey && !randomness.IsWordy(text) && !isStandIn(text) && urlSafe.All(text) {
+		if isCredible(text) || endsIn(m.Text[i:name], sessionWords...) && mayBeSessionID(text) {
 			m.add(kindCredential, start, end)
 		}
 		if m.cookieEnd = end; start > name+1 && at(m.Text, end) == '"' {

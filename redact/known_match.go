@@ -65,7 +65,7 @@ func escapeStart(text []byte, i int) int {
 	if digits := hexDigits.SkipBack(text, i, 3); at(text, digits-1) == 'u' && hexDigits.SkipUpTo(text, digits, 4) == digits+4 {
 		letter = digits - 1
 	}
-	run := letter - backslashes.SkipBack(text, letter, 64)
+	run := letter - backslashes.SkipBack(text, letter, maxGap)
 	if run == 0 || strings.IndexByte(`"/bfnrtu\`, text[letter]) < 0 {
 		return i
 	}

@@ -62,6 +62,9 @@ func isSubset(part, whole map[string]struct{}) bool {
 	return true
 }
 
+// maxPath is the longest string that may be a setting, such as a path, and not a document.
+const maxPath = 4096
+
 // learner reads one document.
 type learner struct {
 	*Learnt
@@ -122,7 +125,7 @@ func (l *learner) string(text []byte, p place, name []byte) {
 	if role == endpointRole && namesModel(name) {
 		l.host(text, false)
 	}
-	oneLine := !bytes.ContainsAny(text, "\n") && len(text) < 4096
+	oneLine := !bytes.ContainsAny(text, "\n") && len(text) < maxPath
 	for _, s := range l.matcher.find(builtIn(), text, role) {
 		switch {
 		case s.kind == kindUser && len(s.value) > 1 && (!l.pathsOnly || oneLine):
@@ -181,5 +184,8 @@ const minChosenWithDigit, minChosen = 12, 20
 func isChosenKey(text []byte) bool {
 	long := len(text) >= minChosen || len(text) >= minChosenWithDigit && digits.Any(text)
 	namesVariable := identifier.All(text) && !lowers.Any(text) && contains(text, "_")
-	return long && secretChars.All(text) && !namesVariable && !isStandIn(text) && !isDummy(text) && !isReference(text) && !randomness.IsPatterned(text)
+	if !long || namesVariable || !secretChars.All(text) {
+		return false
+	}
+	return !isStandIn(text) && !isDummy(text) && !isReference(text) && !randomness.IsPatterned(text)
 }

@@ -31,7 +31,7 @@ func TestLearning(t *testing.T) {
 		`{"llm": {"api_key": "**********", "aws_session_token": "EMPTY", "aws_access_key_id": "short1"}}`:                                              "",
 		`{"llm": {"api_key": "labkey-2026-blue-falcon", "extra_headers": {"Authorization": "Bearer blue-falcon-7", "X-Title": "handoff-study-2026"}}}`: "blue-falcon-7 labkey-2026-blue-falcon",
 		`{"env": {"openai_api_key": "correct-horse-battery"}, "eos_token": "end-of-turn-token-2", "a": {"api_key": "bluefalcon"}}`:                     "correct-horse-battery",
-		`[{"api_key": "sk-no-key-required-here"}, {"api_key": "your-openai-api-key-goes-here"}, {"api_key": "LAB_CLUSTER_TOKEN_2"}]`:                     "",
+		`[{"api_key": "sk-no-key-required-here"}, {"api_key": "your-openai-api-key-goes-here"}, {"api_key": "LAB_CLUSTER_TOKEN_2"}]`:                   "",
 		`{"secret_registry": {"secret_sources": {"A": {"kind": "StaticSecret", "value": "KEY"}}}}`:                                                     "KEY",
 		`{"mcp_config": {"s": {"url": "https://github.com/mcp?token=KEY", "env": {"DATA": "/home/ada/data"}}}}`:                                        "ada KEY",
 		`{"mcp_config": {"s": {"args": ["--api-key", "KEY"]}}}`:                                                                                        "KEY",

@@ -55,9 +55,6 @@ var separatorsByStart = func() (rows [256][]separator) {
 	return rows
 }()
 
-// maxGap is the most white space that may part a name from its value.
-const maxGap = 64
-
 // link reads what ties the name that ends at i to a value, and returns the offset after it.
 func (m *matcher) link(i int) (int, link) {
 	text := m.Text
@@ -166,7 +163,7 @@ func (m *matcher) skipType(i int) int {
 	if has(m.Text, i, " &'static") {
 		start += len(" &'static")
 	}
-	if end := typeChars.SkipUpTo(m.Text, start, 32); at(m.Text, end-1) == ' ' && has(m.Text, end, "= ") {
+	if end := typeChars.SkipUpTo(m.Text, start, 2*maxWord); at(m.Text, end-1) == ' ' && has(m.Text, end, "= ") {
 		return end + 1
 	}
 	return i

@@ -57,7 +57,7 @@ func (m *matcher) laterValues(n name, v value) (end int) {
 		}
 	}
 	for n.role >= credibleRole && endsIn(n.text, "keys", "tokens", "secrets", "passwords") && isCredible(m.Text[v.start:v.end]) {
-		next := listGap.SkipUpTo(m.Text, m.nextLine(listEnd.SkipUpTo(m.Text, v.end, 2)), 80)
+		next := listGap.SkipUpTo(m.Text, m.nextLine(listEnd.SkipUpTo(m.Text, v.end, 2)), maxGap)
 		if has(m.Text, next, "- ") {
 			next = listGap.SkipUpTo(m.Text, next+1, 4)
 		} else if !contains(m.Text[v.end:next], ",") {
@@ -93,7 +93,7 @@ func (m *matcher) readName(anchor, end int, how link) name {
 	case n.inQuery && (urlSecretNames.has(n.text) || string(n.text) == "Signature"): // as S3 and CloudFront spell it
 		n.role = secretRole
 	case n.role == suspectRole && at(m.Text, start-1) == ' ' && how != spaced: // API key: ...
-		n.role = max(n.role, min(credibleRole, roleOf(m.Text[letters.SkipBack(m.Text, start-1, 16):end])))
+		n.role = max(n.role, min(credibleRole, roleOf(m.Text[letters.SkipBack(m.Text, start-1, maxWord):end])))
 	}
 	if how == listed {
 		n.role = n.role.inList()
@@ -111,9 +111,11 @@ func (m *matcher) inMarker(i int) bool {
 
 var labelLinks, markerOpeners = ascii.Of(": "), ascii.Of("<[")
 
+const fingerprintDigits = 40
+
 // isFingerprint reports whether a value names a public key, as GPG_KEY does in the environment of Docker's Python images.
 func isFingerprint(name, value []byte) bool {
-	return len(value) == 40 && hexDigits.All(value) && endsIn(name, "gpg_key")
+	return len(value) == fingerprintDigits && hexDigits.All(value) && endsIn(name, "gpg_key")
 }
 
 // closesTag reports whether a value lies in an XML element, and does not just follow a placeholder such as <token>.
@@ -132,8 +134,9 @@ func (m *matcher) closesString(nameStart, nameEnd, next int) bool {
 // spacedValue judges a value that only white space ties to its name, as in a
 // netrc file, a Dockerfile or a sentence.
 func (m *matcher) spacedValue(n name, v value) {
-	role, line := n.role, lineBefore(m.Text, n.start, 120)
-	netrc := role == passwordRole && (contains(line, "login ") || has(line, 0, "machine ") || gutterChars.All(line) && contains(m.Text[max(0, n.start-120):n.start], "login "))
+	role, line := n.role, lineBefore(m.Text, n.start)
+	belowLogin := role == passwordRole && gutterChars.All(line) && contains(m.Text[max(0, n.start-maxLine):n.start], "login ")
+	netrc := role == passwordRole && (contains(line, "login ") || has(line, 0, "machine ") || belowLogin)
 	switch {
 	case role == headerRole && v.quoted && m.skipScheme(v.start) > v.start: // nginx, Apache
 		m.judge(role, v)

@@ -14,7 +14,8 @@ import (
 // fields. It sees through escapes like a built-in rule, and its finds are credentials.
 type Rule struct {
 	// ID is the [Match.Rule] of its finds.
-	ID    string
+	ID string
+	// Regex must not be nil.
 	Regex *regexp.Regexp
 	// SecretGroup is the group that is replaced. With 0 it is the first group that matched any text, or else the whole match.
 	SecretGroup int

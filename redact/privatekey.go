@@ -20,6 +20,10 @@ const (
 	// maxKeyGap is the most that may lie between two lines of a key: line
 	// numbers, a diff's signs, grep's file names, or the quotes of source code.
 	maxKeyGap = 200
+	// maxArmour is the longest text between the dashes of an armour line.
+	maxArmour = 48
+	// minStump is the least that counts of a key's last line, or of one that was cut.
+	minStump = 4
 	// A run of fullKeyLine characters is a key's line whatever precedes it on its line.
 	minKeyLine, fullKeyLine = 16, 40
 )
@@ -32,7 +36,7 @@ var (
 
 // armour reads the line around the words PRIVATE KEY at text[start:end].
 func armour(text []byte, start, end int) (from, to int, begins, ok bool) {
-	label := armourWords.SkipBack(text, start, 32)
+	label := armourWords.SkipBack(text, start, maxArmour)
 	from = dashes.SkipBack(text, label, 5)
 	label = blanks.Skip(text, label)
 	if has(text, end, " BLOCK") {
@@ -106,10 +110,18 @@ func (m *matcher) skipArmourHeaders(i int) int {
 
 // isKeyLine reports whether a run of base64 that follows or precedes a gap is a line of a key.
 func isKeyLine(run, gap []byte) bool {
-	if len(run) < minKeyLine || !ascii.IsMixedCase(run) && !contains(run, "AAAA") || randomness.Oddness(run[:min(len(run), maxJudged)]) < randomness.AboveFileNames {
+	if len(run) < minKeyLine || !ascii.IsMixedCase(run) && !contains(run, "AAAA") || !isEncoded(run) {
 		return false
 	}
 	return bytes.Count(gap, []byte{'\n'}) <= 4 && (len(run) >= fullKeyLine && !holdsProse(gap) || !holdsWord(gap))
+}
+
+func isEncoded(run []byte) bool {
+	return randomness.Oddness(run[:min(len(run), maxJudged)]) >= randomness.AboveFileNames
+}
+
+func isStump(run []byte) bool {
+	return len(run) >= minStump && ascii.IsMixedCase(run) && isEncoded(run)
 }
 
 func holdsWord(gap []byte) bool {
@@ -142,7 +154,7 @@ func (m *matcher) keyBodyAfter(i int) int {
 		}
 		run := base64Chars.Skip(m.Text, i)
 		if end > 0 && has(m.Text, i, "END ") && !holdsProse(m.Text[gap:i]) {
-			if n := bytes.Index(m.Text[i:min(len(m.Text), i+48)], []byte("PRIVATE KEY")); n >= 0 {
+			if n := bytes.Index(m.Text[i:min(len(m.Text), i+maxArmour)], []byte("PRIVATE KEY")); n >= 0 {
 				_, to, _, _ := armour(m.Text, i+n, i+n+len("PRIVATE KEY"))
 				return to
 			}
@@ -163,10 +175,12 @@ func (m *matcher) keyBodyAfter(i int) int {
 // Words may precede it only if they repeat the prefix of the key's line before, as a file's name does in grep's output.
 func (m *matcher) isShortKeyLine(gapStart, start, end int, prefix []byte) bool {
 	gap, run, inBody := m.Text[gapStart:start], m.Text[start:end], prefix != nil
-	if len(run) < 4 || len(run) >= fullKeyLine || holdsWord(gap) && !bytes.Equal(unnumbered(gap), unnumbered(prefix)) || bytes.Count(gap, []byte{'\n'}) != 1 {
+	followsOtherWords := holdsWord(gap) && !bytes.Equal(unnumbered(gap), unnumbered(prefix))
+	if len(run) < minStump || len(run) >= fullKeyLine || followsOtherWords || bytes.Count(gap, []byte{'\n'}) != 1 {
 		return false
 	}
-	return has(run, 0, "MII") || inBody && (at(m.Text, end) == '=' && !alnum[at(m.Text, end+1)] && len(run)%4 > 1 || ascii.IsMixedCase(run) && randomness.Oddness(run) >= randomness.AboveFileNames)
+	padded := at(m.Text, end) == '=' && !alnum[at(m.Text, end+1)] && len(run)%4 > 1
+	return has(run, 0, "MII") || inBody && (padded || isStump(run))
 }
 
 func unnumbered(gap []byte) []byte { return bytes.TrimRight(gap, digitChars+":- \t") }
@@ -185,7 +199,7 @@ func (m *matcher) keyBodyBefore(i int) int {
 		switch {
 		case isKeyLine(line, between):
 			start, gap, short = run, run, 2
-		case short == 2 && !alnum.Any(m.Text[max(m.keyEnd, run-2):run]) && len(line) >= 4 && ascii.IsMixedCase(line) && randomness.Oddness(line) >= randomness.AboveFileNames && !holdsWord(between):
+		case short == 2 && !alnum.Any(m.Text[max(m.keyEnd, run-2):run]) && isStump(line) && !holdsWord(between):
 			return run // the stump of a line that was cut
 		case short < 2 && letters.Any(line) && len(line) < fullKeyLine && !letters[at(m.Text, i+1)] && at(m.Text, i) != ' ' && !holdsWord(between):
 			gap, short = run, short+1
@@ -218,7 +232,7 @@ func continuesKey(raw []byte) bool {
 // loneKeyLine matches an element of an array that follows the start of a key.
 func (m *matcher) loneKeyLine(start, end int) {
 	last := m.keyBodyAfter(start)
-	if last == 0 && end-start >= 4 && paddedBase64.All(m.Text[start:end]) && !randomness.IsWordy(m.Text[start:end]) {
+	if last == 0 && end-start >= minStump && paddedBase64.All(m.Text[start:end]) && !randomness.IsWordy(m.Text[start:end]) {
 		last = end
 	}
 	first := start

@@ -55,3 +55,37 @@ func (m *matcher) azureSecret(mark, body int) int {
 	}
 	return body
 }
+
+// jwt matches three parts joined by dots, of which two are JSON objects in base64.
+func (m *matcher) jwt(start, end int) int {
+	const minHeader, minSignature = 10, 20
+	header := paddedURL.Skip(m.Text, end)
+	if !has(m.Text, header, ".eyJ") || header-start < minHeader {
+		return header
+	}
+	end = paddedURL.Skip(m.Text, header+1)
+	if at(m.Text, end) != '.' {
+		return end
+	}
+	if signature := urlSafe.Skip(m.Text, end+1); signature > end+1 {
+		end = m.trimToken(end+1, signature, minSignature)
+	}
+	m.add(kindCredential, start, end)
+	return end
+}
+
+var webhookPath = ascii.Of(alnumChars + "/")
+
+// slackWebhook matches the path of a webhook, which is all that it takes to post.
+func (m *matcher) slackWebhook(_, start int) int {
+	start = lowers.SkipUpTo(m.Text, start, maxWord) + 1
+	if at(m.Text, start-1) != '/' {
+		return start
+	}
+	end := webhookPath.Skip(m.Text, start)
+	path := m.Text[start:end]
+	if secret := path[bytes.LastIndexByte(path, '/')+1:]; len(secret) >= minCredible && !isMadeUp(secret) {
+		m.add(kindCredential, start, end)
+	}
+	return end
+}

@@ -171,7 +171,8 @@ func holdsTemplate(value []byte) bool {
 		}
 		start := blanks.Skip(value, i+1)
 		end := dotted.Skip(value, start)
-		if closer := at(value, blanks.Skip(value, end)); end-start >= 3 && randomness.IsWordy(value[start:end]) && (closer == '}' || closer == '>' || closer == ')') {
+		closer := at(value, blanks.Skip(value, end))
+		if end-start >= 3 && randomness.IsWordy(value[start:end]) && (closer == '}' || closer == '>' || closer == ')') {
 			return true
 		}
 	}
@@ -207,7 +208,7 @@ var dummyWords = words(`a access admin an any anything api auth bad bar baz basi
 
 // isDummy reports whether a value is made of the words that people type when no secret is needed.
 func isDummy(value []byte) bool {
-	if len(value) > 64 {
+	if len(value) > maxName {
 		return false
 	}
 	numerals := 0
@@ -224,5 +225,6 @@ func isDummy(value []byte) bool {
 			return false
 		}
 	}
-	return numerals <= 1 || contains(value, "123") && randomness.IsPatterned(bytes.TrimLeft(value, letterChars+"-_")) || numerals == 3 && contains(value, "123")
+	countsUp := contains(value, "123") && (numerals == len("123") || randomness.IsPatterned(bytes.TrimLeft(value, letterChars+"-_")))
+	return numerals <= 1 || countsUp
 }

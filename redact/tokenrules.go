@@ -16,7 +16,8 @@ var tokenRules = func() (table []rule) {
 			if f.valid == nil {
 				f.valid = valid
 			}
-			table = append(table, rule{name: f.name, anchors: strings.Fields(f.prefixes), check: func(m *matcher, start, end int) int { return check(f, m, start, end) }})
+			bound := func(m *matcher, start, end int) int { return check(f, m, start, end) }
+			table = append(table, rule{name: f.name, anchors: strings.Fields(f.prefixes), check: bound})
 		}
 	}
 	add(commonFormats, func([]byte) bool { return true }, tokenFormat.matchPrefixed)

@@ -9,16 +9,19 @@ import (
 )
 
 func isKeyLike(body []byte) bool {
-	return randomness.LooksRandom(body) && (!randomness.IsWordy(body) || hexDigits.All(body)) || randomness.IsScrambled(body) || alnum.All(body) && randomness.IsPatterned(body)
+	random := randomness.LooksRandom(body) && (!randomness.IsWordy(body) || hexDigits.All(body))
+	return random || randomness.IsScrambled(body) || alnum.All(body) && randomness.IsPatterned(body)
 }
 
 func isUnbrokenOrRandom(body []byte) bool { return alnum.All(body) || isKeyLike(body) }
 
+const hubTokenLength, awsKeyIDLength, longAWSKeyID = 34, 16, 20
+
 // Names also start with hf_ and ASIA. Only a body of the exact length is a token whatever it spells.
-func isHubToken(body []byte) bool { return len(body) == 34 || !isName(body) }
+func isHubToken(body []byte) bool { return len(body) == hubTokenLength || !isName(body) }
 
 func isAWSKeyID(body []byte) bool {
-	return !lowers.Any(body) && (len(body) == 16 || len(body) <= 20 && !isName(body))
+	return !lowers.Any(body) && (len(body) == awsKeyIDLength || len(body) <= longAWSKeyID && !isName(body))
 }
 
 func isUnusualAWSKeyID(body []byte) bool {
@@ -43,7 +46,7 @@ func (f tokenFormat) sample(m *matcher, i int) []byte {
 func (f tokenFormat) matchPrefixed(m *matcher, start, bodyStart int) int {
 	sample, end := f.sample(m, bodyStart), 0
 	long := len(sample) >= f.min || m.isCutToken(sample, bodyStart+len(sample))
-	if visible, maskedEnd := f.unmask(m.Text, bodyStart); maskedEnd > 0 {
+	if visible, maskedEnd := f.unmask(m.Text, bodyStart); maskedEnd > 0 && f.valid(visible) {
 		sample, end, long = visible, maskedEnd, true
 	}
 	if !long || isMadeUp(sample) || !f.valid(sample) || !m.canStartToken(start, bodyStart, sample) {
@@ -88,7 +91,8 @@ func (f tokenFormat) matchWord(m *matcher, kind kind, start, bodyStart int) int 
 		return start
 	}
 	sample := f.sample(m, bodyStart)
-	if len(sample) < f.min || f.max > 0 && len(bytes.TrimRight(sample, "=")) > f.max || isMadeUp(sample) || !f.valid(sample) || m.liesInBlob(start) {
+	fits := len(sample) >= f.min && (f.max == 0 || len(bytes.TrimRight(sample, "=")) <= f.max)
+	if !fits || isMadeUp(sample) || !f.valid(sample) || m.liesInBlob(start) {
 		return start
 	}
 	end := m.trimToken(bodyStart, f.body.Skip(m.Text, bodyStart), f.min)
@@ -101,7 +105,8 @@ func (f tokenFormat) matchWord(m *matcher, kind kind, start, bodyStart int) int 
 // touchesBlob reports whether text[start:end] is a stretch of base64 that a plus or a slash happens to end.
 func (m *matcher) touchesBlob(start, end int) bool {
 	const least = 8
-	before, after := m.Text[base64Chars.SkipBack(m.Text, start, minCredible):start], m.Text[end:base64Chars.SkipUpTo(m.Text, end, minCredible)]
+	before := m.Text[base64Chars.SkipBack(m.Text, start, minCredible):start]
+	after := m.Text[end:base64Chars.SkipUpTo(m.Text, end, minCredible)]
 	isBase64 := func(text []byte) bool { return len(text) >= least && uppers.Any(text) && isNoise(text) }
 	return isBase64(before) || isBase64(after)
 }
@@ -121,7 +126,7 @@ func (m *matcher) trimToken(start, end, minimum int) int {
 	if !m.Differs() {
 		return end
 	}
-	for i := end - 1; i >= max(start+minimum, end-16) && letters[m.Text[i]]; i-- {
+	for i := end - 1; i >= max(start+minimum, end-maxWord) && letters[m.Text[i]]; i-- {
 		if m.Seam(i) && end-i > 1 && randomness.Oddness(m.Text[i:end]) == 0 {
 			return i
 		}
@@ -134,6 +139,8 @@ func isMadeUp(body []byte) bool {
 	masked := bytes.Count(body, []byte("x")) + bytes.Count(body, []byte("X")) + bytes.Count(body, []byte("0"))
 	return 3*masked > 2*len(body) || contains(body, "EXAMPLE") || separators.Any(body) && isName(body)
 }
+
+var separators = ascii.Of("_-./: ")
 
 // isName reports whether a token's body is made of words.
 func isName(body []byte) bool {
@@ -166,45 +173,10 @@ func (m *matcher) isDiagramID(start, bodyStart int, body []byte) bool {
 		return false
 	}
 	end := bodyStart + len(body)
-	isSelector := at(m.Text, start-1) == '#' && at(m.Text, end) == ' ' && at(m.Text, selectorChars.SkipUpTo(m.Text, end, 120)) == '{'
+	isSelector := at(m.Text, start-1) == '#' && at(m.Text, end) == ' ' && at(m.Text, selectorChars.SkipUpTo(m.Text, end, maxLine)) == '{'
 	return isSelector || endsIn(m.Text[:start], `<div id="`)
 }
 
 var selectorChars = ascii.Of(alnumChars + " .:~-_")
 
 var blobChars = ascii.Of(alnumChars + "_-+/")
-
-// jwt matches three parts joined by dots, of which two are JSON objects in base64.
-func (m *matcher) jwt(start, end int) int {
-	header := paddedURL.Skip(m.Text, end)
-	if !has(m.Text, header, ".eyJ") || header-start < 10 {
-		return header
-	}
-	end = paddedURL.Skip(m.Text, header+1)
-	if at(m.Text, end) != '.' {
-		return end
-	}
-	if signature := urlSafe.Skip(m.Text, end+1); signature > end+1 {
-		end = m.trimToken(end+1, signature, 20)
-	}
-	m.add(kindCredential, start, end)
-	return end
-}
-
-var webhookPath = ascii.Of(alnumChars + "/")
-
-// slackWebhook matches the path of a webhook, which is all that it takes to post.
-func (m *matcher) slackWebhook(_, start int) int {
-	start = lowers.SkipUpTo(m.Text, start, 16) + 1
-	if at(m.Text, start-1) != '/' {
-		return start
-	}
-	end := webhookPath.Skip(m.Text, start)
-	path := m.Text[start:end]
-	if secret := path[bytes.LastIndexByte(path, '/')+1:]; len(secret) >= minCredible && !isMadeUp(secret) {
-		m.add(kindCredential, start, end)
-	}
-	return end
-}
-
-var separators = ascii.Of("_-./: ")

@@ -22,7 +22,7 @@ const maxHost = 255
 
 // url matches the secrets before a URL's host, and the whole URL if it is a private endpoint.
 func (m *matcher) url(colon, authority int) int {
-	start := schemeChars.SkipBack(m.Text, colon, 24)
+	start := schemeChars.SkipBack(m.Text, colon, maxWord)
 	depth := m.PercentDepth(colon)
 	hostStart := m.userinfo(authority, depth)
 	host, hostEnd := readHost(m.Text, hostStart)
@@ -135,7 +135,7 @@ func (m *matcher) loginBefore(sign int) (user []byte, password value) {
 // readHost returns the host at i, without brackets, and the end of its port.
 func readHost(text []byte, i int) (host []byte, end int) {
 	if at(text, i) == '[' {
-		end = ipv6Chars.SkipUpTo(text, i+1, 64)
+		end = ipv6Chars.SkipUpTo(text, i+1, maxHost)
 		if at(text, end) != ']' {
 			return nil, i
 		}

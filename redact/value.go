@@ -110,7 +110,7 @@ func (m *matcher) skipToValue(i int) int {
 	if end := blockSigns.SkipUpTo(m.Text, i, 2); at(m.Text, end) == '\n' || at(m.Text, end) == '\r' {
 		// The next line must be indented and hold nothing else.
 		line := m.nextLine(end)
-		i = spaces.SkipUpTo(m.Text, line, 80)
+		i = spaces.SkipUpTo(m.Text, line, maxGap)
 		if has(m.Text, i, "- ") { // the first of a list
 			i += 2
 		}
@@ -121,7 +121,7 @@ func (m *matcher) skipToValue(i int) int {
 	}
 	for _, wrapper := range wrappers {
 		if has(m.Text, i, wrapper) {
-			return spaces.SkipUpTo(m.Text, m.nextLine(i+len(wrapper)), 80)
+			return spaces.SkipUpTo(m.Text, m.nextLine(i+len(wrapper)), maxGap)
 		}
 	}
 	if start := i + 1; has(m.Text, i, `"${`) || has(m.Text, i, "${") { // the default in ${OTHER:-value}
@@ -172,7 +172,8 @@ func (m *matcher) passwordEnd(start, end int, n name) int {
 	wide := shellWord.SkipUpTo(m.Text, end, maxJudged)
 	text, tail := m.Text[start:wide], m.Text[end:wide]
 	endsLine := wide == len(m.Text) || m.nextLine(wide) > wide
-	if !endsLine || codeClosers[m.Text[wide-1]] || contains(tail, "=") || !isCredible(text) || randomness.Oddness(text) < randomness.AboveCode || !holdsRandomWord(text) {
+	mayBeCode := codeClosers[m.Text[wide-1]] || contains(tail, "=") || randomness.Oddness(text) < randomness.AboveCode
+	if !endsLine || mayBeCode || !isCredible(text) || !holdsRandomWord(text) {
 		return end
 	}
 	if nextCommand := tail[0] == ';' || tail[0] == '|' || has(tail, 0, "&&"); nextCommand && isCredible(m.Text[start:end]) && !holdsRandomWord(tail) {

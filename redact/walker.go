@@ -27,12 +27,6 @@ const (
 	collecting             // gather spans by their offsets in the document, which lies inside a string
 )
 
-// step is a key as written, or else a position in an array.
-type step struct {
-	key      jsonscan.Value
-	position int
-}
-
 func (w *walker) value(v jsonscan.Value, p place) {
 	switch v.Kind() {
 	case jsonscan.String:
@@ -49,18 +43,6 @@ func (w *walker) value(v jsonscan.Value, p place) {
 func (w *walker) punctuate(c byte) {
 	if w.task == rewriting {
 		w.out = append(w.out, c)
-	}
-}
-
-func (w *walker) push(s step) {
-	if w.task == scanning {
-		w.path = append(w.path, s)
-	}
-}
-
-func (w *walker) pop() {
-	if w.task == scanning {
-		w.path = w.path[:len(w.path)-1]
 	}
 }
 
@@ -243,31 +225,4 @@ func (w *walker) scalar(v jsonscan.Value) {
 		s.start, s.end = v.Offset(), v.Offset()+len(raw)
 		w.spans = append(w.spans, s)
 	}
-}
-
-// pathText spells the path to the current value.
-func (w *walker) pathText() string {
-	const maxKey = 200
-	path := []byte{'$'}
-	for _, s := range w.path {
-		if s.key.Kind() == jsonscan.Absent {
-			path = append(strconv.AppendInt(append(path, '['), int64(s.position), 10), ']')
-			continue
-		}
-		raw := s.key.Raw()
-		if len(raw) > maxKey {
-			path = append(path, `["…"]`...)
-			continue
-		}
-		name := s.key.String()
-		if !w.names.slot(raw).holds(raw) {
-			name = w.Mask(name)
-		}
-		if name != "" && identifier.All([]byte(name)) {
-			path = append(append(path, '.'), name...)
-		} else {
-			path = append(jsonscan.AppendQuoted(append(path, '['), []byte(name)), ']')
-		}
-	}
-	return string(path)
 }
