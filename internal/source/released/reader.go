@@ -21,9 +21,9 @@ import (
 // reader keeps its place in each table, since runs are asked for in the order in which a release stores them.
 type reader struct {
 	*Source
-	runs     *release.Cursor[schema.Run]
-	handoffs taskHandoffs
-	records  map[agentlog.Table]*release.Cursor[schema.Event]
+	runs    *release.Cursor[schema.Run]
+	loaded  taskRows
+	records map[agentlog.Table]*release.Cursor[schema.Event]
 	// configurations reads only the columns of runs that may name a secret.
 	configurations *release.Cursor[schema.Run]
 	parser         jsonscan.Parser
@@ -66,8 +66,11 @@ type builder struct {
 // Read implements [source.Reader].
 func (r *reader) Read(ctx context.Context, run source.Run, allowed *allowlist.List, sink source.Sink) (*source.Rows, error) {
 	b := &builder{reader: r, Rows: source.NewRows(run.ID), run: run, storedID: r.storedIDs[run.ID], allowlist: allowed}
-	b.readRun(ctx)
-	b.readHandoff(ctx)
+	if r.loaded.task != run.ID.Task {
+		r.loadTask(ctx, run.ID.Task)
+	}
+	b.readRun()
+	b.readHandoff()
 	b.takeCheckpoints()
 	for _, table := range logTables {
 		if err := b.readLog(ctx, table, sink); err != nil {
@@ -93,35 +96,8 @@ func (b *builder) failToRead(err error) {
 	b.Findings = append(b.Findings, finding)
 }
 
-// found is what a table holds of a run that should have one row there at most.
-type found[R schema.Row] struct {
-	row   *R
-	twice bool
-	err   error
-}
-
-func only[R schema.Row](ctx context.Context, cursor *release.Cursor[R], runID string) (result found[R]) {
-	for row, err := range cursor.Run(ctx, runID) {
-		if result.err = err; err == nil {
-			result.row, result.twice = row, result.row != nil
-		}
-	}
-	return result
-}
-
-// take returns the row, or nil, and reports what was wrong with it.
-func (f found[R]) take(b *builder) *R {
-	if f.err != nil {
-		b.failToRead(f.err)
-	}
-	if f.twice {
-		b.fail(schema.DuplicateRun, (*f.row).Table().Name, "the source has two rows for this run")
-	}
-	return f.row
-}
-
-func (b *builder) readRun(ctx context.Context) {
-	run, named := only(ctx, b.runs, b.storedID).take(b), b.Run
+func (b *builder) readRun() {
+	run, named := b.loaded.runs[b.storedID].take(b), b.Run
 	if run == nil {
 		b.failToRead(errors.New("the run is no longer in the runs table"))
 		return
