@@ -72,9 +72,6 @@ func (s *studyChecker) newDerivedTables(ctx context.Context) *derivedTables {
 // readDerived adds a pass for each shard of a table. check returns a row's run, or nil if it has none.
 func readDerived[R schema.Row](ctx context.Context, d *derivedTables, check func(*scanner, *R) *run) *derivedTable {
 	table := &derivedTable{name: nameOf[R](), state: stateOf[R](d.checker), byRun: map[string]*columnHashes{}}
-	if table.state == nil {
-		table.state = new(tableState)
-	}
 	if d.opts.Quick {
 		return table
 	}

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/parquet"
@@ -16,10 +17,11 @@ const noFieldID = -1
 var parquetSchemas sync.Map
 
 func parquetSchema(table schema.Table) (*pqschema.Schema, error) {
-	key := table.Name
+	names := []string{table.Name}
 	for _, column := range table.Columns {
-		key += " " + column.Name
+		names = append(names, column.Name)
 	}
+	key := strings.Join(names, " ")
 	if cached, ok := parquetSchemas.Load(key); ok {
 		return cached.(*pqschema.Schema), nil
 	}

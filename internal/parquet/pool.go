@@ -56,7 +56,14 @@ const (
 
 var buffers [maxBufferBits + 1]freeList[[]byte]
 
-func bufferBits(size int) int { return max(minBufferBits, bits.Len(uint(max(size, 1)-1))) }
+func bufferBits(size int) int {
+	class := max(minBufferBits, bits.Len(uint(max(size, 1)-1)))
+	// A page of half the size ends a column of full ones, whose buffer would else lie idle beside a second.
+	if class == maxBufferBits-1 {
+		return maxBufferBits
+	}
+	return class
+}
 
 // getBuffer returns an empty buffer with room for size bytes and the slack.
 func getBuffer(size int) []byte {

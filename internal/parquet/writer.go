@@ -103,7 +103,7 @@ func (w *Writer[R]) Borrow(spare *Spare) {
 	}
 }
 
-// ExpectFewRepeats, before the first row, chooses smaller pages and the fastest compression.
+// ExpectFewRepeats chooses smaller pages and the fastest compression. It must come before the first row.
 func (w *Writer[R]) ExpectFewRepeats() {
 	for _, column := range w.columns {
 		column.pageLimit, column.streams, column.fewRepeats = min(column.pageLimit, bufferedPageBytes), false, true

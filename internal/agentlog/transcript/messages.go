@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/json"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -53,10 +54,36 @@ func AppendArguments(dst []byte, call *agentlog.Call, parser *jsonscan.Parser) [
 	if strings.TrimSpace(call.Arguments) == "" {
 		return append(dst, "{}"...)
 	}
-	if value, err := parser.Parse(bytesOf(call.Arguments)); err == nil && value.Kind() == jsonscan.Object {
+	if value, err := parser.Parse(bytesOf(call.Arguments)); err == nil && value.Kind() == jsonscan.Object && isLoadable(value, maxArgumentDepth) {
 		return value.AppendCompact(dst)
 	}
 	return append(jsonscan.AppendQuoted(append(dst, `{"unparsed":`...), bytesOf(call.Arguments)), '}')
+}
+
+// maxArgumentDepth leaves room for the levels that a message or a document adds.
+const maxArgumentDepth = 100
+
+// isLoadable reports whether `datasets` can decode a value. It raises an error at a number past 64 bits.
+func isLoadable(value jsonscan.Value, depth int) bool {
+	if value.Kind() == jsonscan.Number {
+		whole := string(value.Raw())
+		if end := strings.IndexAny(whole, ".eE"); end >= 0 {
+			whole = whole[:end]
+		}
+		_, err := strconv.ParseInt(whole, 10, 64)
+		return err == nil
+	}
+	for _, member := range value.Members() {
+		if depth == 0 || !isLoadable(member, depth-1) {
+			return false
+		}
+	}
+	for _, element := range value.Elements() {
+		if depth == 0 || !isLoadable(element, depth-1) {
+			return false
+		}
+	}
+	return true
 }
 
 // bytesOf returns a string's bytes for reading only. Copying every tool's output once more would show in an export's time.

@@ -105,6 +105,11 @@ var conversations = map[string]struct {
 			assistant("Again.", call("", "{}")), answer("", "3"),
 		},
 	},
+	"a number that datasets cannot load": {
+		format:  schema.LogOpenHands,
+		records: []string{actionEvent("r", "a", "", `{"n":[99999999999999999999.5]}`)},
+		want:    []string{assistant("", call("a", `{"unparsed":"{\"n\":[99999999999999999999.5]}"}`))},
+	},
 	"an abandoned branch": {
 		format: schema.LogOpenHands, tools: `[{"type":"function","function":{"name":"f","description":"","parameters":{}}}]`,
 		records: []string{
