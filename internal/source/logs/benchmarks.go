@@ -38,7 +38,7 @@ func (x *examiner) examineBenchmark(l *log, line jsonscan.Value) {
 	l.model, l.agent = line.Get("metadata", "llm", "model").String(), string(schema.LogOpenHands)
 	l.attempt = benchmarkAttempt{number: string(line.Get("attempt").Raw()), failed: line.Get("error").String() != ""}
 	x.learnFromSettings(line.Get("metadata"))
-	x.learn("runtime_runs", line.Get("runtime_runs"))
+	x.learnFromRuntimes(line.Get("runtime_runs"))
 	for _, event := range line.Get("history").Elements() {
 		x.examineEvent(l, event)
 	}

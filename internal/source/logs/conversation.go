@@ -78,7 +78,10 @@ func (x *examiner) examineConversation(folder *files.Folder, e *entry) {
 	l := &log{entry: e, kind: conversationLog, agent: string(schema.LogOpenHands), records: int64(len(c.events))}
 	e.stamp = folder.Stamp(e.name)
 	state := c.state(folder)
-	x.configs.State(state, &x.learnt)
+	x.learnFromSettings(state.Value)
+	if !state.Known() {
+		x.learnFromRemains(folder.Opening(e.name).Text)
+	}
 	l.model = state.Agent().Get("llm", "model").String()
 	isConversation := state.Agent().Known()
 	for _, file := range c.events {
@@ -94,7 +97,11 @@ func (x *examiner) examineConversation(folder *files.Folder, e *entry) {
 
 // examineEvent reads an event that repeats or changes the configuration.
 func (x *examiner) examineEvent(l *log, record jsonscan.Value) {
-	x.configs.Event(openhands.Native.Event(record), &x.learnt)
+	if key := record.Get("key"); key.Is("full_state") {
+		x.learnFromSettings(record.Get("value"))
+	} else if key.Known() {
+		x.learn(key.String(), record.Get("value"))
+	}
 	if model := openhands.Native.Model(record); l.model == "" && model != nil {
 		l.model = *model
 	}

@@ -139,7 +139,11 @@ func (x *examiner) examineFile(ctx context.Context, folder *files.Folder, e *ent
 		e.kind, e.program = strangeLog, "an unknown program"
 	case e.kind == foreignLog, opening.Alone:
 		x.examineDocument(e, files.Span{}, e.kind, doc)
-	case e.kind == unknown && (doc.Known() || !wasLog(name, opening.Text)):
+	case e.kind == unknown && doc.Known():
+	case e.kind == unknown && !wasLog(name, opening.Text):
+		if base := path.Base(name); base == trialConfigFile || base == outputSettings {
+			x.learnFromRemains(opening.Text)
+		}
 	case len(opening.Text) == 0 && strings.HasSuffix(name, ".jsonl"):
 		// OpenHands/benchmarks leaves an empty file if no run, or every run, failed.
 	case strings.HasSuffix(name, ".jsonl"), e.kind.isLog() && !bytes.ContainsRune(doc.Raw(), '\n'):

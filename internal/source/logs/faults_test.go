@@ -2,6 +2,8 @@ package logs_test
 
 import (
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,18 +35,37 @@ func TestKeysOfEveryConfigurationAreRemovedEverywhere(t *testing.T) {
 		"eval/output.jsonl":       lines(with(evaluation("c", "4"), "metadata.llm.api_key", key()), with(evaluation("d", "5"), "metadata.llm.extra_headers.X-Door", key())),
 		"talk/event-00000-x.json": fullState,
 	}
-	files["job/b__1/agent/trajectory.json"] = atif("lab/m", "it printed "+strings.Join(keys, " and "))
+	host := func() string {
+		keys = append(keys, fmt.Sprintf("node%d.some-lab.io", len(keys)))
+		return "https://" + keys[len(keys)-1]
+	}
+	const commit = "3f786850e387550fdab836ed7e6dc881de23001b"
+	maps.Copy(files, tree{
+		"5.traj.json": with(mini("unselected", "lab/m", "6"), "info.config", object{
+			"environment": object{"run_args": []string{"-e", "DOOR=" + key(), "-e", "BASE_COMMIT=" + commit}},
+			"model":       with(nil, "model_kwargs", object{"azure_endpoint": host(), "vertex_credentials": encode(object{"door": key()})}),
+		}),
+		"job/lock.json": object{"trials": []any{with(nil, "agent.kwargs.door", key())}},
+		"job/e__1/result.json": with(trialResult("e"), "config.agent.mcp_servers", []any{
+			object{"url": "https://mcp.example.com/" + key() + "/sse?k=" + key()}, object{"args": []string{"--door", key()}},
+		}),
+		"cut job/config.json":      `{"job_name": "j", "agents": [{"kwargs": {"door": "` + key() + `"}}], "data`,
+		"cut talk/base_state.json": `{"id": "1", "agent": {"llm": {"api_key": "` + key() + `"}}, "works`,
+		"remote/base_state.json":   object{"agent": with(nil, "tools", []any{with(nil, "params.env.DOOR", key())}), "workspace": object{"host": host()}},
+		"eval/output_errors.jsonl": lines(with(evaluation("f"), "runtime_runs", []any{object{"runtime_url": host(), "session_id": key(), "runtime_id": key()}})),
+	})
+	files["job/b__1/agent/trajectory.json"] = atif("lab/m", "at "+commit+" it printed "+strings.Join(keys, " and "))
 	files["tasks.txt"] = "a\nb\nc\nd\n4\ntalk\n"
 	dir := files.write(t)
-	e := mustExport(t, export.Options{Runs: dir, Tasks: filepath.Join(dir, "tasks.txt"), ConfigText: "[exclude]\n\"3.traj.json\" = \"cut\""})
+	e := mustExport(t, export.Options{Runs: dir, Tasks: filepath.Join(dir, "tasks.txt"), ConfigText: "[exclude]\n\"3.traj.json\" = \"cut\"\n\"cut talk\" = \"cut\""})
 	text := e.text()
 	for i, key := range keys {
 		if strings.Contains(text, key) {
 			t.Errorf("key %d was published", i)
 		}
 	}
-	if !strings.Contains(text, `"model_kwargs":{"temperature":0}`) {
-		t.Error("the harmless settings were dropped too")
+	if !strings.Contains(text, `"model_kwargs":{"temperature":0}`) || !strings.Contains(text, commit) {
+		t.Error("the harmless settings were removed too")
 	}
 
 	leaky := testenv.Tree(t, map[string]string{"notes.txt": "it printed " + keys[3]})

@@ -17,6 +17,7 @@ import (
 const (
 	trialResultFile = "result.json"
 	trialConfigFile = "config.json"
+	trialLockFile   = "lock.json"
 	exceptionFile   = "exception.txt"
 	rewardTextFile  = "verifier/reward.txt"
 	rewardsFile     = "verifier/reward.json"
@@ -63,6 +64,7 @@ func (x *examiner) examineTrial(doc jsonscan.Value) trialFacts {
 		facts.model = path.Join(model.Get("provider").String(), model.Get("name").String())
 	}
 	for _, step := range doc.Get("step_results").Elements() {
+		x.learnt.Observe(step.Get("exception_info"))
 		facts.steps = append(facts.steps, cmp.Or(step.Get("step_name").String(), step.Get("name").String()))
 	}
 	return facts

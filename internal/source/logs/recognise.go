@@ -35,7 +35,7 @@ const (
 
 func (k kind) isLog() bool { return k >= miniLog && k <= benchmarkLog }
 
-// recognise tells a document by its content. The name counts only for an array of chat messages.
+// recognise tells a document by its content. The name counts only for an array of chat messages, and for Harbor's lock.
 func recognise(doc jsonscan.Value, name string) kind {
 	has := func(path ...string) bool { return doc.Get(path...).Kind() != jsonscan.Absent }
 	switch {
@@ -55,7 +55,8 @@ func recognise(doc jsonscan.Value, name string) kind {
 		return trialResult
 	case has("task") && has("agent") && (has("trial_name") || has("trials_dir")):
 		return trialConfig
-	case has("job_name"), has("jobs_dir"), has("trial_results"), has("llm", "model"), has("agent", "llm", "model"):
+	case has("job_name"), has("jobs_dir"), has("trial_results"), has("llm", "model"), has("agent", "llm", "model"),
+		path.Base(name) == trialLockFile && (has("agent") || has("trials")):
 		return settingsFile
 	}
 	return unknown
