@@ -2,11 +2,13 @@ package validate
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
@@ -27,6 +29,9 @@ type stated struct {
 	// events and checkpoints are the summary's counts.
 	events, checkpoints *int64
 	errorType           *string
+	// missingLogs counts the parts of another agent's log that were absent at export, and firstMissing names one.
+	missingLogs  int
+	firstMissing string
 	// modelSettings is the llm object of agent_config_json.
 	modelSettings []byte
 }
@@ -88,10 +93,13 @@ func (s *studyChecker) keepStated(c runCells, r *run) {
 		errorType: c.runError.Get("type").Text(),
 	}
 	kept := &r.stated
+	for _, name := range c.metadata.Get(source.MissingLogs).Elements() {
+		kept.missingLogs, kept.firstMissing = kept.missingLogs+1, cmp.Or(kept.firstMissing, clip(name.String(), maxQuoted))
+	}
 	if settings := c.agent.Get("llm").Raw(); len(settings) <= maxSettingsBytes {
 		kept.modelSettings = bytes.Clone(settings)
 	}
-	s.budget.retain(len(kept.modelSettings), orZero(kept.runID), orZero(kept.baseCommit), orZero(kept.generatorModel), orZero(kept.promptVersion), orZero(kept.errorType))
+	s.budget.retain(len(kept.modelSettings), orZero(kept.runID), orZero(kept.baseCommit), orZero(kept.generatorModel), orZero(kept.promptVersion), orZero(kept.errorType), kept.firstMissing)
 }
 
 // checkTask checks the columns that follow from the task's id.

@@ -40,6 +40,11 @@ func (s *studyChecker) checkLogs() {
 	for _, r := range s.runs {
 		finding := schema.Finding{Code: schema.LogMissing, RunID: r.id, Hint: "restore the log, or list the run under [exclude] or [accept] in the config"}
 		switch {
+		case r.stated.missingLogs > 0:
+			finding.Message = "the run lacks a part of its log, which was absent or not readable at export: " + show(r.stated.firstMissing)
+			if more := r.stated.missingLogs - 1; more > 0 {
+				finding.Message += fmt.Sprintf(", and %d more under %s in its metadata_json", more, source.MissingLogs)
+			}
 		case orZero(r.events.count) > 0:
 			continue
 		case orZero(r.stated.events) > 0:

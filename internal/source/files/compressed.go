@@ -27,6 +27,18 @@ func PlainName(name string) string {
 	return name
 }
 
+var archiveEndings = []string{".tar.zst", ".tar.zstd", ".tzst", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip", ".7z", ".rar"}
+
+// ArchiveStem returns the name of an archive without its ending. It reports false for any other file.
+func ArchiveStem(name string) (stem string, ok bool) {
+	for _, ending := range archiveEndings {
+		if strings.HasSuffix(strings.ToLower(name), ending) {
+			return name[:len(name)-len(ending)], true
+		}
+	}
+	return "", false
+}
+
 // forms returns the names under which a file is present, the plain one first.
 func (f *Folder) forms(name string) []string {
 	var present []string

@@ -25,17 +25,6 @@ const (
 	maxMetadataBytes    = 1 << 20
 )
 
-var archiveEndings = []string{".tar.zst", ".tar.zstd", ".tzst", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar", ".zip", ".7z", ".rar"}
-
-func archiveStem(name string) (stem string, ok bool) {
-	for _, ending := range archiveEndings {
-		if strings.HasSuffix(strings.ToLower(name), ending) {
-			return name[:len(name)-len(ending)], true
-		}
-	}
-	return "", false
-}
-
 // archiveHasStray goes by the metadata in an archive, and by its name if it cannot be read to its end.
 func (s *strays) archiveHasStray(name, stem string) bool {
 	found := false

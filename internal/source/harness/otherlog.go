@@ -1,12 +1,15 @@
 package harness
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/logs"
 	"github.com/handoff-dataset/handoff-dataset/redact"
@@ -43,6 +46,11 @@ func (b *builder) readOtherLog(ctx context.Context, other source.Run, sink sourc
 	}
 	if !(agentlog.Usage{Prompt: run.PromptTokens, Completion: run.CompletionTokens}).Known() {
 		run.PromptTokens, run.CompletionTokens = its.PromptTokens, its.CompletionTokens
+	}
+	metadata, _ := new(jsonscan.Parser).Parse(its.MetadataJSON)
+	if missing := metadata.Get(source.MissingLogs); missing.Known() {
+		members := bytes.TrimSuffix(bytes.TrimPrefix(run.MetadataJSON, []byte("{")), []byte("}"))
+		run.MetadataJSON = fmt.Appendf(jsonscan.Comma(append([]byte("{"), members...)), "%q:%s}", source.MissingLogs, missing.Raw())
 	}
 	for _, finding := range rows.Findings {
 		finding.RunID, finding.Path = run.RunID, path.Join(run.RunID, finding.Path)

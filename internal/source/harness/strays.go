@@ -73,7 +73,7 @@ func (s *strays) inspect(name string) (warning schema.Finding, found bool) {
 	if _, excluded := source.ReasonFor(s.selection.Exclude, name); excluded {
 		return warning, false
 	}
-	if stem, isArchive := archiveStem(name); isArchive {
+	if stem, isArchive := files.ArchiveStem(name); isArchive {
 		warning.Message = "this archive seems to hold runs that are nowhere else in the study, and archives are not read"
 		warning.Hint = "unpack it where it is" + orExclude
 		return warning, s.archiveHasStray(name, stem)

@@ -36,6 +36,7 @@ type ref struct {
 
 func (x *examiner) examineATIF(l *log, doc jsonscan.Value) {
 	l.task, l.model, l.agent = doc.Get("extra", "instance_id").String(), atifModel(doc), doc.Get("agent", "name").String()
+	l.merged = agentlog.IsTrue(doc.Get("extra", "harbor_multi_step"))
 	l.refs = &atifRefs{ids: []string{doc.Get("trajectory_id").String(), doc.Get("session_id").String()}}
 	if next := doc.Get("continued_trajectory_ref").String(); next != "" {
 		l.refs.next = &ref{path: next}
@@ -148,31 +149,6 @@ func (l *log) continuation() *log {
 		return nil
 	}
 	return l.refs.next.target
-}
-
-// addSubagents takes the files of the subagents that a log names, and warns of each file that it names in vain.
-func (r *run) addSubagents(l *log) {
-	var absent []string
-	for _, ref := range l.refs.all() {
-		switch {
-		case ref.target == nil && ref.path != "":
-			absent = append(absent, path.Base(ref.path))
-		case ref.target != nil && (ref != l.refs.next || !slices.Contains(r.parts, l)):
-			r.addSubagent(ref.target)
-		}
-	}
-	if len(absent) > 0 {
-		r.warn(schema.LogMissing, l.path(), "the log goes on in files that are missing or cannot be read, so the run lacks their steps: "+strings.Join(absent, ", "),
-			"put them beside the log, or list the run under [exclude] in the config")
-	}
-}
-
-func (r *run) addSubagent(l *log) {
-	if !slices.Contains(r.subagents, l) && !slices.Contains(r.parts, l) {
-		l.take()
-		r.subagents = append(r.subagents, l)
-		r.addSubagents(l)
-	}
 }
 
 // readATIF yields the steps of each part, and then one record for each subagent.

@@ -6,9 +6,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
+	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -26,7 +28,7 @@ const (
 type benchmarkAttempt struct {
 	number string
 	failed bool
-	// repeated is set for a line that another file of its folder stands in for.
+	// repeated is set for a line that another file stands in for.
 	repeated bool
 }
 
@@ -35,13 +37,15 @@ func (x *examiner) examineBenchmark(l *log, line jsonscan.Value) {
 	if l.task = id.String(); id.Kind() == jsonscan.Number {
 		l.task = string(id.Raw())
 	}
-	l.model, l.agent = line.Get("metadata", "llm", "model").String(), string(schema.LogOpenHands)
+	l.agent = string(schema.LogOpenHands)
 	l.attempt = benchmarkAttempt{number: string(line.Get("attempt").Raw()), failed: line.Get("error").String() != ""}
 	x.learnFromSettings(line.Get("metadata"))
 	x.learnFromRuntimes(line.Get("runtime_runs"))
 	for _, event := range line.Get("history").Elements() {
 		x.examineEvent(l, event)
 	}
+	// The batch's model need not be the one that the agent ran with.
+	l.model = cmp.Or(l.model, line.Get("metadata", "llm", "model").String())
 }
 
 // chooseAttempts marks the lines that repeat another file's. It returns the set of the failed
@@ -79,6 +83,22 @@ func chooseAttempts(logs []*log) (superseded map[*log]bool) {
 	return superseded
 }
 
+// markCopiesOfTrials marks the lines without records that OpenHands/benchmarks made from a Harbor job below their folder.
+func markCopiesOfTrials(logs []*log, trials []*run) {
+	type task struct{ dir, name string }
+	tried := map[task]bool{}
+	for _, r := range trials {
+		for dir := range foldersAbove(r.path) {
+			tried[task{dir, path.Base(r.task)}] = true
+		}
+	}
+	for _, l := range logs {
+		if l.kind == benchmarkLog && l.records == 0 && tried[task{path.Dir(l.entry.path), path.Base(l.task)}] {
+			l.attempt.repeated = true
+		}
+	}
+}
+
 // addSettings gives a line without metadata, as a failed run's may be, the model of its folder's metadata.json.
 func (t *tree) addSettings(r *run) {
 	e := t.byName[path.Join(path.Dir(r.file()), outputSettings)]
@@ -105,12 +125,32 @@ func (b *builder) readBenchmark(yield func(files.Record) bool) {
 	b.Run.Patch, b.prompt = line.Get("test_result", "git_patch").Text(), source.Optional(line.Get("instruction").String())
 	b.Run.BaseCommit = source.Optional(line.Get("instance", "base_commit").String())
 	b.Run.Difficulty = source.Optional(line.Get("instance", "difficulty").String())
-	b.setUsage(openHandsUsage(line.Get("metrics"), inherited))
+	if rewards := line.Get("test_result", "rewards"); rewards.Kind() == jsonscan.Object {
+		b.validation.set(grading.Rewards, numbers(rewards))
+	}
 
-	var ending conversationEnding
+	var (
+		ending   conversationEnding
+		accounts *accounts
+	)
 	for _, event := range line.Get("history").Elements() {
+		if state, ok := openhands.Native.Event(event).FullState(); ok {
+			accounts = newAccounts(state.Agent())
+			accounts.read(state.Get("stats"), inherited)
+		} else if event.Get("key").Is("stats") {
+			accounts = cmp.Or(accounts, newAccounts(line.Get("metadata")))
+			accounts.read(event.Get("value"), inherited)
+		}
 		if b.takeEvent(event, &ending); !yield(files.Record{Value: event}) {
 			return
+		}
+	}
+	// The line's metrics add up all the conversation's models, which its last stats tell apart.
+	total := openHandsUsage(line.Get("metrics"), inherited)
+	if b.setUsage(total); accounts != nil {
+		if own, others := accounts.split(); own.Known() {
+			b.setUsage(minus(total, others))
+			b.setCondenserUsage(accounts.condenser)
 		}
 	}
 	if llm := line.Get("metadata", "llm"); llm.Known() && b.Run.AgentConfigJSON == nil {

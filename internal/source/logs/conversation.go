@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -20,6 +21,8 @@ const (
 	stateFile    = "base_state.json"
 	eventsFolder = "events"
 	lockFile     = ".eventlog.lock"
+	// subagentsFolder holds the conversations that one delegated to.
+	subagentsFolder = "subagents"
 )
 
 var eventName = regexp.MustCompile(`^event-(\d{1,18})-.*\.json$`)
@@ -27,8 +30,11 @@ var eventName = regexp.MustCompile(`^event-(\d{1,18})-.*\.json$`)
 // conversation is the files of one.
 type conversation struct {
 	// dir is the folder in which the state is, or would be.
-	dir    string
-	events []eventFile
+	dir       string
+	events    []eventFile
+	subagents []*entry
+	// missing names the events that have no file.
+	missing []string
 }
 
 type eventFile struct {
@@ -67,7 +73,12 @@ func (t *tree) foldConversations() {
 		}
 		return true
 	})
+	slices.SortFunc(folded, func(a, b *entry) int { return comparePaths(a.path, b.path) })
 	for _, e := range folded {
+		if above := path.Dir(e.path); path.Base(above) == subagentsFolder && byDir[path.Dir(above)] != nil {
+			parent := byDir[path.Dir(above)]
+			parent.subagents = append(parent.subagents, e)
+		}
 		slices.SortStableFunc(e.conversation.events, func(a, b eventFile) int { return cmp.Compare(a.index, b.index) })
 	}
 	t.entries = append(t.entries, folded...)
@@ -84,18 +95,26 @@ func (x *examiner) examineConversation(folder *files.Folder, e *entry) {
 	}
 	l.model = state.Agent().Get("llm", "model").String()
 	isConversation := state.Agent().Known()
+	leaf := state.Get("leaf_event_id").String()
 	for _, file := range c.events {
 		for record := range folder.Whole(file.name, 0) {
+			if record.Value.Get("id").Is(leaf) || strings.Contains(path.Base(file.name), leaf) {
+				leaf = ""
+			}
 			isConversation = isConversation || record.Unparsed != nil || record.Value.Get("kind").Known()
 			x.examineEvent(l, record.Value)
 		}
+	}
+	// Only the state can tell that the last events are gone.
+	if c.missing = c.gaps(); leaf != "" && c.missing == nil {
+		c.missing = []string{"event " + leaf}
 	}
 	if isConversation {
 		e.kind, e.logs = conversationLog, []*log{l}
 	}
 }
 
-// examineEvent reads an event that repeats or changes the configuration.
+// examineEvent reads an event that repeats or changes the configuration. It gives l the first model that one names.
 func (x *examiner) examineEvent(l *log, record jsonscan.Value) {
 	if key := record.Get("key"); key.Is("full_state") {
 		x.learnFromSettings(record.Get("value"))
@@ -109,45 +128,75 @@ func (x *examiner) examineEvent(l *log, record jsonscan.Value) {
 
 func (b *builder) readConversation(yield func(files.Record) bool) {
 	e, inherited := b.run.parts[0].entry, b.inheritedResponses()
-	if b.files.Stamp(e.name) != e.stamp {
-		b.files.Fail(e.name, files.StillWritten)
-	}
-	state := e.conversation.state(b.files)
+	state := b.state(e)
 	b.describe("conversation", state.Value)
 	b.takeAgent(state)
 	b.Run.ExecutionStatus = state.Status()
-	metricsOf := func(llm jsonscan.Value, usualID string) jsonscan.Value {
-		return state.Get("stats", "usage_to_metrics", cmp.Or(llm.Get("usage_id").String(), usualID))
-	}
-	b.setUsage(openHandsUsage(metricsOf(state.Agent().Get("llm"), "default"), inherited))
-	// A condenser that shares the agent's usage id is counted with the agent.
-	if own, condenser := state.Agent().Get("llm"), state.Agent().Get("condenser", "llm"); !condenser.Get("usage_id").Is(own.Get("usage_id").String()) {
-		usage := openHandsUsage(metricsOf(condenser, "condenser"), inherited)
-		b.Run.CondenserPromptTokens, b.Run.CondenserCompletionTokens = usage.Prompt, usage.Completion
-	}
+	accounts := newAccounts(state.Agent())
+	accounts.read(state.Get("stats"), inherited)
 
 	var ending conversationEnding
 	for position, file := range e.conversation.events {
 		for record := range b.files.Whole(file.name, int64(position)) {
+			accounts.note(record.Value)
 			if b.takeEvent(record.Value, &ending); !yield(record) {
 				return
 			}
 		}
 	}
 	b.takeEnding(ending)
+	own, _ := accounts.split()
+	b.setUsage(own)
+	b.setCondenserUsage(accounts.condenser)
+	for _, subagent := range b.run.subagents {
+		if !yield(files.Record{Value: b.parse(b.subconversationRecord(subagent.entry))}) {
+			return
+		}
+	}
 }
 
-// warnOfGap names the first event whose file is missing.
-func (r *run) warnOfGap(c *conversation) {
+// subconversationRecord returns a subagent's conversation with its events whole, and its state through the allowlists.
+func (b *builder) subconversationRecord(e *entry) []byte {
+	var record object
+	record.setText("kind", "subagent")
+	state := b.state(e)
+	record.set("conversation", b.allowedMember(metadataColumn, "conversation", state.Value))
+	record.set("agent", b.allowed(agentColumn, state.Agent()))
+	events := []byte{'['}
+	for position, file := range e.conversation.events {
+		for event := range b.files.Whole(file.name, int64(position)) {
+			if events = jsonscan.Comma(events); event.Value.Kind() == jsonscan.Absent {
+				events = jsonscan.AppendQuoted(events, event.Unparsed)
+			} else {
+				events = append(events, event.Value.Raw()...)
+			}
+		}
+	}
+	record.set("events", append(events, ']'))
+	return record
+}
+
+// state parses a conversation's state again. It must be the one that Find saw, whose secrets were learnt.
+func (b *builder) state(e *entry) openhands.State {
+	if b.files.Stamp(e.name) != e.stamp {
+		b.files.Fail(e.name, files.StillWritten)
+	}
+	return e.conversation.state(b.files)
+}
+
+// gaps names the events before the last whose files are missing.
+func (c *conversation) gaps() (names []string) {
 	var next int64
 	for _, file := range c.events {
-		if file.index > next {
-			r.warn(schema.LogMissing, file.name, fmt.Sprintf("the file of event %d, which comes before this one, is missing", next),
-				"restore it, or list the run under [exclude] in the config")
-			return
+		switch {
+		case file.index == next+1:
+			names = append(names, fmt.Sprintf("event %d", next))
+		case file.index > next:
+			names = append(names, fmt.Sprintf("events %d to %d", next, file.index-1))
 		}
 		next = file.index + 1
 	}
+	return names
 }
 
 // takeAgent records the first configuration of the agent.

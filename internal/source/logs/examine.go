@@ -46,6 +46,8 @@ type log struct {
 	refs    *atifRefs
 	attempt benchmarkAttempt
 	bare    bool
+	// merged is set for ATIF that calls itself a copy of the logs of a trial's steps.
+	merged bool
 	// taken is set once the log is part of a run.
 	taken bool
 }

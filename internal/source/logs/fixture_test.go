@@ -248,6 +248,24 @@ func (e exported) wantFinding(code schema.Code, path, text string) {
 	}
 }
 
+// wantGap checks that the release itself says what a run lacks, so that publish refuses it.
+func (e exported) wantGap(runID, part string) {
+	e.t.Helper()
+	checked, err := validate.Release(e.t.Context(), e.dir, validate.Options{Publishing: true})
+	if err != nil || !slices.ContainsFunc(checked.Findings, func(f schema.Finding) bool {
+		return f.Code == schema.LogMissing && f.Severity == schema.SeverityError && f.RunID == runID && strings.Contains(f.Message, part)
+	}) {
+		e.t.Errorf("%s is not held back for %q: %v, %+v", runID, part, err, checked)
+	}
+}
+
+func (e exported) wantNoFinding(code schema.Code) {
+	e.t.Helper()
+	if i := slices.IndexFunc(e.Findings, func(f schema.Finding) bool { return f.Code == code }); i >= 0 {
+		e.t.Errorf("got %+v", e.Findings[i])
+	}
+}
+
 // text returns the cells of the tables that hold what the logs say.
 func (e exported) text() string {
 	return lines(releasetest.Rows[schema.Run](e.t, e.dir), releasetest.Rows[schema.TrajectoryEvent](e.t, e.dir), releasetest.Rows[schema.Handoff](e.t, e.dir))

@@ -74,7 +74,7 @@ func TestConversations(t *testing.T) {
 		"whole/m/initial": "missing 5 2 200 -", "gap/m/initial": "missing 4 2 200 -", "cut/m/initial": "missing 3 1 100 -",
 		"failed/m/initial": "missing 4 1 100 MaxIterationsReached", "bare/openhands/initial": "missing 2 1 - -",
 	})
-	e.wantFinding(schema.LogMissing, "gap/events/event-00003-x.json", "event 2")
+	e.wantGap("gap/m/initial", "event 2")
 	e.wantFinding(schema.RecordUnparsed, "cut/events/event-00002-x.json", "not JSON")
 	if got := releasetest.Rows[schema.TrajectoryEvent](t, e.dir)[0]; show(got.EventType) != "MessageEvent" {
 		t.Errorf("the first event is %s", got.EventJSON)
@@ -146,7 +146,7 @@ func TestATIF(t *testing.T) {
 		"parent/m/initial": "missing 4 0 - -", "own/m/initial": "unresolved 2 1 100 -", "boasting/m/initial": "missing 2 1 100 -",
 	})
 	e.wantLeftOut(map[string]string{})
-	e.wantFinding(schema.LogMissing, "lost/trajectory.json", "gone.json")
+	e.wantGap("lost/m/initial", "gone.json")
 	for text, want := range map[string]bool{"embedded": true, "by path": true, "by session": true, "not allowed": false} {
 		if strings.Contains(e.text(), text) != want {
 			t.Errorf("%q: want it in the release: %t", text, want)
@@ -194,10 +194,57 @@ func TestHarborJob(t *testing.T) {
 	}
 }
 
+func TestTrialsOfSeveralSteps(t *testing.T) {
+	step := func(name string) object {
+		return object{
+			"step_name": name, "agent_result": object{"n_input_tokens": 7},
+			"agent_execution": object{"started_at": "2026-05-10T18:00:00Z", "finished_at": "2026-05-10T18:00:30Z"},
+		}
+	}
+	failed := with(step("build"), "exception_info.exception_type", "AgentTimeoutError")
+	result := func(task string, last object) object {
+		return with(trialResult(task), "step_results", []any{step("plan"), last})
+	}
+	e := tree{
+		"failed__1/result.json":                       result("failed", failed),
+		"merged__1/result.json":                       result("merged", step("build")),
+		"merged__1/steps/plan/agent/trajectory.json":  atif("lab/m", "1"),
+		"merged__1/steps/build/agent/trajectory.json": atif("lab/m", "2"),
+		"merged__1/agent/trajectory.json":             with(atif("lab/m", "1", "2"), "extra.harbor_multi_step", true),
+		"killed__1/result.json":                       result("killed", step("build")),
+		"killed__1/steps/plan/agent/trajectory.json":  atif("lab/m", "earlier"),
+		"killed__1/agent/trajectory.json":             atif("lab/m", "later"),
+		"lost__1/result.json":                         result("lost", step("build")),
+		"lost__1/steps/plan/agent/trajectory.json":    atif("lab/m", "3"),
+	}.export(t)
+	runs := e.wantRuns(map[string]string{
+		"failed/m/initial": "missing - - 14 AgentTimeoutError", "merged/m/initial": "missing 4 2 200 -",
+		"killed/m/initial": "missing 4 2 200 -", "lost/m/initial": "missing 2 1 100 -",
+	})
+	e.wantLeftOut(map[string]string{"merged__1/agent/trajectory.json": "duplicate_log"})
+	e.wantGap("lost/m/initial", "steps/build")
+	if text := e.text(); strings.Index(text, `"earlier"`) > strings.Index(text, `"later"`) || show(runs["failed/m/initial"].AgentSeconds) != "60" {
+		t.Errorf("the steps are out of order, or their times are not added up: %s", text)
+	}
+}
+
+func TestTrialOfAPublishedTask(t *testing.T) {
+	const id = "acme__widgets-12/m/initial"
+	run := tree{
+		"w__1/result.json":           with(trialResult("swe-bench/acme__widgets-12"), "agent_result.n_input_tokens", 0),
+		"w__1/agent/trajectory.json": atif("lab/m", "1"),
+	}.export(t).wantRuns(map[string]string{id: "missing 2 1 100 -"})[id]
+	if show(run.Repo) != "acme/widgets" {
+		t.Errorf("got the repository %s", show(run.Repo))
+	}
+}
+
 func TestATIFAsTheTrajectoryOfAHarnessRun(t *testing.T) {
 	key := testenv.Token("", 28)
 	log := with(atif("lab/m", "1", "it printed "+key), "agent.extra.llm_kwargs.door", key)
+	log["continued_trajectory_ref"] = "gone.json"
 	e := tree{"t/mine/initial/metadata.json": object{"task_id": "t"}, "t/mine/initial/trajectory.json": log}.export(t)
+	e.wantGap("t/mine/initial", "gone.json")
 	run := e.wantRuns(map[string]string{"t/mine/initial": "missing 3 2 200 -"})["t/mine/initial"]
 	if run.Format() != schema.LogATIF || show(run.Model) != "lab/m" || strings.Contains(e.text(), key) {
 		t.Errorf("got %+v, or its key was published", run)

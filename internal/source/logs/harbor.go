@@ -31,9 +31,9 @@ func isAgentsFolder(name string) bool { return name == agentFolder || name == "a
 // trialFacts is what a trial's result or config says.
 type trialFacts struct {
 	task, model, agent string
-	// steps names those of a trial that has several, in order.
-	steps    []string
-	rewarded bool
+	// steps names those of a trial that has several, in order, and ran those that ended without an exception.
+	steps, ran []string
+	rewarded   bool
 }
 
 // trial is the folder in which Harbor ran one task once.
@@ -65,7 +65,10 @@ func (x *examiner) examineTrial(doc jsonscan.Value) trialFacts {
 	}
 	for _, step := range doc.Get("step_results").Elements() {
 		x.learnt.Observe(step.Get("exception_info"))
-		facts.steps = append(facts.steps, cmp.Or(step.Get("step_name").String(), step.Get("name").String()))
+		name := step.Get("step_name").String()
+		if facts.steps = append(facts.steps, name); !step.Get("exception_info").Known() {
+			facts.ran = append(facts.ran, name)
+		}
 	}
 	return facts
 }
@@ -145,19 +148,24 @@ func (tr *trial) within(rel string) string { return strings.TrimPrefix(rel, tr.d
 // take adds what one of the trial's files says. The result comes after the config, and knows better.
 func (tr *trial) take(facts trialFacts, name string) {
 	tr.task, tr.model, tr.agent = cmp.Or(facts.task, tr.task), cmp.Or(facts.model, tr.model), cmp.Or(facts.agent, tr.agent)
-	tr.steps = append(tr.steps, facts.steps...)
+	tr.steps, tr.ran = append(tr.steps, facts.steps...), append(tr.ran, facts.ran...)
 	tr.rewarded = tr.rewarded || facts.rewarded || name == rewardTextFile || name == rewardsFile
 }
 
 // addLogs gives the run the trial's ATIF documents, or without any the agent's own log.
 func (tr *trial) addLogs(r *run, logs []*log) {
-	step := func(l *log) int {
-		return slices.Index(tr.steps, agentsFile.FindStringSubmatch(tr.within(l.entry.name))[1])
+	logs = tr.withoutMerged(logs)
+	// A step's files stay in the trial's own folder until the step has ended.
+	position := func(l *log) int {
+		if step := tr.stepOf(l); step != "" {
+			return slices.Index(tr.steps, step)
+		}
+		return len(tr.steps)
 	}
-	slices.SortStableFunc(logs, func(a, b *log) int { return cmp.Compare(step(a), step(b)) })
+	slices.SortStableFunc(logs, func(a, b *log) int { return cmp.Compare(position(a), position(b)) })
 	documents := slices.DeleteFunc(slices.Clone(logs), func(l *log) bool { return l.kind != atifLog })
 	for _, l := range documents {
-		if agentsFile.ReplaceAllString(tr.within(l.entry.name), "") == trialLogName && !l.taken {
+		if tr.isMain(l) && !l.taken {
 			r.add(l)
 		}
 	}
@@ -169,8 +177,34 @@ func (tr *trial) addLogs(r *run, logs []*log) {
 	}
 	if len(r.parts) == 0 && len(logs) > 0 {
 		r.add(logs[0])
-		for _, l := range logs[1:] {
-			r.warn(schema.LogMissing, l.path(), "the trial has several logs and none in ATIF, so only the first is exported", adviceToConvert)
+		for _, l := range logs {
+			if !l.taken {
+				r.missing = append(r.missing, tr.within(l.path()))
+			}
 		}
 	}
+	hasLog := func(step string) bool {
+		return slices.ContainsFunc(r.parts, func(l *log) bool { return tr.stepOf(l) == step })
+	}
+	for _, step := range tr.ran {
+		if len(documents) > 0 && !hasLog(step) && !hasLog("") {
+			r.missing = append(r.missing, path.Join("steps", step, agentFolder, trialLogName))
+		}
+	}
+}
+
+// stepOf returns the step that a log belongs to, or "".
+func (tr *trial) stepOf(l *log) string {
+	return agentsFile.FindStringSubmatch(tr.within(l.entry.name))[1]
+}
+
+// isMain reports whether a log is the one that the trial, or one of its steps, begins with.
+func (tr *trial) isMain(l *log) bool {
+	return l.kind == atifLog && agentsFile.ReplaceAllString(tr.within(l.entry.name), "") == trialLogName
+}
+
+// withoutMerged drops the log into which some versions of Harbor copy those of all the steps.
+func (tr *trial) withoutMerged(logs []*log) []*log {
+	hasSteps := slices.ContainsFunc(logs, func(l *log) bool { return tr.stepOf(l) != "" })
+	return slices.DeleteFunc(logs, func(l *log) bool { return hasSteps && l.merged })
 }

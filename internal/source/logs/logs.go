@@ -61,6 +61,7 @@ func (s *Source) Find(ctx context.Context, selection source.Selection, jobs int)
 	if study.SWEBench, err = tree.grade(s.Report, runs); err != nil {
 		return nil, err
 	}
+	tree.warnOfArchives(runs, selection)
 	tree.account(study, selection.Exclude)
 	s.choose(study, runs, selection)
 	return study, nil

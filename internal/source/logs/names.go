@@ -12,12 +12,13 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
+	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
 )
 
 // nameRuns gives each run a predecessor's id, without its attempt.
 func (t *tree) nameRuns(runs []*run, models map[string]string) {
 	for _, r := range runs {
-		r.id.Task = idPart(cmp.Or(strings.TrimSpace(r.task), t.taskByName(r.file())))
+		r.id.Task = taskID(cmp.Or(strings.TrimSpace(r.task), t.taskByName(r.file())))
 	}
 	t.addPredictions(runs)
 	labels := labelsOf(runs, models)
@@ -65,6 +66,15 @@ func labelsOf(runs []*run, models map[string]string) map[string]string {
 		}
 	}
 	return labels
+}
+
+// taskID returns the id of a task. Harbor's registry puts its publisher before the name,
+// which would pass for a part of the owner in a name that spells a repository.
+func taskID(name string) string {
+	if _, spellsRepo := sourcelicenses.Repo(path.Base(name)); spellsRepo {
+		return path.Base(name)
+	}
+	return idPart(name)
 }
 
 // idPart makes a name fit between the slashes of a run id.

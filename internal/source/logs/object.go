@@ -23,3 +23,14 @@ func (o *object) setText(name, text string) {
 		o.set(name, jsonscan.AppendQuoted(nil, []byte(text)))
 	}
 }
+
+// setTexts adds an array of strings, unless it is empty.
+func (o *object) setTexts(name string, texts ...string) {
+	array := []byte{'['}
+	for _, text := range texts {
+		array = jsonscan.AppendQuoted(jsonscan.Comma(array), []byte(text))
+	}
+	if len(texts) > 0 {
+		o.set(name, append(array, ']'))
+	}
+}

@@ -46,6 +46,8 @@ type builder struct {
 
 	metadata, validation object
 	prompt               *string
+	// counted is what the records of a trial's log say.
+	counted agentlog.Digest
 }
 
 // Read implements [source.Reader].
@@ -65,6 +67,7 @@ func (r *reader) Read(_ context.Context, found source.Run, allowed *allowlist.Li
 	}
 	b.readVerdict()
 	b.readLinks()
+	b.metadata.setTexts(source.MissingLogs, run.missing...)
 	b.Run.MetadataJSON = json.RawMessage(b.metadata)
 	if b.prompt != nil {
 		b.Handoff = b.NewHandoff(*b.prompt)
@@ -102,6 +105,9 @@ func (b *builder) records(format agentlog.Format) iter.Seq[files.Record] {
 				case agentlog.Agent:
 					decoder = nil
 				}
+			}
+			if b.run.trial != nil {
+				format.Digest(record.Value, &b.counted)
 			}
 			if record.Index = index; !yield(record) {
 				return
@@ -163,8 +169,4 @@ func (b *builder) fail(code, message string) {
 	runError.setText("type", code)
 	runError.setText("message", message)
 	b.Run.HasRunError, b.Run.ErrorCode, b.Run.RunErrorJSON = true, source.Optional(code), b.allowed(errorColumn, b.parse(runError))
-}
-
-func (b *builder) setUsage(usage agentlog.Usage) {
-	b.Run.PromptTokens, b.Run.CompletionTokens = usage.Prompt, usage.Completion
 }

@@ -3,7 +3,6 @@ package logs
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -60,7 +59,7 @@ func readReport(doc jsonscan.Value, rel string) *report {
 				kept.set(key.String(), value.Raw())
 			}
 		}
-		r.byTask[idPart(task)], r.official = kept, r.official || isOfficial(taskReport)
+		r.byTask[taskID(task)], r.official = kept, r.official || isOfficial(taskReport)
 	}
 	switch {
 	case isTaskReport(doc):
@@ -76,9 +75,9 @@ func readReport(doc jsonscan.Value, rel string) *report {
 		for _, list := range idLists {
 			listed := map[string]bool{}
 			for _, id := range doc.Get(list).Elements() {
-				if task := idPart(id.String()); task != "" && !listed[task] {
+				if task := taskID(id.String()); task != "" && !listed[task] {
 					lists := r.byTask[task]
-					lists.set(list, slices.Concat([]byte("["), jsonscan.AppendQuoted(nil, []byte(task)), []byte("]")))
+					lists.setTexts(list, task)
 					r.byTask[task], listed[task] = lists, true
 				}
 			}
@@ -94,7 +93,7 @@ func (r *report) nameTask(file string) {
 		if task = strings.TrimSuffix(strings.TrimSuffix(task, "report"), "."); task == "" {
 			task = filepath.Base(filepath.Dir(file))
 		}
-		r.byTask = map[string]object{idPart(task): unnamed}
+		r.byTask = map[string]object{taskID(task): unnamed}
 	}
 }
 

@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"path"
 	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/study/runid"
@@ -27,7 +28,9 @@ type run struct {
 	// from is set for a takeover, and checkpoints for a predecessor.
 	from        *checkpoint
 	checkpoints []*checkpoint
-	warnings    []schema.Finding
+	// missing names the parts of the run's log that are absent or not read.
+	missing  []string
+	warnings []schema.Finding
 }
 
 func (r *run) warn(code schema.Code, path, message, hint string) {
@@ -61,6 +64,7 @@ func (t *tree) gatherRuns() []*run {
 	isReferenced := t.resolveRefs(all)
 	runs := t.gatherTrials()
 	superseded := chooseAttempts(all)
+	markCopiesOfTrials(all, runs)
 	// The second pass is for documents that only refer to each other.
 	for _, referenced := range []bool{false, true} {
 		for _, l := range all {
@@ -93,8 +97,34 @@ func (r *run) add(l *log) {
 	for ; l != nil && !slices.Contains(r.parts, l); l = l.continuation() {
 		l.take()
 		r.parts = append(r.parts, l)
-		if r.addSubagents(l); l.entry.conversation != nil {
-			r.warnOfGap(l.entry.conversation)
+		r.addSubagents(l)
+	}
+}
+
+// addSubagents takes the logs of the subagents that a log names, and notes each file that it lacks.
+func (r *run) addSubagents(l *log) {
+	if c := l.entry.conversation; c != nil {
+		r.missing = append(r.missing, c.missing...)
+		for _, e := range c.subagents {
+			for _, subagent := range e.logs {
+				r.addSubagent(subagent)
+			}
 		}
+	}
+	for _, ref := range l.refs.all() {
+		switch {
+		case ref.target == nil && ref.path != "":
+			r.missing = append(r.missing, path.Base(ref.places(".")[0]))
+		case ref.target != nil && (ref != l.refs.next || !slices.Contains(r.parts, l)):
+			r.addSubagent(ref.target)
+		}
+	}
+}
+
+func (r *run) addSubagent(l *log) {
+	if !slices.Contains(r.subagents, l) && !slices.Contains(r.parts, l) {
+		l.take()
+		r.subagents = append(r.subagents, l)
+		r.addSubagents(l)
 	}
 }

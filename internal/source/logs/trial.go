@@ -27,19 +27,13 @@ func (b *builder) readTrial() {
 	}
 	b.Run.AgentConfigJSON = json.RawMessage(agent)
 	b.describe("trial", result)
-	if b.Run.PromptTokens == nil && b.Run.CompletionTokens == nil && (b.run.from == nil || len(b.run.parts) == 0) {
-		b.setUsage(usageOf(result.Get("agent_result"), "n_input_tokens", "n_output_tokens"))
-	}
-	b.Run.AgentSeconds, b.Run.TotalSeconds = duration(result.Get("agent_execution")), duration(result)
+	b.Run.TotalSeconds = duration(result)
+	b.readAgentPhases(result)
 	// Older versions write the machine's local time without its zone.
 	if started := result.Get("started_at").String(); zoned.MatchString(started) {
 		b.Run.StartedAt = agentlog.ParseTime(started)
 	}
-	exception, rewards := result.Get("exception_info"), result.Get("verifier_result", "rewards")
-	if exception.Known() {
-		b.fail(exception.Get("exception_type").String(), exception.Get("exception_message").String())
-	}
-	hasResult := result.Known()
+	rewards, hasResult := result.Get("verifier_result", "rewards"), result.Known()
 
 	switch {
 	case rewards.Known():
@@ -53,6 +47,35 @@ func (b *builder) readTrial() {
 		if traceback := b.files.Text(in(exceptionFile)); traceback != nil {
 			b.fail(cmp.Or(lastException(*traceback), "error"), "")
 		}
+	}
+}
+
+// readAgentPhases reads the tokens, the time and the exception, which a trial of several steps has for each step.
+func (b *builder) readAgentPhases(result jsonscan.Value) {
+	usage := func(phase jsonscan.Value) agentlog.Usage {
+		return usageOf(phase.Get("agent_result"), "n_input_tokens", "n_output_tokens")
+	}
+	var (
+		ofSteps   agentlog.Usage
+		seconds   *float64
+		exception = result.Get("exception_info")
+	)
+	for _, step := range result.Get("step_results").Elements() {
+		ofSteps = plus(ofSteps, usage(step))
+		if taken := duration(step.Get("agent_execution")); taken != nil {
+			seconds = new(*taken + *cmp.Or(seconds, new(0.0)))
+		}
+		if !exception.Known() {
+			exception = step.Get("exception_info")
+		}
+	}
+	b.Run.AgentSeconds = cmp.Or(duration(result.Get("agent_execution")), seconds)
+	// The log comes first, since Harbor counts 0 for an agent that it interrupted.
+	if b.Run.PromptTokens == nil && b.Run.CompletionTokens == nil && !b.counted.Usage.Known() && (b.run.from == nil || len(b.run.parts) == 0) {
+		b.setUsage(cmp.Or(usage(result), ofSteps))
+	}
+	if exception.Known() {
+		b.fail(exception.Get("exception_type").String(), exception.Get("exception_message").String())
 	}
 }
 
