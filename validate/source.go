@@ -53,13 +53,13 @@ func (s *studyChecker) openSource(ctx context.Context) (*origin, error) {
 }
 
 func (s *studyChecker) findInSource(ctx context.Context, selection source.Selection) (*source.Study, error) {
-	// The export made the other labels from the ids, and so will this.
+	// Only the pinned labels were given to the export. It made the others from the ids.
 	models := maps.Clone(s.design.models)
 	maps.DeleteFunc(models, func(label, _ string) bool { return !s.design.pinned[label] })
 	if s.config.Given {
 		maps.Copy(models, s.config.Models)
 	}
-	options := detect.Options{Report: s.opts.Report, Links: s.opts.Links, Models: models, Benchmark: s.manifest.Benchmark}
+	options := detect.Options{Report: s.opts.Report, Links: s.opts.Links, Models: models, Labels: maps.Clone(s.design.models), Benchmark: s.manifest.Benchmark}
 	return detect.Find(ctx, s.opts.Source, options, selection, s.opts.Jobs)
 }
 

@@ -21,13 +21,15 @@ type Options struct {
 	// Report is a SWE-bench report, and Links a CSV file of who took over from whom, for other agents' logs.
 	Report, Links string
 	// Models maps a label to its model id.
-	Models    map[string]string
+	Models map[string]string
+	// Labels, if not nil, holds the same for the other sources of one study. Find adds those of this source's logs.
+	Labels    map[string]string
 	Benchmark *schema.Benchmark
 }
 
 // Find accounts for everything in the source at path. A folder that holds runs of the harness is read as nothing else.
 func Find(ctx context.Context, path string, options Options, selection source.Selection, jobs int) (*source.Study, error) {
-	agentLogs := &logs.Source{Path: path, Report: options.Report, Links: options.Links, Models: options.Models}
+	agentLogs := &logs.Source{Path: path, Report: options.Report, Links: options.Links, Models: options.Models, Labels: options.Labels}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		study, err := agentLogs.Find(ctx, selection, jobs)
 		if errors.Is(err, logs.ErrNoLogs) {

@@ -43,7 +43,7 @@ func TestKeysOfEveryConfigurationAreRemovedEverywhere(t *testing.T) {
 	maps.Copy(files, tree{
 		"5.traj.json": with(mini("unselected", "lab/m", "6"), "info.config", object{
 			"environment": object{"run_args": []string{"-e", "DOOR=" + key(), "-e", "BASE_COMMIT=" + commit}},
-			"model":       with(nil, "model_kwargs", object{"azure_endpoint": host(), "vertex_credentials": encode(object{"door": key()})}),
+			"model":       with(nil, "model_kwargs", object{"azure_endpoint": host(), "call_kwargs": encode(object{"door": key()})}),
 		}),
 		"job/lock.json": object{"trials": []any{with(nil, "agent.kwargs.door", key())}},
 		"job/e__1/result.json": with(trialResult("e"), "config.agent.mcp_servers", []any{

@@ -59,6 +59,15 @@ func TestLabels(t *testing.T) {
 	})
 }
 
+func TestLabelsOfJoinedSources(t *testing.T) {
+	const figures = "missing 4 1 100 -"
+	east := tree{"a.json": mini("a", "east/twin", "1")}.write(t)
+	west := tree{"b.json": mini("b", "west/twin", "2")}.write(t)
+	for _, first := range []string{east, mustExport(t, export.Options{Runs: east}).dir} {
+		tryExport(t, export.Options{Runs: first, Add: []string{west}}).wantRuns(map[string]string{"a/twin/initial": figures, "b/west-twin/initial": figures})
+	}
+}
+
 func TestConversations(t *testing.T) {
 	files := tree{}.addConversation("whole", "1", "2").addConversation("gap", "3", "4").addConversation("cut", "5").addConversation("failed", "6")
 	// Past 99999 the order of the names is not that of the events.

@@ -27,6 +27,8 @@ type Source struct {
 	Report, Links string
 	// Models maps a label to its model id.
 	Models map[string]string
+	// Labels, if not nil, holds the same for the runs of the other sources of one study. Find adds its own.
+	Labels map[string]string
 
 	root   string
 	runs   map[runid.ID]*run
@@ -50,7 +52,7 @@ func (s *Source) Find(ctx context.Context, selection source.Selection, jobs int)
 	if err := tree.checkHoldsLogs(s.Path, runs); err != nil {
 		return nil, err
 	}
-	tree.nameRuns(runs, s.Models)
+	tree.nameRuns(runs, s.Models, s.Labels)
 	if s.Links != "" {
 		if err := tree.link(s.Links, runs); err != nil {
 			return nil, err

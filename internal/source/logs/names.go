@@ -16,14 +16,17 @@ import (
 )
 
 // nameRuns gives each run a predecessor's id, without its attempt.
-func (t *tree) nameRuns(runs []*run, models map[string]string) {
+func (t *tree) nameRuns(runs []*run, models, shared map[string]string) {
 	for _, r := range runs {
 		r.id.Task = taskID(cmp.Or(strings.TrimSpace(r.task), t.taskByName(r.file())))
 	}
 	t.addPredictions(runs)
-	labels := labelsOf(runs, models)
+	labels := labelsOf(runs, models, shared)
 	for _, r := range runs {
 		r.id.Predecessor = idPart(cmp.Or(labels[r.model], r.agent, "agent"))
+		if shared != nil && r.model != "" {
+			shared[r.id.Predecessor] = r.model
+		}
 	}
 }
 
@@ -45,12 +48,14 @@ func (t *tree) taskByName(rel string) string {
 	return cmp.Or(own, "task")
 }
 
-// labelsOf returns the label of each model id: the config's, else the id's last part.
+// labelsOf returns the label of each model id: the config's, else another source's, else the id's last part.
 // Ids that share their last part are different agents, so each keeps the rest too.
-func labelsOf(runs []*run, models map[string]string) map[string]string {
+func labelsOf(runs []*run, models, shared map[string]string) map[string]string {
 	labels, sharing := map[string]string{}, map[string]int{}
-	for _, label := range slices.Backward(slices.Sorted(maps.Keys(models))) {
-		labels[models[label]] = label
+	for _, given := range []map[string]string{shared, models} {
+		for _, label := range slices.Backward(slices.Sorted(maps.Keys(given))) {
+			labels[given[label]] = label
+		}
 	}
 	var unlabelled []string
 	for _, r := range runs {
@@ -61,7 +66,7 @@ func labelsOf(runs []*run, models map[string]string) map[string]string {
 		}
 	}
 	for _, model := range unlabelled {
-		if sharing[labels[model]] > 1 {
+		if sharing[labels[model]] > 1 || shared[labels[model]] != "" {
 			labels[model] = strings.ReplaceAll(model, "/", "-")
 		}
 	}

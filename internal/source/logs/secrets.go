@@ -47,6 +47,10 @@ var (
 // inServer is set within the description of a tool server.
 func (l *learner) learnFreeForm(name string, value jsonscan.Value, inServer bool) {
 	switch text := value.String(); {
+	case strings.HasPrefix(text, "{"):
+		// Settings that were given on a command line may be JSON in a string.
+		packed, _ := new(jsonscan.Parser).Parse([]byte(text))
+		l.learnSecrets(packed)
 	case strings.HasSuffix(name, "kwargs"), slices.Contains(freeFormNames, name):
 		l.learnSecrets(value)
 	case slices.Contains(serverNames, name):
@@ -71,10 +75,6 @@ func (l *learner) learnFreeForm(name string, value jsonscan.Value, inServer bool
 				l.learnSecret(name, part)
 			}
 		}
-	case strings.HasPrefix(text, "{"):
-		// Settings that were given on a command line may be JSON in a string.
-		packed, _ := new(jsonscan.Parser).Parse([]byte(text))
-		l.learnSecrets(packed)
 	}
 	for key, member := range value.Members() {
 		l.learnFreeForm(key.String(), member, inServer)
