@@ -111,6 +111,11 @@ func (r *Release) ShardsOf(tableName, task string) []string {
 
 func (r *Release) writtenFor(shardPath, task string) bool {
 	tasks := r.Manifest.Tasks
-	position, perShard := slices.Index(tasks, task), (len(tasks)+MaxShards-1)/MaxShards
+	var runs int64
+	for _, count := range r.Manifest.Coverage {
+		runs += count
+	}
+	// Version 0.1.0, which has no derivation, gave the tasks of a sparse study a shard each.
+	position, perShard := slices.Index(tasks, task), TasksPerShard(len(tasks), r.Manifest.Derivation > 0 && IsSparse(len(tasks), runs))
 	return position < 0 || strings.HasPrefix(path.Base(shardPath), fmt.Sprintf("data-%05d", position/perShard))
 }
