@@ -107,15 +107,19 @@ func (f *File) CreatedBy() string {
 	return ""
 }
 
-// MayHoldTask reports whether the file's statistics leave room for a run of a task, whose id begins that of each of its runs.
-func (f *File) MayHoldTask(task string) bool {
+// Range is the strings from Low to High, both included.
+type Range struct{ Low, High string }
+
+// RunIDs returns the range of run_id in each row group, and false if the statistics do not say.
+func (f *File) RunIDs() (ranges []Range, known bool) {
 	found := f.leavesOf(runIDColumn)
-	// "0" is the byte after the slash.
-	first, end := task+"/", task+"0"
-	return len(found) != 1 || slices.ContainsFunc(f.groups, func(group rowGroup) bool {
-		c := group.chunks[found[0]]
-		return !c.bounded || c.low < end && first <= c.high
-	})
+	for _, group := range f.groups {
+		if len(found) != 1 || !group.chunks[found[0]].bounded {
+			return nil, false
+		}
+		ranges = append(ranges, Range{group.chunks[found[0]].low, group.chunks[found[0]].high})
+	}
+	return ranges, true
 }
 
 // Has reports whether the file has a top-level column of that name.

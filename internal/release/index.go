@@ -95,18 +95,51 @@ func (r *Release) readPlaces(path string) (map[string]*place, error) {
 // ShardsOf returns the shards of a table that may hold rows of a task, by their footers. In a
 // release of ours, a shard that is absent or damaged counts only for the task that it was written for.
 // In a download, one that Git LFS has not fetched counts as absent.
-func (r *Release) ShardsOf(tableName, task string) []string {
-	all := r.Shards(tableName)
-	return slices.DeleteFunc(all, func(name string) bool {
-		footer, err := r.shard(name).footer()
+func (r *Release) ShardsOf(tableName, task string) (paths []string) {
+	// A task's id and a slash begin the id of each of its runs, and "0" is the byte after the slash.
+	first, end := task+"/", task+"0"
+	overlaps := func(ids parquet.Range) bool { return ids.Low < end && first <= ids.High }
+	isShared := tableName == (schema.Run{}).Table().Name || tableName == (schema.Checkpoint{}).Table().Name
+	for _, s := range r.boundsOf(tableName) {
+		var mayHold bool
 		switch {
-		case err == nil:
-			return !footer.MayHoldTask(task)
+		case s.err == nil:
+			mayHold = !s.known || slices.ContainsFunc(s.runIDs, overlaps)
 		case r.Download:
-			return errors.Is(err, parquet.ErrLFSPointer)
+			mayHold = !errors.Is(s.err, parquet.ErrLFSPointer)
+		default:
+			mayHold = isShared || r.writtenFor(s.path, task)
 		}
-		return tableName != (schema.Run{}).Table().Name && tableName != (schema.Checkpoint{}).Table().Name && !r.writtenFor(name, task)
-	})
+		if mayHold {
+			paths = append(paths, s.path)
+		}
+	}
+	return paths
+}
+
+// shardBounds is what a shard's footer says about the runs in it, or why it cannot be read.
+type shardBounds struct {
+	path   string
+	runIDs []parquet.Range
+	known  bool
+	err    error
+}
+
+func (r *Release) boundsOf(tableName string) []shardBounds {
+	if all, ok := r.bounds.Load(tableName); ok {
+		return all.([]shardBounds)
+	}
+	var all []shardBounds
+	for _, path := range r.Shards(tableName) {
+		footer, err := r.shard(path).footer()
+		bounds := shardBounds{path: path, err: err}
+		if err == nil {
+			bounds.runIDs, bounds.known = footer.RunIDs()
+		}
+		all = append(all, bounds)
+	}
+	r.bounds.Store(tableName, all)
+	return all
 }
 
 func (r *Release) writtenFor(shardPath, task string) bool {

@@ -37,8 +37,8 @@ type Release struct {
 	// Download marks tables without a manifest of ours, such as the published dataset's. Manifest then only lists the paths of their files.
 	Download bool
 
-	// shards holds a *shard by its path.
-	shards sync.Map
+	// shards holds a *shard by its path, and bounds a []shardBounds by its table's name.
+	shards, bounds sync.Map
 }
 
 // Open reads the manifest of the release in dir. If dir is a folder, any error

@@ -21,9 +21,10 @@ import (
 // reader keeps its place in each table, since runs are asked for in the order in which a release stores them.
 type reader struct {
 	*Source
-	runs    *release.Cursor[schema.Run]
-	loaded  taskRows
-	records map[agentlog.Table]*release.Cursor[schema.Event]
+	runs     *release.Cursor[schema.Run]
+	handoffs *release.Cursor[schema.Handoff]
+	loaded   taskRows
+	records  map[agentlog.Table]*release.Cursor[schema.Event]
 	// configurations reads only the columns of runs that may name a secret.
 	configurations *release.Cursor[schema.Run]
 	parser         jsonscan.Parser
@@ -35,6 +36,7 @@ var logTables = []agentlog.Table{agentlog.Events, agentlog.Trajectories}
 func (s *Source) NewReader() source.Reader {
 	r := &reader{
 		Source: s, runs: release.NewCursor[schema.Run](s.release),
+		handoffs:       release.NewCursor[schema.Handoff](s.release, "prompt", "context", "generator_model", "prompt_version", "handoff_json"),
 		records:        map[agentlog.Table]*release.Cursor[schema.Event]{},
 		configurations: release.NewCursor[schema.Run](s.release, "metadata_json", "validation_json", "agent_config_json"),
 	}
@@ -47,6 +49,7 @@ func (s *Source) NewReader() source.Reader {
 // Close implements [source.Reader].
 func (r *reader) Close() {
 	r.runs.Close()
+	r.handoffs.Close()
 	r.configurations.Close()
 	for _, cursor := range r.records {
 		cursor.Close()

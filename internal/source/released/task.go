@@ -17,8 +17,8 @@ type taskRows struct {
 	handoffs map[string]found[schema.Handoff]
 }
 
-// largeTaskRecords is the size from which a task's records need the memory of the
-// open pages of runs, and take so long that decoding those pages again does not show.
+// largeTaskRecords is the size from which a task's records need the memory of those two
+// tables' open pages, and take so long that decoding those pages again does not show.
 const largeTaskRecords = 2000
 
 func (r *reader) loadTask(ctx context.Context, task string) {
@@ -32,10 +32,9 @@ func (r *reader) loadTask(ctx context.Context, task string) {
 	}
 	if records >= largeTaskRecords {
 		r.runs.Close()
+		defer r.handoffs.Close()
 	}
 
-	handoffs := release.NewCursor[schema.Handoff](r.release, "prompt", "context", "generator_model", "prompt_version", "handoff_json")
-	defer handoffs.Close()
 	texts := map[string]string{}
 	share := func(text *string) {
 		if _, seen := texts[*text]; !seen {
@@ -44,7 +43,7 @@ func (r *reader) loadTask(ctx context.Context, task string) {
 		*text = texts[*text]
 	}
 	for _, runID := range r.storedByTask[task] {
-		handoff := only(ctx, handoffs, runID)
+		handoff := only(ctx, r.handoffs, runID)
 		if r.loaded.handoffs[runID] = handoff; handoff.row != nil {
 			share(&handoff.row.Prompt)
 			share(cmp.Or(handoff.row.Context, new(string)))
