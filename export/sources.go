@@ -24,13 +24,14 @@ type part struct {
 func (p *plan) findParts(ctx context.Context, selection source.Selection, report *findings.List) ([]part, error) {
 	paths := append([]string{p.Runs}, p.Add...)
 	parts := make([]part, len(paths))
+	labels := map[string]string{}
 	// Releases come first, because their labels and their benchmark apply to the logs that join them.
 	for _, isRelease := range []bool{true, false} {
 		for i, path := range paths {
 			if parts[i].Study != nil || isRelease && !released.Holds(path) {
 				continue
 			}
-			reading := detect.Options{Report: p.Report, Links: p.Links, Models: p.config.Models, Benchmark: &p.config.Benchmark.Benchmark}
+			reading := detect.Options{Report: p.Report, Links: p.Links, Models: p.config.Models, Labels: labels, Benchmark: &p.config.Benchmark.Benchmark}
 			selection.Exclude = p.config.Exclude
 			study, err := detect.Find(ctx, path, reading, selection, p.Jobs)
 			if damage, ok := errors.AsType[*released.Damage](err); ok {
@@ -41,6 +42,7 @@ func (p *plan) findParts(ctx context.Context, selection source.Selection, report
 			}
 			if parts[i] = (part{study, path}); study.Origin != nil {
 				p.carryDesign(study.Origin)
+				maps.Copy(labels, study.Origin.Manifest.Models)
 			}
 		}
 	}

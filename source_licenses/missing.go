@@ -91,6 +91,8 @@ func (g gaps) findings() []schema.Finding {
 		hint := fmt.Sprintf("put the text in DIR/%s/ and export with --licenses DIR", folderName(repo))
 		if strings.Contains(repo, "/") && len(lack.tasks) > 0 {
 			hint += ", or export with --fetch-licenses"
+		} else if len(lack.tasks) > 0 {
+			hint = "give the benchmark's licence as license_file under [benchmark] in the config, or " + hint
 		}
 		findings = append(findings, schema.Finding{
 			Code: schema.LicenseMissing, Severity: schema.SeverityWarning,
