@@ -156,7 +156,7 @@ func TestCanonicalRunsComeFirst(t *testing.T) {
 	if e := tryExport(t, export.Options{Runs: runs, DryRun: true}); strings.Contains(encode(e.Tasks), "other") {
 		t.Errorf("got the tasks %q", e.Tasks)
 	}
-	tree{"t/m/initial/trajectory.json": with(atif("lab/m", "1"), "extra.instance_id", "t")}.export(t).wantRuns(map[string]string{"t/m/initial": "missing 2 1 100 -"})
+	tree{"t/m/initial/trajectory.json": atif("lab/m", "1")}.export(t).wantRuns(map[string]string{"t/m/initial": "missing 2 1 100 -"})
 
 	// A run of the harness at the wrong depth is not exported as the conversation that it holds.
 	misplaced := tree{"m/initial/metadata.json": "{}", "m/initial/events.jsonl": ""}.addConversation("m/initial/conversation", "1")

@@ -36,11 +36,24 @@ var (
 	commonNames = regexp.MustCompile(`^(|traj|trajectory(\..*)?|base|branch_.*|output|messages|agent|events)$`)
 )
 
+// The number of folders in a run id.
+const (
+	predecessorDepth = 3
+	takeoverDepth    = 5
+)
+
 // taskByName returns the name of a log's file, or of the nearest folder if every task's log could have that name.
 func (t *tree) taskByName(rel string) string {
 	parts := strings.Split(filepath.ToSlash(t.abs(files.PlainName(rel))), "/")
 	own := logEndings.ReplaceAllString(parts[len(parts)-1], "")
-	for _, name := range slices.Backward(append(parts[:len(parts)-1], own)) {
+	folders := parts[:len(parts)-1]
+	// In a run's folder of the harness's layout, the nearest names are those of the role and the attempt.
+	for _, depth := range []int{predecessorDepth, takeoverDepth} {
+		if id, ok := runid.Parse(path.Join(folders[max(len(folders)-depth, 0):]...)); ok && commonNames.MatchString(own) {
+			return id.Task
+		}
+	}
+	for _, name := range slices.Backward(append(folders, own)) {
 		if !commonNames.MatchString(name) {
 			return name
 		}
