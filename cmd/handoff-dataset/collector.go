@@ -7,11 +7,12 @@ import (
 )
 
 // The heap is mostly large buffers without pointers, which cost the collector almost nothing. Its
-// default would let garbage double the peak for no gain. A small heap still gets leastGarbage
-// bytes of room, or it would be collected dozens of times a second.
+// default would let garbage double the peak for no gain, and a low percentage would have a small heap
+// collected dozens of times a second. So garbage gets a fixed amount of room.
 const (
-	garbagePercent = 12
-	leastGarbage   = 24 << 20
+	garbageBytes = 16 << 20
+	// leastPercent keeps the collector from running all the time beside a huge record.
+	leastPercent = 5
 )
 
 // paceCollector sets how much garbage may gather, and does so again after each collection.
@@ -20,6 +21,6 @@ func paceCollector() {
 	const smallestHeap = 4 << 20
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(max(garbagePercent, int(100*leastGarbage/max(live[0].Value.Uint64(), smallestHeap))))
+	debug.SetGCPercent(max(leastPercent, int(100*garbageBytes/max(live[0].Value.Uint64(), smallestHeap))))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -30,10 +30,6 @@ type columnWriter struct {
 	field     int // in the row type
 	maxDef    byte
 	pageLimit int
-	// streams is set for a column whose pages go to the encoder in pieces.
-	streams bool
-	// fewRepeats is set for a column in which little repeats far apart.
-	fewRepeats bool
 
 	// The open page.
 	stream     *pageStream
@@ -59,14 +55,13 @@ func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWrit
 	writers := make([]*columnWriter, len(table.Columns))
 	for i, column := range table.Columns {
 		writers[i] = &columnWriter{Column: column, maxDef: byte(layout.Column(i).MaxDefinitionLevel()), pageLimit: shortPageBytes}
-		writers[i].fewRepeats = column.Type == schema.JSONList
 		switch {
 		case !column.Long:
 		case long == 1 && writers[i].maxDef == 0:
 			// A page begins with its levels, so only one without any can be compressed before it ends.
-			writers[i].pageLimit, writers[i].streams = pageBytes, true
+			writers[i].pageLimit = pageBytes
 		default:
-			writers[i].pageLimit = bufferedPageBytes
+			writers[i].pageLimit = pieceBytes
 		}
 	}
 	return writers
@@ -166,7 +161,7 @@ func (c *columnWriter) addText(value []byte) error {
 	if !c.fits(len(value)) {
 		c.endPage(nil, c.spare)
 	}
-	if c.streams && len(c.values) > 0 && len(c.values)+2*lengthBytes+len(value) > pieceBytes {
+	if c.pageLimit > pieceBytes && len(c.values) > 0 && len(c.values)+2*lengthBytes+len(value) > pieceBytes {
 		if err := c.streamPiece(); err != nil {
 			return err
 		}

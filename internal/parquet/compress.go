@@ -11,43 +11,34 @@ const (
 	// pageBytes is the size of the pages of a table's records. Long strings repeat
 	// across records, so a larger page is both smaller and faster to compress.
 	pageBytes = 1 << maxBufferBits
-	// pieceBytes is how much of such a page is gathered before it goes to the encoder.
-	pieceBytes = 1 << 20
-	// bufferedPageBytes is the size of the pages of other long columns, which are gathered whole.
-	bufferedPageBytes = 4 << 20
+	// pieceBytes is how much of such a page is gathered before it goes to the encoder, whose tables
+	// leave the processor's cache in between. The pages of other long columns are one piece.
+	pieceBytes = 4 << 20
 	// portableWindow is the largest window that aircompressor, the decoder of
 	// the Java query engines, accepts in a frame of several segments.
 	portableWindow = 8 << 20
 )
 
-// pageEncoder compresses pages of up to bufferedPageBytes.
+// pageEncoder compresses pages of up to pieceBytes.
 type pageEncoder struct {
 	zstd    *zstd.Encoder
 	scratch []byte
 }
 
-var pageEncoders = map[zstd.EncoderLevel]*freeList[*pageEncoder]{zstd.SpeedFastest: {}, zstd.SpeedDefault: {}}
-
-// levelFor chooses how hard to compress a page. The default level earns its time by
-// finding repeats far apart, and a small page has few of those.
-func levelFor(size int, fewRepeats bool) zstd.EncoderLevel {
-	if size <= pieceBytes || fewRepeats {
-		return zstd.SpeedFastest
-	}
-	return zstd.SpeedDefault
-}
+var pageEncoders freeList[*pageEncoder]
 
 // compressPage returns a page as one zstd frame of a single segment, which declares no window.
-func compressPage(page []byte, level zstd.EncoderLevel) ([]byte, error) {
-	encoder, ok := pageEncoders[level].get()
+// The default level earns its time by finding repeats far apart, and a page of this size has few of those.
+func compressPage(page []byte) ([]byte, error) {
+	encoder, ok := pageEncoders.get()
 	if !ok {
-		z, err := newZstdEncoder(level, zstd.WithWindowSize(bufferedPageBytes), zstd.WithSingleSegment(true))
+		z, err := newZstdEncoder(zstd.SpeedFastest, zstd.WithWindowSize(pieceBytes), zstd.WithSingleSegment(true))
 		if err != nil {
 			return nil, err
 		}
 		encoder = &pageEncoder{zstd: z}
 	}
-	defer pageEncoders[level].put(encoder)
+	defer pageEncoders.put(encoder)
 	encoder.scratch = encoder.zstd.EncodeAll(page, encoder.scratch[:0])
 	return bytes.Clone(encoder.scratch), nil
 }

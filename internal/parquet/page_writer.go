@@ -12,7 +12,6 @@ import (
 
 type encodedPage struct {
 	count, rawSize int
-	fewRepeats     bool
 	// stream has the start of the page, if that came in pieces.
 	stream *pageStream
 	// done is closed once data and err are set.
@@ -40,19 +39,15 @@ func (c *columnWriter) valueBytes() int {
 func (c *columnWriter) rawBytes() int { return c.pagesRaw + c.openBytes() }
 
 // reserve makes room for size more bytes. A long column that outgrows a small
-// buffer takes one for a piece and then for its page, so the pool holds few sizes.
+// buffer takes one for a whole piece, so the pool holds no sizes in between.
 func (c *columnWriter) reserve(size int) {
 	const smallBuffer = 64 << 10
 	need := len(c.values) + size + lengthBytes
 	if need <= cap(c.values) {
 		return
 	}
-	switch {
-	case !c.Long || need <= smallBuffer:
-	case c.streams || need <= pieceBytes:
+	if c.Long && need > smallBuffer {
 		need = max(need, pieceBytes)
-	default:
-		need = max(need, c.pageLimit)
 	}
 	grown := append(getBuffer(need), c.values...)
 	putBuffer(c.values)
@@ -76,7 +71,7 @@ func (c *columnWriter) endPage(last []byte, spare *Spare) {
 		return
 	}
 	values := slices.Insert(c.values, 0, c.defs.finish(c.reps.finish(nil))...)
-	page := &encodedPage{count: c.count, rawSize: len(values) + len(last), stream: c.stream, fewRepeats: c.fewRepeats, done: make(chan struct{})}
+	page := &encodedPage{count: c.count, rawSize: len(values) + len(last), stream: c.stream, done: make(chan struct{})}
 	if c.stream != nil {
 		page.rawSize += c.stream.size
 	}
@@ -95,10 +90,10 @@ func (p *encodedPage) compress(values, last []byte) {
 	case p.stream != nil:
 		p.stream.write(values, nil)
 		p.data, p.err = p.stream.finish()
-	case last != nil || p.rawSize > bufferedPageBytes:
+	case last != nil || p.rawSize > pieceBytes:
 		p.data, p.err = compressHugePage(values, last)
 	default:
-		p.data, p.err = compressPage(values, levelFor(p.rawSize, p.fewRepeats))
+		p.data, p.err = compressPage(values)
 	}
 }
 

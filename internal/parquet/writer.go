@@ -103,10 +103,10 @@ func (w *Writer[R]) Borrow(spare *Spare) {
 	}
 }
 
-// ExpectFewRepeats chooses smaller pages and the fastest compression. It must come before the first row.
+// ExpectFewRepeats chooses small pages, which get the fastest compression. It must come before the first row.
 func (w *Writer[R]) ExpectFewRepeats() {
 	for _, column := range w.columns {
-		column.pageLimit, column.streams, column.fewRepeats = min(column.pageLimit, bufferedPageBytes), false, true
+		column.pageLimit = min(column.pageLimit, pieceBytes)
 	}
 }
 
