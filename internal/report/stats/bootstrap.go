@@ -39,20 +39,26 @@ func Bootstrap(units []int, statistics ...Statistic) []*Interval {
 	}
 	random := rand.NewPCG(Seed, 0)
 	drawn := make([]int32, slices.Max(units)+1)
-	counts := make([]int32, len(units))
+	sample := Sample{drawn, int32(len(drawn))}
+	clustered := !slices.Equal(units, Each(len(units)))
+	if clustered {
+		sample.counts = make([]int32, len(units))
+	}
 	for range Resamples {
 		clear(drawn)
 		for range drawn {
 			unit, _ := bits.Mul64(random.Uint64(), uint64(len(drawn)))
 			drawn[unit]++
 		}
-		var size int32
-		for item, unit := range units {
-			counts[item] = drawn[unit]
-			size += drawn[unit]
+		if clustered {
+			sample.size = 0
+			for item, unit := range units {
+				sample.counts[item] = drawn[unit]
+				sample.size += drawn[unit]
+			}
 		}
 		for i, statistic := range statistics {
-			if estimate := statistic(Sample{counts, size}); !math.IsNaN(estimate) {
+			if estimate := statistic(sample); !math.IsNaN(estimate) {
 				estimates[i] = append(estimates[i], estimate)
 			}
 		}

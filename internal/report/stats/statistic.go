@@ -13,6 +13,13 @@ type Sample struct {
 	size   int32
 }
 
+func (s Sample) sizeWithout(items []int32) int32 {
+	for _, item := range items {
+		s.size -= s.counts[item]
+	}
+	return s.size
+}
+
 // Statistic computes an estimate from a sample, or NaN if it has none.
 type Statistic func(Sample) float64
 
@@ -23,34 +30,23 @@ func (s Statistic) Of(n int) float64 {
 
 // Mean is the mean of the known values. There is one value an item.
 func Mean(values []float64) Statistic {
-	items := known(values)
+	items, unknown := splitKnown(values)
+	items = slices.DeleteFunc(items, func(item int32) bool { return values[item] == 0 })
 	return func(sample Sample) float64 {
 		var sum float64
-		var size int32
 		for _, item := range items {
-			count := sample.counts[item]
-			sum += float64(float64(count) * values[item]) // not fused: see Quantile
-			size += count
+			sum += float64(float64(sample.counts[item]) * values[item]) // not fused: see Quantile
 		}
-		return sum / float64(size)
+		return sum / float64(sample.sizeWithout(unknown))
 	}
 }
 
 // Median is the median of the known values. An even count averages the middle two.
 func Median(values []float64) Statistic {
-	items := known(values)
+	items, unknown := splitKnown(values)
 	slices.SortStableFunc(items, func(a, b int32) int { return cmp.Compare(values[a], values[b]) })
-	var unknown []int
-	for item, value := range values {
-		if math.IsNaN(value) {
-			unknown = append(unknown, item)
-		}
-	}
 	return func(sample Sample) float64 {
-		size := sample.size
-		for _, item := range unknown {
-			size -= sample.counts[item]
-		}
+		size := sample.sizeWithout(unknown)
 		if size == 0 {
 			return math.NaN()
 		}
@@ -91,12 +87,13 @@ func Relative(after, before float64) float64 {
 	return after/before - 1
 }
 
-func known(values []float64) []int32 {
-	items := make([]int32, 0, len(values))
+func splitKnown(values []float64) (known, unknown []int32) {
 	for item, value := range values {
-		if !math.IsNaN(value) {
-			items = append(items, int32(item))
+		if math.IsNaN(value) {
+			unknown = append(unknown, int32(item))
+		} else {
+			known = append(known, int32(item))
 		}
 	}
-	return items
+	return known, unknown
 }
