@@ -88,3 +88,10 @@ func TestLongLabelsAreNotCut(t *testing.T) {
 		}
 	}
 }
+
+func TestMovedMarkersKeepTheirOrder(t *testing.T) {
+	shown := spread([]place{{200, 50}, {194, 51}, {199, 53}, {300, 50}})
+	if !(shown[1].x+markerRoom-1 < shown[2].x && shown[2].x+markerRoom-1 < shown[0].x) || shown[3] != (place{300, 50}) {
+		t.Errorf("got %v", shown)
+	}
+}

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -80,11 +81,14 @@ type place struct{ x, y float64 }
 
 // drawPoints reports whether it moved a marker. Such a marker keeps its height, and a line joins it to its true place.
 func (p Panel) drawPoints(c *canvas, x, y axis) (moved bool) {
-	var taken []place
+	var places []place
 	for _, point := range p.Points {
-		exact := place{x.at(point.X.At), y.at(point.Y.At)}
-		shown := freePlace(exact, taken)
-		if taken = append(taken, shown); shown != exact {
+		places = append(places, place{x.at(point.X.At), y.at(point.Y.At)})
+	}
+	taken := spread(places)
+	for i, point := range p.Points {
+		exact, shown := places[i], taken[i]
+		if shown != exact {
 			moved = true
 			c.seriesLine(point.Marker, "leader", shown.x, shown.y, exact.x, exact.y)
 			c.seriesLine(point.Marker, "leader", exact.x, exact.y-2, exact.x, exact.y+2)
@@ -102,17 +106,29 @@ func (p Panel) drawPoints(c *canvas, x, y axis) (moved bool) {
 	return moved
 }
 
-// freePlace returns the nearest place at the same height where a marker hides no other.
-func freePlace(exact place, taken []place) place {
-	for distance := 0.0; distance < frameRight-frameLeft; distance++ {
-		for _, x := range []float64{exact.x - distance, exact.x + distance} {
-			touches := func(other place) bool { return math.Hypot(x-other.x, exact.y-other.y) < markerRoom }
-			if x >= frameLeft && x <= frameRight && !slices.ContainsFunc(taken, touches) {
-				return place{x, exact.y}
+// spread pushes markers that touch apart, sideways. They keep their order, so that the cheaper one never looks dearer.
+func spread(exact []place) []place {
+	const rounds = 200
+	shown := slices.Clone(exact)
+	order := make([]*place, len(shown))
+	for i := range shown {
+		order[i] = &shown[i]
+	}
+	slices.SortStableFunc(order, func(a, b *place) int { return cmp.Compare(a.x, b.x) })
+	for range rounds {
+		for i, left := range order {
+			for _, right := range order[i+1:] {
+				rise := math.Abs(right.y - left.y)
+				if rise >= markerRoom {
+					continue
+				}
+				if overlap := math.Sqrt(markerRoom*markerRoom-rise*rise) - (right.x - left.x); overlap > 0 {
+					left.x, right.x = max(left.x-overlap/2, frameLeft), min(right.x+overlap/2, frameRight)
+				}
 			}
 		}
 	}
-	return exact
+	return shown
 }
 
 // drawKey lists the points from y down, and returns the panel's height.
