@@ -105,7 +105,7 @@ func TestFailedAndUnpairedRuns(t *testing.T) {
 		},
 	}
 	got := report.Comparisons[1]
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Group{}, "Graded"), cmpopts.IgnoreFields(Estimate{}, "Test")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Group{}, "Graded"), cmpopts.IgnoreFields(Estimate{}, "Test", "basis")); diff != "" {
 		t.Error(diff)
 	}
 	if g := got.Graded; g.Runs != 2 || g.SolvedRate != 1 || g.Pairs != 1 || *g.SolvedChange.Value != 1 || *g.EventsChange.Value != 0 {
@@ -120,7 +120,8 @@ func TestZeroAndNullMediansGiveNoChange(t *testing.T) {
 	}
 	report := reportOn(t, runs...)
 	g := report.Comparisons[1]
-	if g.EventsChange != (Estimate{}) || g.PromptTokensChange != (Estimate{}) || g.PairEventsChange != (Estimate{}) || g.MedianPromptTokens != nil {
+	none := func(e Estimate) bool { return e == Estimate{basis: e.basis} }
+	if !none(g.EventsChange) || !none(g.PromptTokensChange) || !none(g.PairEventsChange) || g.MedianPromptTokens != nil {
 		t.Errorf("got %+v", g.Contrast)
 	}
 	_, err := json.Marshal(report) // It refuses NaN and infinity.
@@ -147,7 +148,7 @@ func TestEachEstimateLiesInItsOwnIntervals(t *testing.T) {
 
 	slices.Reverse(runs)
 	runs = append(runs, takeover(0, "zephyr", "raw_trace"))
-	if diff := cmp.Diff(g, reportOn(t, runs...).Comparisons[1]); diff != "" {
+	if diff := cmp.Diff(g, reportOn(t, runs...).Comparisons[1], cmpopts.IgnoreUnexported(Estimate{})); diff != "" {
 		t.Errorf("the order of rows, or another successor, changed a comparison:\n%s", diff)
 	}
 }

@@ -60,7 +60,7 @@ func (m measure) directions(groups []Group) []int {
 		e := m.of(groups[i])
 		e.Test.CorrectedP = p
 		// The test takes pairs as independent. The interval by tasks does not, but is too narrow for a small sample.
-		if p < significance && e.ByTasks != nil && !m.small(groups[i]) {
+		if p < significance && e.ByTasks != nil && !e.small {
 			directions[i] = oneIf(e.ByTasks[0] > 0 && e.Test.Rose > e.Test.Fell) - oneIf(e.ByTasks[1] < 0 && e.Test.Fell > e.Test.Rose)
 		}
 	}

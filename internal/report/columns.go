@@ -24,7 +24,7 @@ var (
 	runsColumn        = grid.CountColumn("", "runs", grid.Number, func(g Group) int { return g.Runs })
 	solvedColumn      = grid.CountColumn("", "solved", grid.Number, func(g Group) int { return g.Solved })
 	ungradedColumn    = grid.CountColumn("", "ungraded", grid.Shortfall, func(g Group) int { return g.Ungraded })
-	rateColumn        = numberColumn("", "rate", func(g Group) string { return g.markOwn(percent(g.SolvedRate)) })
+	rateColumn        = numberColumn("", "rate", func(g Group) string { return markUngraded(g.Ungraded, percent(g.SolvedRate)) })
 	rewardColumn      = numberColumn("mean", "reward", func(g Group) string { return blankIfAbsent(scaled("%.2f", g.MeanReward, 1)) })
 
 	// testColumns are for groups with pairs.
@@ -32,7 +32,7 @@ var (
 		grid.CountColumn("solved only by", "view", grid.Number, func(g Group) int { return g.OnlyContext }),
 		grid.CountColumn("solved only by", "baseline", grid.Number, func(g Group) int { return g.OnlyRepo }),
 		numberColumn("p", "McNemar", func(g Group) string { return pValue(g.McNemarP) }),
-		numberColumn("p", "corrected", func(g Group) string { return pValue(g.SolvedChange.Test.CorrectedP) }),
+		numberColumn("p", "corrected", func(g Group) string { return g.SolvedChange.mark(pValue(g.SolvedChange.Test.CorrectedP)) }),
 	}
 )
 
@@ -54,9 +54,9 @@ func groupGrid(title, note string, rows []Group, banner func(Group) string, note
 
 func blankIfAbsent(cell string) string { return strings.TrimPrefix(cell, absent) }
 
-// markOwn marks one of a group's own figures if it rests on ungraded runs.
-func (g Group) markOwn(figure string) string {
-	if g.Ungraded > 0 && figure != absent {
+// markUngraded marks a figure if it rests on some ungraded runs.
+func markUngraded(ungraded int, figure string) string {
+	if ungraded > 0 && figure != absent {
 		return ungradedMark + figure
 	}
 	return figure
@@ -87,7 +87,7 @@ func ownRows(groups []Group) []Group {
 // contrastRows is for a grid or a plot of a measure's changes. It leaves out the groups without pairs.
 func contrastRows(groups []Group, m measure) []Group {
 	paired := where(groups, func(g Group) bool { return m.pairs(g) > 0 })
-	return withGradedRows(paired, func(g Group) bool { return g.UngradedPairs > 0 && m.pairs(*g.Graded) > 0 })
+	return withGradedRows(paired, func(g Group) bool { return m.of(g).ungradedPairs > 0 && m.pairs(*g.Graded) > 0 })
 }
 
 func (g Group) sizeNotes() []string {
@@ -106,31 +106,41 @@ func (g Group) ownNotes() []string {
 	return append(g.phrases(), g.sizeNotes()...)
 }
 
-// ungradedPairNotes shows when a win may only mean that the other side was not graded.
-func (g Group) ungradedPairNotes() []string {
-	switch {
-	case g.Contrast == nil || g.UngradedPairs == 0:
+// ungradedNotes shows when a win may only mean that the other side was not graded.
+func (b basis) ungradedNotes() []string {
+	switch b.ungradedPairs {
+	case 0:
 		return nil
-	case g.UngradedPairs == g.Pairs:
+	case b.pairs:
 		return []string{"no graded pair"}
 	}
-	return []string{display.Count(g.UngradedPairs, "ungraded pair")}
+	return []string{display.Count(b.ungradedPairs, "ungraded pair")}
 }
 
 // allNotes is for a grid that mixes a group's own figures with its changes.
 func (g Group) allNotes() []string {
-	pairNotes := g.ungradedPairNotes()
-	if pairNotes != nil {
-		g.Ungraded = 0
+	var pairNotes []string
+	if g.Contrast != nil && g.UngradedPairs > 0 {
+		pairNotes, g.Ungraded = g.SolvedChange.ungradedNotes(), 0
 	}
 	return slices.Concat(pairNotes, g.phrases(), g.sizeNotes())
 }
 
-func (m measure) notes(g Group) []string {
-	if m.small(g) {
-		return append(g.ungradedPairNotes(), smallNote)
+// changeNotes is for a grid or a plot of changes that rest on the same pairs.
+func changeNotes(measures ...measure) func(Group) []string {
+	return func(g Group) []string {
+		notes, allSmall := measures[0].of(g).ungradedNotes(), true
+		for _, m := range measures {
+			e := m.of(g)
+			if allSmall = allSmall && e.small; e.incompletePairs > 0 {
+				notes = append(notes, display.Count(e.incompletePairs, "pair")+" "+m.incomplete)
+			}
+		}
+		if allSmall {
+			notes = append(notes, smallNote)
+		}
+		return notes
 	}
-	return g.ungradedPairNotes()
 }
 
 func (e effort) medianColumn() grid.Column[Group] {

@@ -96,11 +96,21 @@ func (d describer) estimate(g Group, pairs []*run, measures []measure) {
 	}
 	for i, intervals := range runIntervals(pairs, statistics...) {
 		m := measures[i]
-		e := Estimate{Value: ifKnown(statistics[i].Of(len(pairs))), ByPairs: intervals.ByRuns, ByTasks: intervals.ByTasks}
-		if d.inFull && e.Value != nil && m.value != nil {
+		e := Estimate{Value: ifKnown(statistics[i].Of(len(pairs))), ByPairs: intervals.ByRuns, ByTasks: intervals.ByTasks, basis: m.basisOf(pairs)}
+		if d.inFull && e.Value != nil && !m.untested {
 			e.Test = signTest(pairs, m.value)
 		}
 		*m.of(g) = e
+	}
+}
+
+func (m measure) basisOf(pairs []*run) basis {
+	complete := where(pairs, func(r *run) bool { return !math.IsNaN(m.value(r) + m.value(r.baseline)) })
+	return basis{
+		pairs:           len(pairs),
+		ungradedPairs:   len(pairs) - len(where(pairs, (*run).inGradedPair)),
+		incompletePairs: len(pairs) - len(complete),
+		small:           isSmall(complete),
 	}
 }
 

@@ -109,7 +109,7 @@ func (p palette) point(g Group, label string, length effort) plot.Point {
 		Marker: plot.Marker{Series: slices.Index(p, label), Hollow: g.SmallSample},
 		Label:  display.Line(label),
 		XText:  amount(median) + " " + length.noun,
-		YText:  g.markOwn(percent(g.SolvedRate)),
+		YText:  markUngraded(g.Ungraded, percent(g.SolvedRate)),
 		X:      plot.Value{At: *median, Outer: scaledEnds(length.intervals(g.Intervals).ByTasks, 1)},
 		Y:      plot.Value{At: 100 * g.SolvedRate, Outer: scaledEnds(g.Intervals.SolvedRate.ByTasks, 100)},
 	}
@@ -125,33 +125,36 @@ func (p palette) point(g Group, label string, length effort) plot.Point {
 }
 
 // forests plots the changes of one subset and predecessor. The measures rest on the same pairs; without any there is no figure.
-func (p palette) forests(title string, groups []Group, measures ...measure) []figure {
+func (p palette) forests(title, note string, groups []Group, measures ...measure) []figure {
 	rows := contrastRows(groups, measures[0])
 	if len(rows) == 0 {
 		return nil
 	}
 	f := figure{Title: display.Line(title), Caption: "Matched pairs alone."}
-	f.explain(measures[0].onRepeats, "A repeat is this tool's own measure, and not always waste.")
-	anyClear := false
+	f.explain(note != "", note)
+	var estimates []*Estimate
 	for _, m := range measures {
 		drawn := panel{Title: m.title, name: partTitle(groups[0]) + " " + m.key}
 		if slices.ContainsFunc(rows, m.known) {
-			drawn.Image = p.forest(m, rows)
+			drawn.Image = p.forest(m, rows, m.whyUnknown(groups))
 		} else {
-			drawn.Missing = "Nothing to draw: " + m.whyUnknown(groups)
+			drawn.Missing = "Nothing to draw: in every comparison, " + m.whyUnknown(groups)
 		}
 		f.Panels = append(f.Panels, drawn)
-		anyClear = anyClear || slices.ContainsFunc(rows, func(g Group) bool { return m.of(g).isClear() })
+		for _, g := range where(rows, m.known) {
+			estimates = append(estimates, m.of(g))
+		}
 	}
-	f.explain(slices.ContainsFunc(rows, func(g Group) bool { return measures[0].pairs(g) >= stats.MinUnits }),
+	f.explain(slices.ContainsFunc(estimates, func(e *Estimate) bool { return e.ByPairs != nil }),
 		"Bands are 95% intervals by pairs, and capped lines are those by tasks.")
-	f.explain(slices.ContainsFunc(rows, measures[0].small), "Hollow markers are small samples.")
-	f.explain(anyClear, "* is a clear difference, allowing for the number of comparisons.")
-	f.explain(slices.ContainsFunc(rows, Group.restsOnUngraded), "† rests on ungraded runs; the row below it has the graded pairs alone, if there are any.")
+	f.explain(slices.ContainsFunc(estimates, func(e *Estimate) bool { return e.small }), "Hollow markers are small samples.")
+	f.explain(slices.ContainsFunc(estimates, (*Estimate).isClear), "* is a clear difference, allowing for the number of comparisons.")
+	f.explain(slices.ContainsFunc(estimates, func(e *Estimate) bool { return e.ungradedPairs > 0 }),
+		"† rests on ungraded runs; the row below it has the graded pairs alone, if there are any.")
 	return []figure{f}
 }
 
-func (p palette) forest(m measure, rows []Group) *plot.Image {
+func (p palette) forest(m measure, rows []Group, whyUnknown string) *plot.Image {
 	forest := plot.Forest{Title: m.title, Axis: m.axis, Unit: m.unit, Description: m.title + ", " + m.axis}
 	var view string
 	for _, g := range rows {
@@ -164,9 +167,9 @@ func (p palette) forest(m measure, rows []Group) *plot.Image {
 		row := plot.Row{
 			Marker: plot.Marker{
 				Series: slices.Index(p, view),
-				Hollow: m.small(g),
-				Caveat: strings.Join(g.ungradedPairNotes(), ""),
-				Tip:    strings.Join(append([]string{tip}, m.notes(g)...), "; "),
+				Hollow: e.small,
+				Caveat: strings.Join(e.ungradedNotes(), ""),
+				Tip:    strings.Join(append([]string{tip}, changeNotes(m)(g)...), "; "),
 			},
 			Group:    display.Line(g.Successor),
 			Label:    display.Line(g.View),
@@ -176,6 +179,8 @@ func (p palette) forest(m measure, rows []Group) *plot.Image {
 		}
 		if e.Value != nil {
 			row.Value = &plot.Value{At: m.scale * *e.Value, Inner: scaledEnds(e.ByPairs, m.scale), Outer: scaledEnds(e.ByTasks, m.scale)}
+		} else {
+			forest.Note = absent + ": " + whyUnknown
 		}
 		forest.Rows = append(forest.Rows, row)
 		forest.Description += ". " + row.Tip

@@ -13,7 +13,7 @@ type term struct{ Name, Meaning string }
 
 // glossary explains only what the report shows.
 func (r *Report) glossary() []term {
-	bootstrap := fmt.Sprintf("%.0f%% percentile bootstrap, %s resamples, seed %d.", 100*stats.Confidence, display.Number(stats.Resamples), stats.Seed)
+	bootstrap := fmt.Sprintf("%.0f%% percentile bootstrap, %s resamples, seed %d. An interval of no width only means that the runs end alike.", 100*stats.Confidence, display.Number(stats.Resamples), stats.Seed)
 	terms := []term{{"solved", "The grader's verdict. An ungraded run has none, and counts as not solved."}}
 	if r.Totals.Ungraded > 0 {
 		terms = append(terms, term{"†", "The figure rests on ungraded runs. The row below it leaves them out, if any run is left."})

@@ -85,6 +85,16 @@ type Estimate struct {
 	ByTasks *stats.Interval `json:"by_tasks"`
 	// Test is set for the measures of the comparisons that have a Value.
 	Test *Test `json:"test,omitzero"`
+	basis
+}
+
+// basis counts the pairs behind an estimate, which can be far fewer than its group has.
+type basis struct {
+	pairs, ungradedPairs int
+	// incompletePairs lack the value on either side.
+	incompletePairs int
+	// small is set if the complete pairs are a small sample.
+	small bool
 }
 
 // Test says how surely a change differs from none.
@@ -113,6 +123,9 @@ type Rediscovery struct {
 	MedianActionsBeforeEdit Figure `json:"median_actions_before_edit"`
 	// RediscoveryContrast is nil for the baseline.
 	*RediscoveryContrast
+
+	ungraded int
+	small    bool
 }
 
 // Figure is a group's own figure with its intervals.

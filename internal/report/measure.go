@@ -17,10 +17,9 @@ type measure struct {
 	// A change is shown times scale, followed by unit in a table and by spokenUnit in a sentence.
 	scale            float64
 	unit, spokenUnit string
-	// onRepeats is set if the change rests only on the pairs whose repeats are known.
-	onRepeats bool
-	// lack says what a side of a comparison lacks if the change is not known.
-	lack string
+	untested         bool
+	// lack says what a side of a comparison lacks if the change is not known, and incomplete describes a pair that lacks it.
+	lack, incomplete string
 	// median returns a group's own figure, if the measure is a cost.
 	median func(Group) *float64
 	// value is what one run gives, or NaN.
@@ -48,7 +47,7 @@ var (
 		func(g Group) *float64 { return g.MedianPromptTokens }, func(c *Contrast) *Estimate { return &c.PromptTokensChange })
 
 	pairEventsMeasure = measure{
-		heading: "events, mean over pairs", scale: 100, unit: "%",
+		heading: "events, mean over pairs", scale: 100, unit: "%", value: eventsOf, untested: true,
 		change: func(pairs []*run) stats.Statistic {
 			return stats.Mean(valuesOf(pairs, func(r *run) float64 { return stats.Relative(r.events, r.baseline.events) }))
 		},
@@ -77,7 +76,7 @@ func costMeasure(key, heading, title string, cost func(*run) float64, median fun
 	return measure{
 		key: key, heading: heading, title: title, axis: "change in the median; left is cheaper",
 		scale: 100, unit: "%", spokenUnit: "%", value: cost,
-		lack: "has no count of " + strings.ToLower(title), median: median,
+		lack: "has no count of " + strings.ToLower(title), incomplete: "with null " + strings.ToLower(title), median: median,
 		change: func(pairs []*run) stats.Statistic {
 			return stats.Change(stats.Median(valuesOf(pairs, cost)), stats.Median(valuesOf(baselinesOf(pairs), cost)))
 		},
@@ -97,9 +96,9 @@ func inContrast(estimate func(*Contrast) *Estimate) func(Group) *Estimate {
 // known reports whether a group has a value of the change.
 func (m measure) known(g Group) bool { return m.of(g) != nil && m.of(g).Value != nil }
 
-// whyUnknown explains why none of some groups, which include their baselines, has the change.
+// whyUnknown explains why some groups, which include their baselines, lack the change.
 func (m measure) whyUnknown(groups []Group) string {
-	why := "in every comparison, one side " + m.lack
+	why := "one side " + m.lack
 	if m.median != nil && slices.ContainsFunc(groups, func(g Group) bool { return m.median(g) != nil && *m.median(g) == 0 }) {
 		why += ", or the baseline's median is zero"
 	}
@@ -111,18 +110,10 @@ func (m measure) whyUnknown(groups []Group) string {
 
 // pairs counts the pairs behind a group's change.
 func (m measure) pairs(g Group) int {
-	switch {
-	case m.of(g) == nil:
+	if m.of(g) == nil {
 		return 0
-	case m.onRepeats:
-		return g.Rediscovery.Pairs
 	}
-	return g.Pairs
-}
-
-// small reports whether those pairs are a small sample.
-func (m measure) small(g Group) bool {
-	return g.SmallSample || m.onRepeats && g.Rediscovery.SmallSample
+	return m.of(g).pairs
 }
 
 // marked writes a group's change, after the marks that say how far to trust it.
@@ -131,11 +122,11 @@ func (m measure) marked(g Group) string {
 	if e.Value == nil {
 		return absent
 	}
-	text := signed(m.scale**e.Value) + m.unit
-	if g.UngradedPairs > 0 {
-		text = ungradedMark + text
-	}
-	if e.isClear() {
+	return e.mark(signed(m.scale**e.Value) + m.unit)
+}
+
+func (e *Estimate) mark(text string) string {
+	if text = markUngraded(e.ungradedPairs, text); e.isClear() {
 		text = clearMark + text
 	}
 	return text

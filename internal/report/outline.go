@@ -52,7 +52,7 @@ func (r *Report) takeoverSection(groups []Group) section {
 	if subset == schema.RepeatedTakeovers {
 		s.Note = "Second and later attempts, pooled. " + pooledNote
 	}
-	s.Figures = append(views.scatter(groups), views.forests("What each view changes,"+against, groups, length.measure, tokensMeasure, solvedMeasure)...)
+	s.Figures = append(views.scatter(groups), views.forests("What each view changes,"+against, "", groups, length.measure, tokensMeasure, solvedMeasure)...)
 
 	labels, contrasts := columns{successorColumn, viewColumn}, contrastRows(groups, solvedMeasure)
 	var overPairs columns
@@ -62,9 +62,10 @@ func (r *Report) takeoverSection(groups []Group) section {
 	s.Grids = filled(
 		groupGrid("Outcome and cost", "", ownRows(groups), nil, Group.ownNotes,
 			labels, columns{runsColumn, solvedColumn, ungradedColumn, rateColumn, rewardColumn}, length.medianColumns()),
-		groupGrid("Solved rate"+against, "", contrasts, nil, solvedMeasure.notes,
+		groupGrid("Solved rate"+against, "", contrasts, nil, changeNotes(solvedMeasure),
 			labels, columns{solvedMeasure.pairsColumn()}, solvedMeasure.columns(), testColumns),
-		groupGrid("Cost"+against, "", contrasts, nil, solvedMeasure.notes, labels, length.columns(), tokensMeasure.columns(), overPairs),
+		groupGrid("Cost"+against, "", contrasts, nil, changeNotes(length.measure, tokensMeasure),
+			labels, length.columns(), tokensMeasure.columns(), overPairs),
 	)
 	here := func(g Group) bool { return g.Subset == subset && g.Predecessor == predecessor }
 	byState := where(r.Breakdowns.HandoffState, here)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"math"
-	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/report/stats"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
@@ -12,22 +11,22 @@ import (
 var (
 	repeatShareMeasure = measure{
 		key: "repeat_share_change", heading: "repeats, points", title: "Share of actions that repeat", axis: "change in points",
-		scale: 100, spokenUnit: " points", onRepeats: true,
-		lack:   "made no tool call",
+		scale: 100, spokenUnit: " points",
+		lack: "made no tool call", incomplete: "without actions",
 		value:  func(r *run) float64 { return repeatsOf(r) / actionsOf(r) },
 		change: differenceOf(repeatShare),
 		of:     inRediscovery(func(c *RediscoveryContrast) *Estimate { return &c.RepeatShareChange }),
 	}
 	filesRereadMeasure = measure{
 		key: "files_reread_change", heading: "files read again", title: "Files read again", axis: "change in the mean, files",
-		scale: 1, onRepeats: true, value: filesRereadOf, change: differenceOf(meanFilesReread),
+		scale: 1, value: filesRereadOf, change: differenceOf(meanFilesReread),
 		of: inRediscovery(func(c *RediscoveryContrast) *Estimate { return &c.FilesRereadChange }),
 	}
 	beforeEditMeasure = measure{
 		key: "actions_before_edit_change", heading: "actions before first edit", title: "Actions before the first edit", axis: "change in the median, actions",
-		scale: 1, onRepeats: true, value: beforeEditOf, change: differenceOf(medianBeforeEdit),
-		lack: "made no edit",
-		of:   inRediscovery(func(c *RediscoveryContrast) *Estimate { return &c.ActionsBeforeEditChange }),
+		scale: 1, value: beforeEditOf, change: differenceOf(medianBeforeEdit),
+		lack: "made no edit", incomplete: "without an edit",
+		of: inRediscovery(func(c *RediscoveryContrast) *Estimate { return &c.ActionsBeforeEditChange }),
 	}
 	rediscoveryMeasures = []measure{repeatShareMeasure, filesRereadMeasure, beforeEditMeasure}
 )
@@ -69,7 +68,7 @@ func (d describer) addActions(g *Group, runs, pairs []*run) {
 	if runs = where(runs, (*run).repeatsKnown); len(runs) == 0 {
 		return
 	}
-	r := &Rediscovery{Runs: len(runs)}
+	r := &Rediscovery{Runs: len(runs), ungraded: shortfall(runs).Ungraded, small: isSmall(runs)}
 	for _, run := range runs {
 		r.Actions, r.RepeatedActions = r.Actions+run.activity.actions, r.RepeatedActions+run.activity.repeats
 		r.WithoutEdit += oneIf(math.IsNaN(run.activity.beforeEdit))
@@ -94,13 +93,14 @@ func (r *Report) rediscoverySection() section {
 	groups := where(r.Comparisons, func(g Group) bool { return g.Rediscovery != nil })
 	views := r.palette()
 	for _, part := range splitByPart(groups) {
-		s.Figures = append(s.Figures, views.forests(partTitle(part[0])+": what is done again, against "+r.Method.Baseline, part, rediscoveryMeasures...)...)
+		s.Figures = append(s.Figures, views.forests(partTitle(part[0])+": what is done again, against "+r.Method.Baseline,
+			"A repeat is this tool's own measure, and not always waste.", part, rediscoveryMeasures...)...)
 	}
 
 	count := func(group, name string, of func(*Rediscovery) int) grid.Column[Group] {
 		return grid.CountColumn(group, name, grid.Number, func(g Group) int { return of(g.Rediscovery) })
 	}
-	own := withGradedRows(groups, func(g Group) bool { return g.Ungraded > 0 && g.Graded.Rediscovery != nil })
+	own := withGradedRows(groups, func(g Group) bool { return g.Rediscovery.ungraded > 0 && g.Graded.Rediscovery != nil })
 	contrasts := contrastRows(groups, repeatShareMeasure)
 	labels := columns{successorColumn, viewColumn}
 	s.Grids = filled(
@@ -108,25 +108,30 @@ func (r *Report) rediscoverySection() section {
 			count("", "runs", func(r *Rediscovery) int { return r.Runs }),
 			count("", "actions", func(r *Rediscovery) int { return r.Actions }),
 			count("repeats", "count", func(r *Rediscovery) int { return r.RepeatedActions }),
-			numberColumn("repeats", "share", func(g Group) string { return g.markOwn(scaled("%.1f%%", g.Rediscovery.RepeatShare.Value, 100)) }),
+			numberColumn("repeats", "share", func(g Group) string {
+				return markUngraded(g.Rediscovery.ungraded, scaled("%.1f%%", g.Rediscovery.RepeatShare.Value, 100))
+			}),
 			numberColumn("files read again", "mean", func(g Group) string { return scaled("%.1f", g.Rediscovery.MeanFilesReread.Value, 1) }),
 			numberColumn("before first edit", "median", func(g Group) string { return amount(g.Rediscovery.MedianActionsBeforeEdit.Value) }),
 		}),
-		groupGrid("Repeats against "+r.Method.Baseline, "", contrasts, partTitle, repeatShareMeasure.notes,
+		groupGrid("Repeats against "+r.Method.Baseline, "", contrasts, partTitle, changeNotes(repeatShareMeasure),
 			labels, columns{repeatShareMeasure.pairsColumn()}, repeatShareMeasure.columns()),
-		groupGrid("Reading and editing against "+r.Method.Baseline, "", contrasts, partTitle, repeatShareMeasure.notes,
+		groupGrid("Reading and editing against "+r.Method.Baseline, "", contrasts, partTitle, changeNotes(filesRereadMeasure, beforeEditMeasure),
 			labels, filesRereadMeasure.columns(), beforeEditMeasure.columns()),
 	)
 	return s
 }
 
 func rediscoveryNotes(g Group) []string {
-	notes := Shortfall{Ungraded: g.Ungraded}.phrases()
+	notes := Shortfall{Ungraded: g.Rediscovery.ungraded}.phrases()
 	if unknown := g.Runs - g.Rediscovery.Runs; unknown > 0 {
 		notes = append(notes, display.Number(unknown)+" not known")
 	}
 	if n := g.Rediscovery.WithoutEdit; n > 0 {
 		notes = append(notes, display.Number(n)+" without an edit")
 	}
-	return slices.Concat(notes, g.sizeNotes())
+	if g.Rediscovery.small {
+		notes = append(notes, smallNote)
+	}
+	return notes
 }

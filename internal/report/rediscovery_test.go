@@ -64,7 +64,8 @@ func TestRediscoveryHasIntervalsOnThePairsThatAreKnown(t *testing.T) {
 	data.baseline.View = runid.RepoOnly
 	for i, row := range wins("gemma", 0, nil) {
 		r, task := newRun(row), i/2
-		// The baseline repeats 6 of 10 actions, and the view 1 or 3. The first ten baselines are not known.
+		r.graded = task >= 10 || i%2 == 1
+		// The baseline repeats 6 of 10 actions, and the view 1 or 3. The first ten baselines are ungraded and not known, so no change rests on them.
 		repeats := []int{6, 1 + 2*(task%2)}[i%2]
 		r.activity = &activity{actions: 10, repeats: repeats, repeatsKnown: task >= 10 || i%2 == 1, kinds: map[schema.ActionKind]int{}}
 		data.runs = append(data.runs, r)

@@ -134,7 +134,7 @@ func compareWithDownload(t *testing.T, dir string, want *Report) {
 	}
 	notDownloaded := cmp.Options{
 		cmpopts.IgnoreFields(Group{}, "MedianLastPromptTokens", "MedianToolCalls", "Rediscovery"),
-		cmpopts.IgnoreFields(GroupIntervals{}, "MedianToolCalls"), cmpopts.IgnoreFields(Contrast{}, "ToolCallsChange"),
+		cmpopts.IgnoreFields(GroupIntervals{}, "MedianToolCalls"), cmpopts.IgnoreFields(Contrast{}, "ToolCallsChange"), cmpopts.IgnoreUnexported(Estimate{}),
 	}
 	if diff := cmp.Diff(want.Comparisons, got.Comparisons, notDownloaded); diff != "" {
 		t.Error(diff)

@@ -139,7 +139,11 @@ func summariseUngraded(compared []Group) string {
 			g.View, place(g), signed(100**g.SolvedChange.Value), display.Count(g.Pairs, "pair"), signed(100**g.Graded.SolvedChange.Value), display.Number(g.Graded.Pairs))
 	}
 	if n := len(affected) - len(partly); n > 0 {
-		text += fmt.Sprintf(" In %s of them no pair is graded, so the change in solved rate means nothing.", display.Number(n))
+		which := "In those"
+		if len(partly) > 0 {
+			which = "In " + display.Number(n) + " of them"
+		}
+		text += " " + which + " no pair is graded, so the change in solved rate means nothing."
 	}
 	return text
 }
@@ -162,7 +166,10 @@ func summariseAgents(groups []Group) (sentences []string) {
 
 func summariseAgent(g Group, length effort) string {
 	text := fmt.Sprintf("%s solved %s of %s, or %s", g.Predecessor, display.Number(g.Solved), display.Count(g.Runs, "run"), percent(g.SolvedRate))
-	if ends := g.Intervals.SolvedRate.ByTasks; ends != nil {
+	// Runs that all end alike resample to an interval of no width, which is no certainty.
+	if ends := g.Intervals.SolvedRate.ByTasks; g.SmallSample {
+		text += " (a " + smallNote + ")"
+	} else if ends != nil && ends[0] < ends[1] {
 		text += fmt.Sprintf(" (95%% interval %s to %s)", percent(ends[0]), percent(ends[1]))
 	}
 	switch {

@@ -66,6 +66,13 @@ func TestAWinWithoutAGradedPairSaysSo(t *testing.T) {
 	says(t, page, `>no graded pair</text>`, `<strong>Prompt tokens</strong>Nothing to draw: in every comparison, one side has no count of prompt tokens`)
 }
 
+func TestARowWithoutAChangeSaysWhy(t *testing.T) {
+	noTokens := func(r *schema.Run) { r.PromptTokens = nil }
+	text, page := render(t, reportOn(t, takeover(1, "qwen", runid.RepoOnly), takeover(1, "qwen", "raw_trace"), takeover(1, "qwen", "summary_notes", noTokens)))
+	says(t, text, `summary_notes +0\.0% .* n/a[\s└]+1 pair with null prompt tokens`)
+	says(t, page, `>n/a: one side has no count of prompt tokens\.</text>`)
+}
+
 func TestTheSummaryAllowsForTheNumberOfComparisons(t *testing.T) {
 	// Six wins give p = 0.03, which is clear alone and not as one of three.
 	says(t, reportOn(t, wins("gemma", 6, nil)...).Summary[0], `in 1 of 1 comparison\. With raw_trace it is higher for gemma in main takeovers from qwen, by 15\.0 points \(corrected p ≤ 0\.0313\)`)
@@ -91,6 +98,29 @@ func TestFewTasksGiveNoConclusion(t *testing.T) {
 	if says(t, report.Summary[0], `every comparison is a small sample`); report.Comparisons[1].SolvedChange.isClear() {
 		t.Error("five tasks gave a clear difference")
 	}
+}
+
+func TestACostThatFewPairsHaveIsASmallSample(t *testing.T) {
+	report := reportOn(t, wins("gemma", 20, func(task int, r *schema.Run) {
+		if r.PromptTokens = new(int64(2000)); task >= 12 {
+			r.PromptTokens = nil
+		}
+	})...)
+	if e := report.Comparisons[1].PromptTokensChange; e.Test.CorrectedP > 0.001 || e.isClear() {
+		t.Errorf("twelve pairs gave %+v", e.Test)
+	}
+	text, page := render(t, report)
+	says(t, text, `-50\.0% .*[\s└]+28 pairs with null prompt tokens\n`, `\* \+50\.0 .* \* <0\.0001\n`)
+	says(t, page, `class="mark hollow s2"[^>]*><title>gemma, raw_trace: -50\.0%`, `class="mark s2"[^>]*><title>gemma, raw_trace: \* \+50\.0`)
+}
+
+func TestAnAgentThatNeverSolvesIsNotGivenACertainRate(t *testing.T) {
+	var runs []*schema.Run
+	for task := range 30 {
+		id := fmt.Sprint("task", task)
+		runs = append(runs, &schema.Run{RunID: id + "/qwen/initial", InstanceID: id, Role: schema.Initial, Predecessor: "qwen", Resolved: new(false)})
+	}
+	says(t, reportOn(t, runs...).Summary[0], `^qwen solved 0 of 30 runs, or 0\.0%\.$`)
 }
 
 func TestAnotherBaseline(t *testing.T) {
@@ -155,7 +185,7 @@ func TestAStudyWithoutTakeoversSpeaksOfAgents(t *testing.T) {
 	}
 	report := reportOn(t, runs...)
 	text, page := render(t, report)
-	says(t, report.Summary[0], `^terminus solved 1 of 4 runs, or 25\.0%; without the 1 ungraded it is 33\.3%\. Its medians are 15 tool calls and 500 prompt tokens\.$`)
+	says(t, report.Summary[0], `^terminus solved 1 of 4 runs, or 25\.0% \(a small sample\); without the 1 ungraded it is 33\.3%\. Its medians are 15 tool calls and 500 prompt tokens\.$`)
 	says(t, text, `terminus +4 +1 +1 +† 25\.0% +n/a +1 of 2 +0\.50 +15 +500`)
 	_, page, _ = strings.Cut(page, "</style>")
 	if found := regexp.MustCompile(`(?i)takeover|handoff|predecessor|successor|baseline|pair|repo_only|events|swe-bench|openhands|official`).FindString(text + page); found != "" || !strings.Contains(page, "<svg") {

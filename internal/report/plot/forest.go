@@ -8,6 +8,8 @@ type Forest struct {
 	// Axis says what the values mean, and Unit follows each tick's number.
 	Axis, Unit string
 	Rows       []Row
+	// Note stands below the axis.
+	Note string
 }
 
 // Row is one change. Rows that follow each other share the heading of their Group.
@@ -72,7 +74,9 @@ func (f Forest) Draw() *Image {
 			row.draw(c, x, centres[i])
 		}
 	}
-	return c.done(bottom+40, f.Description)
+	const noteGap = 8
+	end := bottom + 40 + noteGap
+	return c.done(c.paragraph("axis", 2, end, panelWidth, f.Note)-noteGap, f.Description)
 }
 
 func (r Row) textClasses() string {
