@@ -185,7 +185,7 @@ func (c *catalog) arrange() {
 		)
 	})
 	for _, h := range c.handoffs {
-		if h.Initial = c.runByID[h.InitialRunID]; h.Initial != nil && h.Step() != nil {
+		if h.Initial = c.runByID[h.InitialRunID]; h.Initial != nil && h.Row != nil {
 			h.Initial.Checkpoints = append(h.Initial.Checkpoints, h)
 		}
 	}

@@ -27,6 +27,10 @@ func (c comparison) costs(of *run) []cost {
 		compareCost(c, "Prompt tokens", of, func(r *run) *int64 { return r.Row.PromptTokens }, number),
 		compareCost(c, "Agent time", of, func(r *run) *float64 { return r.Row.AgentSeconds }, duration),
 	}
+	// A run without the harness's events is counted in its trajectory, which has fewer records.
+	if c.comparable(of) && (of.Row.AgentEvents == nil) != (c.baseline.Row.AgentEvents == nil) {
+		all[0].Change = ""
+	}
 	if of.TokensArePartial() {
 		all[1].Text = "≥ " + number(of.Tokens())
 	}

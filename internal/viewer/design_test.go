@@ -41,7 +41,7 @@ func TestTheBaselineViewCanBeChosen(t *testing.T) {
 func TestTheOverviewsTotalsOpenTheirRuns(t *testing.T) {
 	v := open(t, example)
 	page := get(t, v, "/")
-	shows(t, page, "all 1 / 3 2 / 3 2 / 3 3 / 3 8 / 12", "All runs 3 / 5 4 / 5 3 / 5 5 / 5 17 / 23")
+	shows(t, page, "† includes runs without a verdict", "all 8 / 12 † 1 / 3 2 / 3 † 2 / 3 3 / 3", "All runs 17 / 23 † 3 / 5 4 / 5 † 3 / 5 † 5 / 5")
 	for label, want := range map[string]int{"Resolved": 17, "Without a verdict": 2} {
 		links := matches(page, `<dt>`+label+`</dt><dd><a href="/runs\?([^"]*)"`)
 		if len(links) != 1 || len(listed(t, v, links[0])) != want {

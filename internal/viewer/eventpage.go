@@ -90,7 +90,7 @@ func (r *request) servePassage(whole wholeText, url string, entries []*timeline.
 // serveStep leads from a checkpoint's step to the last record up to it. Its index differs from the step if the log has lost a line.
 func serveStep(r *request, of *run, number string) error {
 	step, err := strconv.ParseInt(number, 10, 64)
-	if err != nil || !slices.ContainsFunc(of.Checkpoints, func(h *handoff) bool { return *h.Step() == step }) {
+	if err != nil || !slices.ContainsFunc(of.Checkpoints, func(h *handoff) bool { return h.Step() != nil && *h.Step() == step }) {
 		return notFound("The run %s has no checkpoint at step %q.", of.Row.RunID, number)
 	}
 	l, target := of.checkpointLog(), of.URL()

@@ -40,6 +40,11 @@ type handoffPage struct {
 	CostNote, BaselineHint string
 }
 
+// KnowsRepeats reports whether any column's repeats are known.
+func (p handoffPage) KnowsRepeats() bool {
+	return slices.ContainsFunc(p.Columns, func(c viewColumn) bool { return c.Repeats.Known })
+}
+
 // viewColumn is what became of one view. Run is nil if the view was not run.
 type viewColumn struct {
 	View        string

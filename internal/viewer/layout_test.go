@@ -84,6 +84,8 @@ func TestBrowserFitsNarrowWindows(t *testing.T) {
 		b.expect(`((name) => name.scrollWidth <= name.clientWidth && name.innerText)(document.querySelector(".brand span"))`, filepath.Base(dir))
 	}
 	b.expect(`document.querySelector(".jump [href='#outcome']").checkVisibility()`, "true")
+	b.visit("/")
+	b.expect(`[...document.querySelectorAll(".grid [data-item]")].every((row) => row.querySelector(".tally").getBoundingClientRect().right <= innerWidth)`, "true")
 }
 
 func TestBrowserLaysOutEachParagraphInItsOwnDirection(t *testing.T) {

@@ -80,8 +80,8 @@ func TestLabelsStayText(t *testing.T) {
 func TestOverview(t *testing.T) {
 	shows(t, get(t, open(t, example), "/"),
 		"Tasks 2 Runs 23 Checkpoints 7", "Resolved 17 Without a verdict 2",
-		"repo only raw trace summary notes structured notes All",
-		"main takeovers 12 qwen → gemma 0 / 2 1 / 2 1 / 2 2 / 2 4 / 8",
+		"All repo only raw trace summary notes structured notes",
+		"main takeovers 12 qwen → gemma 4 / 8 † 0 / 2 1 / 2 † 1 / 2 2 / 2",
 		"<REDACTED_ENDPOINT>", "not canonical 1")
 }
 

@@ -2,6 +2,8 @@ package viewer
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/publishedtest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/repeatstudy"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 var repeatsPath = "/handoffs/" + repeatstudy.Tasks[0] + "/alpha/first_meaningful_modification_step_10"
@@ -53,6 +56,23 @@ func TestExactlyTheKnownRepeatsAreMarked(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
+}
+
+func TestRunsThatHaveOnlyTheirTrajectory(t *testing.T) {
+	study := t.TempDir()
+	if err := os.CopyFS(study, os.DirFS(testenv.Example(t)+"/study/runs")); err != nil {
+		t.Fatal(err)
+	}
+	for _, id := range []string{predecessorID, takeoversID + "raw_trace/r01"} {
+		if err := os.Remove(filepath.Join(study, id, "events.jsonl")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	v := open(t, exported(t, export.Options{Runs: study}))
+	shows(t, get(t, v, "/runs/"+predecessorID), "no place in the timeline", "Checkpoint post first validation result", "8 takeovers")
+	page := get(t, v, handoffPath)
+	shows(t, page, "the checkpoint cannot be placed", "repeats unknown", "raw trace resolved Events 1", "summary notes resolved Events −")
+	lacks(t, page, "↻")
 }
 
 func TestBrowserUnfoldsTheStepThatARepeatLinksTo(t *testing.T) {

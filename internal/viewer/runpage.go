@@ -19,8 +19,10 @@ type runPage struct {
 	// Prompt is the prompt in up to three parts, of which the middle one is the predecessor's context.
 	Prompt, Context, AfterContext *timeline.Part
 	Steps                         []step
-	Pager                         pager
-	Ending                        runEnding
+	// Unplaced are the run's checkpoints whose step no timeline has.
+	Unplaced []*handoff
+	Pager    pager
+	Ending   runEnding
 }
 
 // HasRepeats reports whether a step on the page is marked as a repeat.
@@ -84,11 +86,12 @@ func serveRun(r *request, l runLog) error {
 	builder := l.timeline(layout)
 	builder.Prompt = told.Prompt
 	var checkpoints []*handoff
-	if l == l.Run.checkpointLog() {
-		checkpoints = run.Checkpoints
-	}
-	for _, h := range checkpoints {
-		builder.Checkpoints = append(builder.Checkpoints, *h.Step())
+	for _, h := range run.Checkpoints {
+		if h.StepURL() == "" {
+			page.Unplaced = append(page.Unplaced, h)
+		} else if l == l.Run.checkpointLog() {
+			checkpoints, builder.Checkpoints = append(checkpoints, h), append(builder.Checkpoints, *h.Step())
+		}
 	}
 	r.note(r.build(builder, l, int64(page.Pager.Start), int64(page.Pager.End)))
 	page.Steps = withCheckpoints(builder.Steps, checkpoints)
