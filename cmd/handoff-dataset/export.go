@@ -14,7 +14,6 @@ import (
 
 	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
-	"github.com/handoff-dataset/handoff-dataset/internal/source/released"
 	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -42,9 +41,6 @@ it, and takes its place only if there is no error. No source is changed.`,
 			options.Runs, options.Out = args[0], args[1]
 			if err := assemble.CheckOmit(options.Omit); err != nil {
 				return usageError{err}
-			}
-			if slices.ContainsFunc(append([]string{options.Runs}, options.Add...), released.Holds) {
-				defer capGarbage()()
 			}
 			bar, started := newProgressBar(), time.Now()
 			options.Progress = bar.update

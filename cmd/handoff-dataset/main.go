@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -26,19 +24,12 @@ const (
 	exitInterrupted = 130
 )
 
-// The collector first runs at 4 MiB times firstGCPercent / 100, and from then on at gcPercent above the live heap.
-const firstGCPercent, gcPercent = 800, 15
-
 // errCheckFailed ends a command that has already printed why the data is bad.
 var errCheckFailed = errors.New("a check failed")
 
 func main() {
-	// The heap is mostly large buffers without pointers, which cost the collector
-	// almost nothing. Its default would let garbage double the peak for no gain.
 	if os.Getenv("GOGC") == "" {
-		// A small heap would be collected dozens of times while the command starts.
-		debug.SetGCPercent(firstGCPercent)
-		runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, gcPercent)
+		paceCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks for a clean stop; the second ends the process at once.
