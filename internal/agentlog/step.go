@@ -30,6 +30,9 @@ const (
 	Other Kind = "other"
 )
 
+// NoParent is the Parent of a record that begins the conversation anew. It is OpenHands' own word.
+const NoParent = "__root__"
+
 // Step is what one record says.
 type Step struct {
 	Kind Kind

@@ -26,7 +26,9 @@ func (b *branches) add(step *agentlog.Step, eventIndex int64) {
 	}
 	position := len(b.records)
 	parent, named := b.byID[step.Parent]
-	if !named {
+	if step.Parent == agentlog.NoParent {
+		parent = -1
+	} else if !named {
 		parent = position - 1
 	}
 	b.records, b.byID[step.ID] = append(b.records, link{eventIndex, parent}), position

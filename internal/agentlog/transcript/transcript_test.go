@@ -119,6 +119,14 @@ var conversations = map[string]struct {
 		},
 		want: []string{`{"role":"system","content":"S"}`, `{"role":"user","content":"New."}`},
 	},
+	"a new beginning": {
+		format: schema.LogOpenHands,
+		records: []string{
+			`{"kind":"MessageEvent","id":"0","source":"user","llm_message":{"content":"Old."}}`,
+			`{"kind":"MessageEvent","id":"1","parent_id":"__root__","source":"user","llm_message":{"content":"New."}}`,
+		},
+		want: []string{`{"role":"user","content":"New."}`},
+	},
 	"a call in text": {
 		format: schema.LogMiniSWEAgent, native: new(false),
 		records: []string{
