@@ -9,6 +9,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/transcript"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -78,7 +79,7 @@ func (s derivedShards) write(t *transcript.Transcript) error {
 	if t.TooLong {
 		s.wanted.report.Warn(schema.Finding{
 			Code: schema.ConversationTooLong, RunID: t.Run.RunID, Table: schema.Conversation{}.Table().Name,
-			Message: fmt.Sprintf("the run has no row here: its conversation is over %d MiB or %d messages", transcript.MaxConversationBytes>>20, transcript.MaxMessages),
+			Message: fmt.Sprintf("the run has no row here: its conversation is over %d MiB or %s", transcript.MaxConversationBytes>>20, display.Count(transcript.MaxMessages, "message")),
 			Hint:    "its records and actions are complete, so read it from those",
 		})
 	}
