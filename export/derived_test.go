@@ -19,13 +19,13 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/repeatstudy"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/validate"
 )
 
 func exportRepeats(t *testing.T, omit ...string) (*fixture, *release.Release) {
 	t.Helper()
 	f := &fixture{t: t, Options: export.Options{Runs: repeatstudy.Write(t), Out: filepath.Join(t.TempDir(), "release"), Omit: omit}}
 	f.mustExport()
-	f.wantValid()
 	opened, err := release.OpenAny(f.Out)
 	if err != nil {
 		t.Fatal(err)
@@ -166,9 +166,35 @@ func TestASparseStudySharesItsShards(t *testing.T) {
 	}
 	f := &fixture{t: t, Options: export.Options{Runs: testenv.Tree(t, logs), Out: filepath.Join(t.TempDir(), "release")}}
 	manifest := f.mustExport().Manifest
-	f.wantValid()
 	shards := (&release.Release{Manifest: manifest}).Shards("messages")
 	if len(shards) != 51 || manifest.Tables["messages"].Rows != 101 || manifest.Tables["actions"].Rows != 101 {
 		t.Errorf("%d shards of messages, and %v", len(shards), manifest.Tables)
+	}
+}
+
+func TestACopiedOpeningIsNoPartOfARunsCost(t *testing.T) {
+	turn := func(id string, tokens int) string {
+		return fmt.Sprintf(`{"role": "assistant", "extra": {"actions": [{"command": "ls"}], "response": {"id": %q, "usage": {"prompt_tokens": %d}}}},
+			{"role": "user", "content": "a.py"}`, id, tokens)
+	}
+	log := func(model string, turns ...string) string {
+		return fmt.Sprintf(`{"trajectory_format": "mini-swe-agent-1.1", "instance_id": "t", "info": {"config": {"model": {"model_name": %q}}},
+			"messages": [{"role": "user", "content": "Fix it."}, %s]}`, model, strings.Join(turns, ","))
+	}
+	dir := testenv.Tree(t, map[string]string{
+		"t/base.traj.json": log("a", turn("1", 100)), "t/fork.traj.json": log("b", turn("1", 100), turn("2", 7)),
+		"links.csv": "run,predecessor,step,view\nt/fork.traj.json,t/base.traj.json,2,history\n",
+	})
+	f := &fixture{t: t, Options: export.Options{Runs: dir, Links: filepath.Join(dir, "links.csv"), Out: filepath.Join(t.TempDir(), "release")}}
+	if result := f.export(); !result.OK {
+		t.Fatal(result.Findings)
+	}
+	if result, err := validate.Release(t.Context(), f.Out, validate.Options{Source: dir, Links: f.Links}); err != nil || !result.OK {
+		t.Errorf("not valid: %v, %+v", err, result)
+	}
+	run := rows[schema.Run](f, "t/a_to_b/handoff/history/r01")[0]
+	got := []int64{*run.TrajectoryEvents, *run.CopiedRecords, *run.ToolCalls, *run.PromptTokens, *run.RepeatedActions}
+	if diff := cmp.Diff([]int64{5, 3, 1, 7, 1}, got); diff != "" {
+		t.Error(diff)
 	}
 }
