@@ -119,6 +119,10 @@ func TestTimingsThatFinalizeRunRewrote(t *testing.T) {
 			func(timings map[string]any) { phase(timings, "openhands_agent")["failed"] = true },
 			func(run schema.Run) bool { return run.HasRunError && run.TotalSeconds != nil },
 		},
+		"a flag of failure that is no boolean": {
+			func(timings map[string]any) { phase(timings, "openhands_agent")["failed"] = "no" },
+			func(run schema.Run) bool { return !run.HasRunError },
+		},
 		"a killed run": {
 			func(timings map[string]any) {
 				timings["phases"] = map[string]any{"checkpoint_detection": map[string]any{}}
@@ -145,6 +149,16 @@ func TestStartThatIsNoTimeIsNamed(t *testing.T) {
 	f := newFixture(t)
 	f.editJSON(takeover+"/timings.json", func(timings map[string]any) { timings["started_at"] = "last Tuesday" })
 	f.wantFinding(f.mustExport(), schema.ValueReplaced, takeover, "last Tuesday")
+}
+
+func TestSlipInASummaryIsTheOnlyFinding(t *testing.T) {
+	f := newFixture(t)
+	f.edit(takeover+"/summary.json", func(string) string { return `{"events": 3,}` })
+	result := f.export()
+	f.wantFinding(result, schema.SourceUnreadable, takeover, "trailing comma")
+	if len(result.Findings) != 1 {
+		t.Errorf("got %+v", result.Findings)
+	}
 }
 
 func TestCheckpointsAndHandoffsSayWhatWasRecorded(t *testing.T) {
@@ -184,15 +198,32 @@ func (f *fixture) pack(name, ending string) {
 func TestOnlyCopyOfARunOutsideItsPlaceIsNamed(t *testing.T) {
 	const task = "toyworks__pagelet-31"
 	move := func(f *fixture, to string) { f.must(os.Rename(f.path(takeover), f.path(to))) }
+	shelve := func(f *fixture, name string) {
+		f.must(os.MkdirAll(f.path("shelf"), 0o777))
+		f.must(os.Rename(f.path(name), f.path("shelf/"+name)))
+	}
 	for name, c := range map[string]struct {
 		change func(f *fixture)
 		path   string
 	}{
-		"a task as an archive":             {func(f *fixture) { f.pack(task, ".tar.zst"); f.remove(task) }, task + ".tar.zst"},
-		"a run as an archive":              {func(f *fixture) { f.pack(takeover, ".zip"); f.remove(takeover) }, takeover + ".zip"},
-		"an archive that cannot be read":   {func(f *fixture) { f.pack(task, ".7z"); f.remove(task) }, task + ".7z"},
-		"the default name of a takeover":   {func(f *fixture) { move(f, predecessor+"__takeover_raw_trace") }, predecessor + "__takeover_raw_trace"},
-		"the default name at the top":      {func(f *fixture) { move(f, task+"_20260309T092000Z") }, task + "_20260309T092000Z"},
+		"a task as an archive":               {func(f *fixture) { f.pack(task, ".tar.zst"); f.remove(task) }, task + ".tar.zst"},
+		"a run as an archive":                {func(f *fixture) { f.pack(takeover, ".zip"); f.remove(takeover) }, takeover + ".zip"},
+		"an archive that cannot be read":     {func(f *fixture) { f.pack(task, ".7z"); f.remove(task) }, task + ".7z"},
+		"the default name of a takeover":     {func(f *fixture) { move(f, predecessor+"__takeover_raw_trace") }, predecessor + "__takeover_raw_trace"},
+		"the default name at the top":        {func(f *fixture) { move(f, task+"_20260309T092000Z") }, task + "_20260309T092000Z"},
+		"an archive in a folder of archives": {func(f *fixture) { f.pack(task, ".zip"); f.remove(task); shelve(f, task+".zip") }, "shelf"},
+		"a backup in a folder of archives": {func(f *fixture) {
+			f.pack(task, ".zip")
+			f.pack(task, ".7z")
+			shelve(f, task+".zip")
+			shelve(f, task+".7z")
+		}, ""},
+		"a backup beside an empty folder": {func(f *fixture) { move(f, takeover+"_old"); f.must(os.Mkdir(f.path(takeover), 0o777)) }, takeover + "_old"},
+		"a run inside its own folder": {func(f *fixture) {
+			move(f, "r01")
+			f.must(os.Mkdir(f.path(takeover), 0o777))
+			f.must(os.Rename(f.path("r01"), f.path(takeover+"/r01")))
+		}, takeover},
 		"an archive beside its task":       {func(f *fixture) { f.pack(task, ".tar.zst"); f.pack(task, ".7z") }, ""},
 		"a backup beside its run":          {func(f *fixture) { f.must(os.CopyFS(f.path(takeover+".bak"), os.DirFS(f.path(takeover)))) }, ""},
 		"an archive of something else":     {func(f *fixture) { testenv.WriteFile(f.t, f.path("server_logs.tar.gz"), "?") }, ""},

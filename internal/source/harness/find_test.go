@@ -99,3 +99,10 @@ func TestFolderWithoutRunsShowsTheLayout(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFolderOfArchivesSaysToUnpackThem(t *testing.T) {
+	_, err := Source{Dir: testenv.Tree(t, map[string]string{"t.tar.zst": ""})}.Find(t.Context(), source.Selection{}, 1)
+	if !errors.Is(err, source.ErrNoRuns) || !strings.Contains(err.Error(), "t.tar.zst, which is not read until you unpack it") {
+		t.Errorf("got %v", err)
+	}
+}

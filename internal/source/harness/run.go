@@ -50,10 +50,10 @@ func (b *builder) readValidation() {
 
 func (b *builder) readSummary() {
 	data, run := b.files.Bytes(SummaryFile), b.Run
-	if data == nil {
+	summary := b.files.ParseObject(SummaryFile, data)
+	if !summary.Known() {
 		return
 	}
-	summary := b.files.ParseObject(SummaryFile, data)
 	run.SourceSummarySHA256 = new(fmt.Sprintf("%x", sha256.Sum256(data)))
 	run.SummaryJSON = b.allowed("summary_json", summary)
 	run.AgentSeconds, run.TotalSeconds = summary.Get("agent_seconds").Float(), summary.Get("total_seconds").Float()

@@ -3,10 +3,8 @@ package harness
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
@@ -19,22 +17,27 @@ import (
 const (
 	maxStrayDepth   = 6
 	maxStrayFolders = 2000
+	// foldersPerArchive is what looking into an archive counts for.
+	foldersPerArchive = 100
 )
 
 // strays looks among what is left out for the only copy of a whole run. A backup of a run that is in its place is no stray.
 type strays struct {
 	root      string
 	selection source.Selection
-	// placed holds the path of each canonical folder, and the run_id that its metadata gives.
+	// placed holds the path of each canonical folder that has a run, and the run_id that its metadata gives.
 	placed map[string]bool
 	reader files.Reader
 }
 
-// stray is what a run's metadata says about it.
-type stray struct{ path, runID, task string }
+// stray is what a run's metadata says about it, or an archive that holds such a run.
+type stray struct {
+	path, runID, task string
+	isArchive         bool
+}
 
 func strayOf(path string, metadata jsonscan.Value) stray {
-	return stray{path, metadata.Get("run_id").String(), metadata.Get("task_id").String()}
+	return stray{path: path, runID: metadata.Get("run_id").String(), task: metadata.Get("task_id").String()}
 }
 
 // findStrays returns a warning for each left-out path that holds a stray. One that [exclude] names is left out for that reason instead.
@@ -47,18 +50,24 @@ func findStrays(ctx context.Context, root string, trees []*tree, selection sourc
 		for _, run := range t.folders {
 			s.placed[run.ID.String()] = true
 		}
+		for _, leftOut := range t.leftOut {
+			if leftOut.Reason == source.EmptyDirectory || leftOut.Reason == source.SummaryOnly {
+				delete(s.placed, leftOut.Path)
+			}
+		}
 		for _, id := range t.recordedIDs {
 			s.placed[id] = true
 		}
 	}
 	for _, t := range trees {
 		for i, leftOut := range t.leftOut {
-			if leftOut.Reason != source.NotCanonical || ctx.Err() != nil {
+			// A run that is moved onto a folder that exists ends up inside it.
+			if leftOut.Reason != source.NotCanonical && leftOut.Reason != source.EmptyDirectory || ctx.Err() != nil {
 				continue
 			}
 			if _, named := selection.Exclude[leftOut.Path]; named {
 				t.leftOut[i].Reason = source.ExcludedByConfig
-			} else if warning, found := s.inspect(leftOut.Path); found {
+			} else if warning, found := s.inspect(leftOut); found {
 				warnings = append(warnings, warning)
 			}
 		}
@@ -66,20 +75,30 @@ func findStrays(ctx context.Context, root string, trees []*tree, selection sourc
 	return warnings
 }
 
-const orExclude = "; or name it under [exclude] in the config"
+const (
+	unreadArchive = " seems to hold runs that are nowhere else in the study, and archives are not read"
+	orExclude     = "; or name it under [exclude] in the config"
+)
 
-func (s *strays) inspect(name string) (warning schema.Finding, found bool) {
+func (s *strays) inspect(leftOut source.LeftOut) (warning schema.Finding, found bool) {
+	name, depth := leftOut.Path, 0
+	if leftOut.Reason == source.EmptyDirectory {
+		depth = maxStrayDepth - 1 // A run's folder may hold a copy of the repository.
+	}
 	warning = schema.Finding{Code: schema.RunNotCanonical, Severity: schema.SeverityWarning, Path: name}
 	if _, excluded := source.ReasonFor(s.selection.Exclude, name); excluded {
 		return warning, false
 	}
 	if stem, isArchive := files.ArchiveStem(name); isArchive {
-		warning.Message = "this archive seems to hold runs that are nowhere else in the study, and archives are not read"
-		warning.Hint = "unpack it where it is" + orExclude
+		warning.Message, warning.Hint = "this archive"+unreadArchive, "unpack it where it is"+orExclude
 		return warning, s.archiveHasStray(name, stem)
 	}
 	budget := maxStrayFolders
-	run, found := s.search(name, 0, &budget)
+	run, found := s.search(name, depth, &budget)
+	if run.isArchive {
+		warning.Message, warning.Hint = "the archive "+run.path+unreadArchive, "unpack it so that its runs have their canonical paths"+orExclude
+		return warning, found
+	}
 	warning.Message = fmt.Sprintf("%s is a whole run of %s that is nowhere else in the study, but its folder's name is not canonical", run.path, run.task)
 	warning.Hint = "move it to " + canonicalPlaces(run.task) + orExclude
 	return warning, found
@@ -101,9 +120,17 @@ func (s *strays) search(name string, depth int, budget *int) (stray, bool) {
 		return run, s.isOnlyCopy(run)
 	}
 	entries, _ := os.ReadDir(dir)
-	for _, entry := range slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() || depth == maxStrayDepth }) {
-		if run, found := s.search(path.Join(name, entry.Name()), depth+1, budget); found {
-			return run, true
+	for _, entry := range entries {
+		below := path.Join(name, entry.Name())
+		switch stem, isArchive := files.ArchiveStem(entry.Name()); {
+		case entry.IsDir() && depth < maxStrayDepth:
+			if run, found := s.search(below, depth+1, budget); found {
+				return run, true
+			}
+		case isArchive && *budget >= foldersPerArchive:
+			if *budget -= foldersPerArchive; s.archiveHasStray(below, stem) {
+				return stray{path: below, isArchive: true}, true
+			}
 		}
 	}
 	return stray{}, false
@@ -144,6 +171,16 @@ func errOnlyStrays(dir string, trees []*tree) error {
 		if run, found := s.search(t.name, 0, &budget); found {
 			return fmt.Errorf("%s holds runs of the harness, such as %s, but none has a canonical name (%s); move each to %s",
 				dir, run.path, schema.RunNotCanonical, canonicalPlaces("<task>"))
+		}
+	}
+	return nil
+}
+
+// errOnlyArchives explains a folder without runs that has an archive. It returns nil for any other.
+func errOnlyArchives(dir string, trees []*tree) error {
+	for _, t := range trees {
+		if _, isArchive := files.ArchiveStem(t.name); isArchive {
+			return fmt.Errorf("%s holds the archive %s, which is not read until you unpack it (%s); otherwise %w", dir, t.name, schema.RunNotCanonical, source.ErrNoRuns)
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ func (b *builder) readTimings() {
 	phases := timings.Get("phases")
 	agent := phases.Get("openhands_agent")
 	run.TimingsJSON = b.allowed("timings_json", timings)
-	run.HasRunError = run.HasRunError || isSet(agent.Get("failed"))
+	run.HasRunError = run.HasRunError || string(agent.Get("failed").Raw()) == "true"
 	run.AgentSeconds = cmp.Or(agent.Get("duration_seconds").Float(), run.AgentSeconds)
 	if !agent.Known() && (phases.Get("checkpoint_detection").Known() || phases.Get("finalization").Known()) {
 		run.TotalSeconds = nil

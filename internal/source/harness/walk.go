@@ -40,7 +40,7 @@ type tree struct {
 // walkRoot finds the canonical folders by their names alone.
 func (s Source) walkRoot(ctx context.Context, jobs int) (root string, trees []*tree, err error) {
 	dir := s.Dir
-	var onlyStrays error
+	var onlyStrays, onlyArchives error
 	for _, root := range candidateRoots(dir) {
 		entries, err := readDir(root)
 		if err != nil && root == dir {
@@ -64,9 +64,9 @@ func (s Source) walkRoot(ctx context.Context, jobs int) (root string, trees []*t
 		if slices.ContainsFunc(trees, func(t *tree) bool { return len(t.folders) > 0 }) {
 			return root, trees, nil
 		}
-		onlyStrays = cmp.Or(onlyStrays, errOnlyStrays(root, trees))
+		onlyStrays, onlyArchives = cmp.Or(onlyStrays, errOnlyStrays(root, trees)), cmp.Or(onlyArchives, errOnlyArchives(root, trees))
 	}
-	return "", nil, cmp.Or(onlyStrays, fmt.Errorf("%s: %w", dir, source.ErrNoRuns))
+	return "", nil, cmp.Or(onlyStrays, onlyArchives, fmt.Errorf("%s: %w", dir, source.ErrNoRuns))
 }
 
 // candidateRoots returns the folders that may hold the tasks, the likelier first.
