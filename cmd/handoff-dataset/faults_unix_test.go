@@ -379,7 +379,7 @@ func TestReadOnlyFoldersOfTheOldReleaseAreReplaced(t *testing.T) {
 		}
 		withoutPrivilege = []string{`exec setpriv --bounding-set=-dac_override handoff-dataset "$@"`}
 	}
-	for _, folder := range []string{"data/runs", "data"} {
+	for _, folder := range []string{"data/runs", "data", "."} {
 		r.must(os.Chmod(filepath.Join(r.out, folder), 0o555))
 	}
 	for range 2 {

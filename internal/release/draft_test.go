@@ -262,6 +262,12 @@ func TestDamagedReleaseIsReplaced(t *testing.T) {
 	sameTree(t, newEditionTree(t), out)
 }
 
+func TestReleaseWithABrokenManifestIsNamedAsThat(t *testing.T) {
+	out := t.TempDir()
+	noError(t, os.WriteFile(filepath.Join(out, ManifestName), []byte(`{"format_version": 1, "tool": {"name": "handoff-dataset"},}`), 0o666))
+	errorHas(t, CheckOut(out), "manifest.json is damaged or gone")
+}
+
 func TestOverlapWithSources(t *testing.T) {
 	t.Chdir(t.TempDir())
 	plantFile(t, ".", "study/runs/task/file")

@@ -28,6 +28,8 @@ func (s *site) checkReplaceable() error {
 		return s.checkRemovable(own)
 	case s.command != "":
 		return fmt.Errorf("%s holds %s, which %s did not write: choose an output folder that is new or empty", s.name, nameSome(foreign), s.command)
+	case !own.has(ManifestName, 0) && WasOurs(s.out):
+		return fmt.Errorf("%s is an earlier release, but its %s is damaged or gone, so its own files cannot be told from yours: remove the folder, or choose another", s.name, ManifestName)
 	case own.has(ManifestName, 0):
 		return fmt.Errorf("%s holds %s, which its manifest does not list: move away what was added, list it under files in the config's [dataset], or choose another output folder", s.name, nameSome(foreign))
 	}
@@ -36,9 +38,9 @@ func (s *site) checkReplaceable() error {
 
 // checkRemovable finds out beforehand what would otherwise fail with the new release already in place.
 func (s *site) checkRemovable(own listing) error {
-	for _, folder := range slices.Sorted(maps.Keys(own.folders)) {
+	for _, folder := range append(slices.Sorted(maps.Keys(own.folders)), ".") {
 		if name := filepath.Join(s.out, folder); present(name) && !canWrite(name) && !isOwner(name) {
-			return fmt.Errorf("cannot replace %s: its folder %s is another user's and read-only; choose another output folder", s.name, folder)
+			return fmt.Errorf("cannot replace %s: the folder %s is another user's and read-only; choose another output folder", s.name, filepath.Join(s.name, folder))
 		}
 	}
 	return nil

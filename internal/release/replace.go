@@ -34,7 +34,7 @@ func (s *site) makeDraftFolder() error {
 	// Whoever made the destination private, or shared it with a group, meant it to stay so.
 	if info, err := os.Stat(s.out); err == nil {
 		copyOwner(draft, info)
-		_ = os.Chmod(draft, info.Mode()) // Not every file system has modes.
+		_ = os.Chmod(draft, info.Mode()|0o700) // Not every file system has modes.
 	}
 	return nil
 }
@@ -61,6 +61,7 @@ func (s *site) install() error {
 		}
 		return syncFolder(filepath.Dir(s.out))
 	}
+	makeWritable(s.out)
 	if s.canExchange() {
 		// Renamed first, because what comes back from the exchange is not worthless.
 		if err := s.renameDurably(draft, retired); err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var names = []string{".ds_store", "__macosx", "desktop.ini", "thumbs.db", "ehthumbs.db", ".directory"}
+var names = []string{".ds_store", "__macosx", "desktop.ini", "thumbs.db", "ehthumbs.db", ".directory", "icon\r"}
 
 // Is reports whether the last part of a path with slashes is a file manager's.
 // Such a file is no part of a study or a release, so that browsing one does not change it.
