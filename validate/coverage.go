@@ -35,6 +35,14 @@ func (s *studyChecker) checkSubsets() {
 	for _, r := range s.runs {
 		counted[r.subset]++
 	}
+	for subset, claimed := range s.manifest.Coverage {
+		if claimed != counted[subset] && !slices.Contains(schema.Subsets(), subset) {
+			s.fail(schema.Finding{
+				Code: schema.CoverageMismatch, Path: release.ManifestName, JSONPath: "coverage", Hint: hintEdited,
+				Message: fmt.Sprintf("the manifest counts %s in %s, which is no subset", display.Count(claimed, "run"), show(subset)),
+			})
+		}
+	}
 	s.result.Coverage, s.result.Expect = map[schema.Subset]int64{}, s.design.expect
 	for _, subset := range schema.Subsets() {
 		n := counted[subset]

@@ -25,7 +25,7 @@ func (c *checker) checkDocuments() {
 	c.facts.Manifest = c.manifest
 	c.facts.License, _ = c.readRequired(notices.LicenseName, everyRelease)
 	if text, ok := c.readRequired(notices.ThirdPartyName, everyRelease); ok {
-		c.rejectDocument(notices.ThirdPartyName, card.CheckNotices(text, c.facts.Licenses))
+		c.rejectDocument(notices.ThirdPartyName, card.CheckNotices(text, c.facts))
 	}
 	if c.manifest.Dataset != nil {
 		for _, path := range c.manifest.Dataset.Files {
@@ -46,6 +46,12 @@ func (c *checker) checkCard() {
 			table.Columns = append(table.Columns, schema.Column{Name: name})
 		}
 		stored = append(stored, table)
+		if state.uneven && !card.HasFeatures(declared) {
+			c.fail(schema.Finding{
+				Code: schema.SchemaMismatch, Table: table.Name, Hint: hintEdited,
+				Message: "the shards have different columns, and the card lists none for this table, so load_dataset fails",
+			})
+		}
 
 		pattern := "data/" + table.Name + "/data-*.parquet"
 		for _, shard := range c.release.Shards(table.Name) {
@@ -100,7 +106,7 @@ func (c *checker) readRequired(path, suchARelease string) ([]byte, bool) {
 // requireMIT checks the file that holds another project's MIT licence.
 func (c *checker) requireMIT(path, suchARelease string) {
 	text, ok := c.readRequired(path, suchARelease)
-	if ok && !strings.Contains(strings.Join(strings.Fields(string(text)), " "), "Permission is hereby granted, free of charge") {
+	if ok && !notices.HoldsMIT(text) {
 		c.fail(schema.Finding{Code: schema.CardMismatch, Path: path, Message: "the notices give this project's licence as MIT, but the file does not hold those terms", Hint: hintEdited})
 	}
 }

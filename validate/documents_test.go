@@ -28,6 +28,13 @@ func TestDocumentsThatContradictTheRelease(t *testing.T) {
 		card("license_link: LICENSE", "license_link: elsewhere", "license_link"),
 		card("is under MIT; see", "is under CC0-1.0; see", "LICENSE does not name"),
 		card(`\| 0BSD \|`, "| MIT |", "Main licence"),
+		card("This is a mixed-source collection.*", "All of this is MIT.", "does not say which licence"),
+		card("SWE-bench is under MIT", "SWE-bench is under GPL-3.0", "the quoted tools"),
+		card("recorded from OpenHands", "recorded from Codex", "their logs are of OpenHands"),
+		card(`"runs", split="records"`, `"runs", split="train"`, "example loads"),
+		card(`source, "runs"`, `source, "tasks"`, "example loads"),
+		card("    default: true\n", "$0    data_dir: more\n", "does not name that table's files"),
+		card("config_name: runs\n    features", "config_name: runs\n    splits: [{name: records, num_examples: 99}]\n    features", "row counts"),
 		card("n<1K", "1M<n<10M", "size_categories"),
 		card("pretty_name: .*", "pretty_name: Other", "pretty_name"),
 		card("23 runs of 2 tasks", "23 runs of 75 tasks", "its size"),
@@ -38,11 +45,19 @@ func TestDocumentsThatContradictTheRelease(t *testing.T) {
 		card(`(?m)^\| Subset \|`, "| Part |", `lacks its table headed "Subset"`),
 		card(`\z`, "\n"+strings.Repeat("|a", 2000)+"\n"+strings.Repeat("|-", 2000)+strings.Repeat("\nb", 2000), "more lines and table cells"),
 		edit("THIRD_PARTY_NOTICES.md", `\| 0BSD \|`, "| MIT |", schema.CardMismatch, "toyworks/pagelet"),
+		edit("THIRD_PARTY_NOTICES.md", "(?s)## Repositories.*", "", schema.CardMismatch, "lacks its table"),
+		edit("THIRD_PARTY_NOTICES.md", `MIT: \[OPEN`, "GPL: [OPEN", schema.CardMismatch, "the licence of OpenHands"),
 		edit("LICENSE", everything, "", schema.FileMissing, "empty"),
 		edit("SCHEMA.md", everything, "\n", schema.FileMissing, "empty"),
 		edit("OPENHANDS_LICENSE", everything, "All rights reserved.", schema.CardMismatch, "MIT"),
 		{name: "another LICENSE", want: codes(schema.CardMismatch), words: words("LICENSE does not name"), apply: func(t *testing.T, dir string) {
 			releasetest.EditFile(t, dir, "LICENSE", func(string) string { return "No one is permitted to submit this." })
+		}},
+		{name: "LICENSE without its terms", want: codes(schema.CardMismatch), words: words("does not hold those terms"), apply: func(t *testing.T, dir string) {
+			releasetest.EditFile(t, dir, "LICENSE", replace("Permission is hereby granted", "Nothing is granted"))
+		}},
+		{name: "LICENSE for everything", want: codes(schema.CardMismatch), words: words("covers only"), apply: func(t *testing.T, dir string) {
+			releasetest.EditFile(t, dir, "LICENSE", replace("covers only the authors' own material", "covers everything"))
 		}},
 		{name: "OpenHands' licence removed", want: codes(schema.FileMissing), words: words("quotes OpenHands"), apply: func(t *testing.T, dir string) {
 			must(t, os.Remove(filepath.Join(dir, "OPENHANDS_LICENSE")))

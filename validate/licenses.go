@@ -13,7 +13,8 @@ import (
 // checkLicenses checks that each task with runs has a licence text, that the release holds
 // every text that its index names, such as an Apache NOTICE, and that the runs name those licences.
 func (s *studyChecker) checkLicenses() {
-	for _, tool := range notices.Quoted(s.manifest, s.counts.Formats()) {
+	s.facts.Tools = notices.Quoted(s.manifest, s.counts.Formats())
+	for _, tool := range s.facts.Tools {
 		if tool.File != "" {
 			s.requireMIT(tool.File, "a release that quotes "+tool.Name)
 		}
@@ -25,7 +26,7 @@ func (s *studyChecker) checkLicenses() {
 			tasks[r.place.Task] = true
 		}
 		quoting.Tasks = slices.Sorted(maps.Keys(tasks))
-		s.facts.Size = s.counts.Size()
+		s.facts.Size, s.facts.Agents = s.counts.Size(), s.counts.Agents()
 	}
 	s.checkRunLicenses(s.checkLicenseIndex(&quoting))
 }

@@ -186,6 +186,8 @@ func TestSummariesThatAreStale(t *testing.T) {
 	testOddities(t, schema.SummaryStale, []oddity{
 		{"view", fieldSet(summaryOf, "handoff_view", "repo_only"), words("handoff_view is")},
 		{"flag", fieldSet(summaryOf, "validation_passed", false), words("validation_passed is false")},
+		{"grader's error", fieldSet(summaryOf, "official_error", true), words("official_error is true")},
+		{"patch not applied", fieldSet(summaryOf, "official_patch_applied", false), words("official_patch_applied is false")},
 		{"seconds", fieldSet(summaryOf, "agent_seconds", 9999), words("agent_seconds is 9999")},
 		{"run error", fieldSet(summaryOf, "run_error", map[string]string{"type": "Timeout"}), words("run_error")},
 		{"files of the patch", fieldSet(summaryOf, "patch_source_files", []string{"other.py"}), words("other.py")},
@@ -222,6 +224,7 @@ func TestManifestThatContradictsItself(t *testing.T) {
 	testDamage(t, []damage{
 		claim("listed twice", schema.CoverageMismatch, func(m *schema.Manifest) { m.Tasks = append(m.Tasks, task) }),
 		claim("excluded_by_config names 0 runs", schema.CoverageMismatch, func(m *schema.Manifest) { m.Excluded["excluded_by_config"] = 2 }),
+		claim("no subset", schema.CoverageMismatch, func(m *schema.Manifest) { m.Coverage["pilot"] = 3 }),
 		claim("the sources gave", schema.CoverageMismatch, func(m *schema.Manifest) { m.Sources[0].Runs++ }),
 		claim("devstral", schema.ModelMismatch, func(m *schema.Manifest) { m.Models["devstral"] = "some/model" }),
 		claim("nobody", schema.ModelMismatch, func(m *schema.Manifest) { m.Unpinned = []string{"nobody"} }),

@@ -47,6 +47,10 @@ func (s *staleness) verdict(outcome schema.Outcome) {
 	}
 	if outcome == schema.Resolved || outcome == schema.Unresolved {
 		s.flag("official_empty_patch", new(false))
+		s.flag("official_error", new(false))
+	}
+	if outcome == schema.Resolved {
+		s.flag("official_patch_applied", new(true))
 	}
 }
 

@@ -21,6 +21,8 @@ type tableState struct {
 	stored schema.Table
 	// unknown names the shards' other columns.
 	unknown []string
+	// uneven is set if the shards do not all have the same columns.
+	uneven bool
 	// partial is set if rows are out of reach. The table's totals then mean
 	// nothing, and neither does the absence of a key from it.
 	partial atomic.Bool
@@ -97,8 +99,11 @@ func (c *checker) checkTable(ctx context.Context, declared schema.Table) *tableS
 	footers := make([]release.Footer, len(paths))
 	c.parallel(ctx, len(paths), func(i int) { footers[i] = c.checkShard(paths[i], declared) })
 	var total int64
+	var previousColumns []string
 	for i, path := range paths {
 		if footers[i] != nil {
+			columns := slices.Sorted(slices.Values(footers[i].Columns()))
+			state.uneven, previousColumns = state.uneven || previousColumns != nil && !slices.Equal(columns, previousColumns), columns
 			state.shards, total = append(state.shards, path), addCounts(total, footers[i].NumRows())
 			state.addColumns(footers[i], declared)
 		} else {

@@ -200,6 +200,13 @@ func rewriteWithPyarrow(t *testing.T, dir, style string) {
 	releasetest.Reseal(t, dir)
 }
 
+func TestShardsOfMessagesNeedTheSameColumns(t *testing.T) {
+	examples := testenv.Example(t)
+	dir := exported(t, export.Options{Runs: runsOf(examples), Config: configOf(examples)})
+	rewriteWithPyarrow(t, dir, "uneven")
+	wantFinding(t, check(t, dir, validate.Options{Quick: true}), schema.SchemaMismatch, "messages", "load_dataset fails")
+}
+
 func TestCRCsMayBeAbsent(t *testing.T) {
 	dir := goodRelease(t)
 	rewriteWithPyarrow(t, dir, "no_crc")

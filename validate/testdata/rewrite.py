@@ -15,6 +15,8 @@ for shard in release.glob("data/*/*.parquet"):
         options = {"compression": "gzip", "row_group_size": 7, "data_page_version": "2.0", "use_dictionary": False}
     if style == "later":
         table = table.append_column("added_later", pa.array(["<REDACTED_USER>"] * len(table)))
+    if style == "uneven" and shard.match("messages/data-00001.parquet"):
+        table = table.append_column("note", pa.array([1] * len(table)))
     if style == "no_crc":
         table = table.select([name for name in table.column_names if not name.endswith("_crc32c")])
     if style == "null_subset" and shard.parent.name == "runs":

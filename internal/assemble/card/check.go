@@ -69,7 +69,7 @@ func checkLoading(matter string, manifest *schema.Manifest, stored []schema.Tabl
 	for i, table := range stored {
 		// datasets cannot load a table without rows, so such a table needs no config.
 		if size, ok := manifest.Tables[table.Name]; ok && (size.Rows > 0 || seen[table.Name]) {
-			if problem := got.checkTable(table, i == 0); problem != "" {
+			if problem := got.checkTable(table, size.Rows, i == 0); problem != "" {
 				problems = append(problems, fmt.Sprintf("the card's config for the table %s %s", table.Name, problem))
 			}
 		}
@@ -77,20 +77,21 @@ func checkLoading(matter string, manifest *schema.Manifest, stored []schema.Tabl
 	return problems
 }
 
-func (l loading) checkTable(table schema.Table, isDefault bool) string {
+func (l loading) checkTable(table schema.Table, rows int64, isDefault bool) string {
 	config := slices.IndexFunc(l.Configs, func(c tableConfig) bool { return c.Name == table.Name })
 	info := slices.IndexFunc(l.Info, func(i tableInfo) bool { return i.Name == table.Name })
 	switch {
 	case config < 0:
 		return "is missing"
-	case !slices.Equal(l.Configs[config].DataFiles, filesOf(table.Name)):
+	case !slices.Equal(l.Configs[config].DataFiles, filesOf(table.Name)) || l.Configs[config].DataDir != "":
 		return "does not name that table's files as the split " + split
 	case l.Configs[config].Default != isDefault:
 		return fmt.Sprintf("should have default: %t", isDefault)
+	case info >= 0 && l.Info[info].Splits != nil && !slices.Equal(l.Info[info].Splits, []splitSize{{split, rows}}):
+		return "gives other splits or row counts than the table has, so load_dataset fails"
 	case info >= 0:
 		return checkFeatures(l.Info[info].Features, table)
-	// Older versions of datasets load no table of a card whose features name a list of JSON.
-	case slices.ContainsFunc(table.Columns, func(c schema.Column) bool { return c.Type == schema.JSONList }):
+	case !HasFeatures(table):
 		return ""
 	}
 	return "has no features"

@@ -3,7 +3,6 @@ package card
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,13 +21,18 @@ type Facts struct {
 	License []byte
 	// Licenses maps the repository of each run to the run's SPDX id.
 	Licenses map[string]string
-	// Size is what [Counts.Size] says of the runs.
-	Size string
+	// Size and Agents are what [Counts] says of the runs.
+	Size, Agents string
+	// Tools are those that the runs quote.
+	Tools []notices.Tool
 }
 
-// The sentences that state a fact. A card need not have them.
+// The sentences that state a fact. A card needs only the first.
 var (
-	ownLicenseSentence      = regexp.MustCompile(`own material is under (.+?); see `)
+	ownLicenseSentence      = regexp.MustCompile(`own material is under (.*?); see `)
+	toolsLicenseSentence    = regexp.MustCompile(`That of .{1,100}? is under (\S+?)[.,] `)
+	agentsSentence          = regexp.MustCompile(`, recorded from (.{1,300}?)\. `)
+	loadingExample          = regexp.MustCompile(`load_dataset\(source, ("\w+", split="\w+")`)
 	mainPredecessorSentence = regexp.MustCompile(`first attempts from the checkpoints of (.+?)\. `)
 	toolSentence            = regexp.MustCompile(`(\S+ \S+) wrote this release`)
 	sizeSentence            = regexp.MustCompile(`\b([\d,]+ runs? of [\d,]+ tasks?)\b`)
@@ -76,35 +80,23 @@ func CheckStatements(readme []byte, facts Facts) []string {
 	if len(m.Expect) == 0 && strings.Contains(s.text, comparedSentence) && !strings.Contains(s.own, comparedSentence) {
 		s.add("the card says that run counts were compared with expected ones, but the manifest has none")
 	}
-	// The tool's sentence follows the authors' description.
-	if stated := s.stated(ownLicenseSentence); len(stated) > 0 {
-		s.checkLicenseFile(stated[len(stated)-1])
-	}
+	s.checkTerms(body)
+	// Without the settings, the authors' sentences cannot be told from the tool's.
 	if m.Dataset != nil {
 		s.checkSettings(meta, m.Dataset)
-	}
-	if tables, err := markdownTables(body); err == nil {
-		s.problems = append(s.problems, compareLicenses("the card", tables, "Main licence", facts.Licenses)...)
+		s.checkExamples()
 	}
 	return s.problems
 }
 
-// CheckNotices returns each repository for which THIRD_PARTY_NOTICES.md does not give the SPDX id in licenses.
-func CheckNotices(notices []byte, licenses map[string]string) []string {
-	tables, err := markdownTables(decode(notices))
-	if err != nil {
-		return []string{"the file " + err.Error()}
+// checkExamples checks that the card's code loads tables that the release has.
+func (s *statements) checkExamples() {
+	for _, arguments := range s.stated(loadingExample) {
+		table, _, _ := strings.Cut(arguments[1:], `"`)
+		if _, ok := s.Manifest.Tables[table]; !ok || !strings.HasSuffix(arguments, `"`+split+`"`) {
+			s.add("the card's example loads %.100s, which the release does not have", arguments)
+		}
 	}
-	return compareLicenses("the file", tables, "Licence", licenses)
-}
-
-func compareLicenses(page string, tables []figures, heading string, licenses map[string]string) []string {
-	want := figures{headings: []string{"Repository", heading}}
-	for _, repo := range slices.Sorted(maps.Keys(licenses)) {
-		want.add(display.Code(repo), display.Markdown(licenses[repo]))
-	}
-	// Tasks that name no repository have rows too.
-	return comparison{page: page, mayBeAbsent: true, mayHaveMoreRows: true}.closest(tables, want)
 }
 
 func (s *statements) add(format string, args ...any) {
@@ -151,21 +143,15 @@ func (s *statements) compareSentence(sentence *regexp.Regexp, what, wantMarkdown
 	}
 }
 
-// checkLicenseFile checks that LICENSE names the licence that the card does.
-func (s *statements) checkLicenseFile(license string) {
-	words := func(text string) string {
-		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" .,;:()", r) }), " ") + " "
-	}
-	if s.License != nil && !strings.Contains(words(plain(display.Markdown(decode(s.License)))), words(license)) {
-		s.add("the card gives the licence as %.100q, which LICENSE does not name", license)
-	}
-}
-
 // checkSettings holds the card to the manifest's copy of the settings that it was written from.
 func (s *statements) checkSettings(meta map[string]any, dataset *schema.Dataset) {
 	s.compareSentence(ownLicenseSentence, "the authors' licence", display.Markdown(cmp.Or(strings.TrimSpace(dataset.License), "MIT")))
 	if s.Size != "" {
 		s.compareSentence(sizeSentence, "its size", s.Size)
+	}
+	// A later version may name more agents than this one knows.
+	if stated := s.stated(agentsSentence); len(stated) > 0 && !slices.ContainsFunc(stated, func(agents string) bool { return strings.Contains(agents, s.Agents) }) {
+		s.add("the card says that the runs were recorded from %.100q, but their logs are of %s", stated[0], s.Agents)
 	}
 	s.compareSentence(benchmarkSentence, "the benchmark", display.Markdown(notices.BenchmarkName(s.Manifest)))
 	if name := strings.Join(strings.Fields(dataset.PrettyName), " "); name != "" {

@@ -47,6 +47,8 @@ type tableConfig struct {
 	Default     bool        `yaml:"default,omitempty"`
 	Description string      `yaml:"description"`
 	DataFiles   []dataFiles `yaml:"data_files"`
+	// DataDir is never written. It would move the paths in DataFiles.
+	DataDir string `yaml:"data_dir,omitempty"`
 }
 
 type dataFiles struct {
@@ -57,6 +59,13 @@ type dataFiles struct {
 type tableInfo struct {
 	Name     string    `yaml:"config_name"`
 	Features []feature `yaml:"features"`
+	// Splits is never written, but other tools add it.
+	Splits []splitSize `yaml:"splits,omitempty"`
+}
+
+type splitSize struct {
+	Name string `yaml:"name"`
+	Rows int64  `yaml:"num_examples"`
 }
 
 type feature struct {
@@ -80,10 +89,9 @@ func Header(meta Meta, manifest *schema.Manifest) (string, error) {
 		// datasets caches a local folder by its name and this YAML, not by its content.
 		// Without the digest it would return the old rows after a new export.
 		description := fmt.Sprintf("%s Content digest %s.", table.Description, digest(table.Name, manifest.Files))
-		matter.Configs = append(matter.Configs, tableConfig{table.Name, i == 0, description, filesOf(table.Name)})
-		// An older datasets does not know the feature for JSON, and one in the card would stop it from loading any table.
-		if !slices.ContainsFunc(table.Columns, func(column schema.Column) bool { return column.Type == schema.JSONList }) {
-			matter.Info = append(matter.Info, tableInfo{table.Name, features(table.Only(written))})
+		matter.Configs = append(matter.Configs, tableConfig{Name: table.Name, Default: i == 0, Description: description, DataFiles: filesOf(table.Name)})
+		if HasFeatures(table) {
+			matter.Info = append(matter.Info, tableInfo{Name: table.Name, Features: features(table.Only(written))})
 		}
 	}
 	var text bytes.Buffer
@@ -93,6 +101,12 @@ func Header(meta Meta, manifest *schema.Manifest) (string, error) {
 		return "", fmt.Errorf("writing the card: %w", err)
 	}
 	return "---\n" + text.String() + "---\n", nil
+}
+
+// HasFeatures reports whether a card lists a table's columns. An older datasets does not know
+// the feature for JSON, and one in the card would stop it from loading any table.
+func HasFeatures(table schema.Table) bool {
+	return !slices.ContainsFunc(table.Columns, func(column schema.Column) bool { return column.Type == schema.JSONList })
 }
 
 func filesOf(table string) []dataFiles {

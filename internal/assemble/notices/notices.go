@@ -50,6 +50,16 @@ annotation and documentation of this dataset. The code, issues, prompts and
 other text that the runs quote keep their own terms. See THIRD_PARTY_NOTICES.md.
 `
 
+// HoldsMIT reports whether a licence file grants the MIT terms.
+func HoldsMIT(file []byte) bool { return holds(file, "Permission is hereby granted, free of charge") }
+
+// HoldsScope reports whether a release's LICENSE leaves out what the runs quote.
+func HoldsScope(file []byte) bool { return holds(file, "covers only the authors' own material") }
+
+func holds(file []byte, words string) bool {
+	return strings.Contains(strings.Join(strings.Fields(string(file)), " "), words)
+}
+
 func ownLicense(license, copyright string) string {
 	if license == "" || strings.EqualFold(license, "MIT") {
 		return mit(copyrightLine(copyright)) + scope
