@@ -51,6 +51,14 @@ func TestInABrowser(t *testing.T) {
 		}
 	})
 
+	t.Run("the notes are in sight on a laptop", func(t *testing.T) {
+		must(t, chromedp.Do(tab, chromedp.EmulateViewport(1024, 800)))
+		hidden, err := chromedp.Run(tab, chromedp.Evaluate[int](`[...document.querySelectorAll('.scroll')].filter((frame) => frame.scrollWidth > frame.clientWidth).length`))
+		if must(t, err); hidden > 0 {
+			t.Errorf("%d tables are wider than the window", hidden)
+		}
+	})
+
 	for name, paper := range map[string]chromedp.PaperSize{"A4": chromedp.PaperA4, "Letter": chromedp.PaperLetter} {
 		t.Run("every cell is printed on "+name, func(t *testing.T) {
 			printed := printedText(tab, t, paper)

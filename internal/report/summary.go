@@ -178,15 +178,10 @@ func summariseAgent(g Group, length effort) string {
 	case g.Ungraded > 0:
 		text += fmt.Sprintf("; without the %s ungraded it is %s", display.Number(g.Ungraded), percent(g.Graded.SolvedRate))
 	}
-	var costs []string
-	if median := length.median(g); median != nil {
-		costs = append(costs, amount(median)+" "+length.noun)
-	}
-	if g.MedianPromptTokens != nil {
-		costs = append(costs, amount(g.MedianPromptTokens)+" prompt tokens")
-	}
-	if costs != nil {
-		text += ". Its medians are " + strings.Join(costs, " and ")
+	for _, cost := range []measure{length.measure, tokensMeasure} {
+		if median := cost.median(g); median != nil {
+			text += ". Median " + strings.ToLower(cost.title) + ": " + amount(median)
+		}
 	}
 	return text + "."
 }

@@ -185,7 +185,7 @@ func TestAStudyWithoutTakeoversSpeaksOfAgents(t *testing.T) {
 	}
 	report := reportOn(t, runs...)
 	text, page := render(t, report)
-	says(t, report.Summary[0], `^terminus solved 1 of 4 runs, or 25\.0% \(a small sample\); without the 1 ungraded it is 33\.3%\. Its medians are 15 tool calls and 500 prompt tokens\.$`)
+	says(t, report.Summary[0], `^terminus solved 1 of 4 runs, or 25\.0% \(a small sample\); without the 1 ungraded it is 33\.3%\. Median tool calls: 15\. Median prompt tokens: 500\.$`)
 	says(t, text, `terminus +4 +1 +1 +† 25\.0% +n/a +1 of 2 +0\.50 +15 +500`)
 	_, page, _ = strings.Cut(page, "</style>")
 	if found := regexp.MustCompile(`(?i)takeover|handoff|predecessor|successor|baseline|pair|repo_only|events|swe-bench|openhands|official`).FindString(text + page); found != "" || !strings.Contains(page, "<svg") {
