@@ -25,6 +25,8 @@ import (
 type runCopy struct {
 	source.Run
 	part int
+	// published is set for a copy that is, or may be, the published dataset's. Many of its cells are unknown.
+	published bool
 }
 
 // compareCopies holds the copies of each contested run against the one that is taken. It compares
@@ -85,7 +87,7 @@ func (p *plan) settle(taken, other runCopy, difference string, report *findings.
 func compare(ctx context.Context, worker *rows.Worker, copies []runCopy) (differences []string, err error) {
 	var first *derivedRun
 	for _, run := range copies {
-		derived := &derivedRun{events: sha256.New(), trajectory: sha256.New()}
+		derived := &derivedRun{published: run.published, events: sha256.New(), trajectory: sha256.New()}
 		if derived.Rows, err = worker.Derive(ctx, run.Run, derived); err != nil {
 			return nil, err
 		}
@@ -101,6 +103,7 @@ func compare(ctx context.Context, worker *rows.Worker, copies []runCopy) (differ
 // derivedRun is a run's rows, with a digest in place of its records.
 type derivedRun struct {
 	*source.Rows
+	published          bool
 	events, trajectory hash.Hash
 }
 
@@ -127,12 +130,13 @@ func (d *derivedRun) difference(other *derivedRun) string {
 	case len(d.Checkpoints) != len(other.Checkpoints):
 		return "the number of its checkpoints"
 	}
-	column := differingColumn(d.Run, other.Run)
+	published := d.published || other.published
+	column := differingColumn(d.Run, other.Run, published)
 	if d.Handoff != nil {
-		column = cmp.Or(column, differingColumn(d.Handoff, other.Handoff))
+		column = cmp.Or(column, differingColumn(d.Handoff, other.Handoff, published))
 	}
 	for i, checkpoint := range d.Checkpoints {
-		column = cmp.Or(column, differingColumn(checkpoint, other.Checkpoints[i]))
+		column = cmp.Or(column, differingColumn(checkpoint, other.Checkpoints[i], published))
 	}
 	return column
 }
@@ -141,15 +145,24 @@ func (d *derivedRun) difference(other *derivedRun) string {
 // records, or from whether its files are the originals or were unpacked from a release.
 var uncompared = []string{"repeated_actions", "patch_redacted", "diff_redacted", "source_summary_sha256"}
 
+var (
+	// neverNull are the columns that have a word for an unknown verdict. The column resolved is null instead.
+	neverNull = []string{"outcome", "handoff_state"}
+	// neededToTakeOver are the columns that an unpacked run must have for the harness, even if the dataset does not.
+	neededToTakeOver = []string{"metadata_json", "base_commit"}
+)
+
 // differingColumn passes over an optional column that is null in either row, as in a release of an earlier version.
-func differingColumn[R schema.Row](a, b *R) string {
-	table := (*a).Table()
+// Where either is from the published dataset, the other row must only contradict nothing and add nothing.
+func differingColumn[R schema.Row](taken, other *R, published bool) string {
+	table := (*taken).Table()
 	for i, column := range table.Columns {
-		cellA, cellB := reflect.ValueOf(a).Elem().Field(i), reflect.ValueOf(b).Elem().Field(i)
-		if slices.Contains(uncompared, column.Name) || column.Optional && (cellA.IsZero() || cellB.IsZero()) {
-			continue
-		}
-		if !sameCell(cellA.Interface(), cellB.Interface()) {
+		kept, cell := reflect.ValueOf(taken).Elem().Field(i), reflect.ValueOf(other).Elem().Field(i)
+		switch {
+		case slices.Contains(uncompared, column.Name), column.Optional && (kept.IsZero() || cell.IsZero()):
+		case published && (cell.IsZero() || slices.Contains(neverNull, column.Name)):
+		case published && kept.IsZero() && slices.Contains(neededToTakeOver, column.Name):
+		case !sameCell(kept.Interface(), cell.Interface()):
 			return table.Name + "." + column.Name
 		}
 	}

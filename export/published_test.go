@@ -3,6 +3,7 @@ package export_test
 import (
 	"bytes"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/publishedtest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
+	"github.com/handoff-dataset/handoff-dataset/internal/unpack"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -156,4 +158,44 @@ print(sum(r["role"] == "predecessor" for r in table("runs")), all(h["rendered_pr
 	if output := python(t, f.Out, t.TempDir(), "-c", script); strings.TrimSpace(output) != "3 True 1" {
 		t.Error(output)
 	}
+}
+
+func TestNewTakeoverJoinsThePublishedDataset(t *testing.T) {
+	const added = "toyworks__pagelet-12/qwen_to_mine/post_first_validation_result/raw_trace/r01"
+	f := newFixture(t)
+	original := f.written()
+	dataset := publishedtest.From(t, original)
+	for _, run := range dataset.Runs {
+		run.ValidationJSON = regexp.MustCompile(`"report":\{[^}]*\}`).ReplaceAll(run.ValidationJSON, []byte(`"report":{}`))
+	}
+	download := dataset.Write(t)
+	for _, source := range []string{download, from(t, download).written(), original} {
+		joined := from(t, filepath.Join(t.TempDir(), "runs"))
+		if _, err := unpack.Run(t.Context(), unpack.Options{Release: source, Runs: joined.Runs, Predecessors: true}); err != nil {
+			t.Fatal(err)
+		}
+		if source != original {
+			joined.edit(predecessor+"/metadata.json", func(text string) string {
+				return `{"base_commit": "` + strings.Repeat("a", 40) + `", "server_image": "toy",` + text[1:]
+			})
+		}
+		if err := os.CopyFS(joined.path(added), os.DirFS(f.path(takeover))); err != nil {
+			t.Fatal(err)
+		}
+		unpacked := joined.Runs
+		with := from(t, source, unpacked)
+		if m := releasetest.Manifest(t, with.written()); m.Sources[0].Runs != 23 || m.Sources[1].Runs != 1 || m.Excluded["same_run"] != 3 {
+			t.Errorf("got %+v and %v", m.Sources, m.Excluded)
+		}
+		if got := rows[schema.Run](with, predecessor)[0].Outcome; got != rows[schema.Run](f, predecessor)[0].Outcome {
+			t.Errorf("the predecessor's outcome became %s", got)
+		}
+
+		joined.replace(predecessor+"/state.json", `"prompt_tokens": `, `"prompt_tokens": 1`)
+		from(t, source, unpacked).refused(schema.DuplicateRun)
+	}
+	// The runs know more than the download, which must not replace them unasked.
+	download = publishedtest.From(t, original).Write(t)
+	from(t, download, original).refused(schema.DuplicateRun)
+	wantSameTables(t, original, from(t, original, download).written())
 }

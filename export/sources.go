@@ -59,8 +59,9 @@ func (p *plan) join(selection source.Selection) {
 	p.study = &source.Study{}
 	copies, leftOut := map[string][]runCopy{}, map[source.LeftOut]bool{}
 	for i, from := range p.parts {
+		published := from.Sources[0].Published || from.Sources[0].Kind == schema.SourcePublished
 		for _, run := range from.Runs() {
-			copies[run.ID.String()] = append(copies[run.ID.String()], runCopy{run, i})
+			copies[run.ID.String()] = append(copies[run.ID.String()], runCopy{run, i, published})
 		}
 		for _, item := range from.LeftOut {
 			// A task or a run is left out once, however many sources hold it.
