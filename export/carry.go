@@ -149,19 +149,27 @@ func showsSWEBench(from part) bool {
 	}) || from.Sources[0].Kind == schema.SourceRuns && harness.GradedBySWEBench(runs)
 }
 
-// checkRedactionCarries warns where raw runs join a release from which literals were removed. The release does not know them.
+const literalMarker = "<REDACTED_LITERAL>"
+
+// checkRedactionCarries warns where a release had values removed by its config, and runs
+// join it from a source that had none removed. The release does not know those values.
 func (p *plan) checkRedactionCarries(report *findings.List) {
-	isRaw := func(from part) bool { return from.Origin == nil || from.Origin.Download }
-	if len(p.redaction.Literals) > 0 || len(p.redaction.Rules) > 0 || !slices.ContainsFunc(p.parts, isRaw) {
-		return
-	}
-	for _, from := range p.parts {
-		if from.Origin != nil && from.Origin.Manifest.Redactions["<REDACTED_LITERAL>"] > 0 {
-			report.Warn(schema.Finding{
-				Code: schema.RedactionLost, Path: from.path,
-				Message: "literals were removed from this release, but this export has none to remove from the runs that join it",
-				Hint:    "export with the config that names the literals",
-			})
+	check := func(what string, isConfigured bool, removed func(*schema.Manifest) bool) {
+		hadRemoved := func(from part) bool { return from.Origin != nil && removed(from.Origin.Manifest) }
+		mayHold := false
+		for i, from := range p.parts {
+			mayHold = mayHold || p.study.Sources[i].Runs > 0 && !hadRemoved(from)
+		}
+		for _, from := range p.parts {
+			if mayHold && !isConfigured && hadRemoved(from) {
+				report.Warn(schema.Finding{
+					Code: schema.RedactionLost, Path: from.path,
+					Message: what + " were removed from this release, but this export has none to remove from the runs that join it",
+					Hint:    "export with the --config that the release was made with",
+				})
+			}
 		}
 	}
+	check("literals", len(p.redaction.Literals)+len(p.redaction.Rules) > 0, func(m *schema.Manifest) bool { return m.Redactions[literalMarker] > 0 })
+	check("reviewed values", len(p.redaction.Remove) > 0, func(m *schema.Manifest) bool { return m.Reviewed.Redacted > 0 })
 }

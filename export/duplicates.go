@@ -68,6 +68,11 @@ func (p *plan) compareCopies(ctx context.Context, report *findings.List) error {
 
 func (p *plan) settle(taken, other runCopy, difference string, report *findings.List) {
 	leftOut := source.LeftOut{Path: other.ID.String(), Reason: source.SameRun}
+	hint := "export with --prefer-last to take the later source's, or list the run under [exclude] in the config"
+	// Here --prefer-last would bring a removed value back.
+	if from := p.parts[taken.part].Origin; from != nil && (from.Manifest.Redactions[literalMarker] > 0 || from.Manifest.Reviewed.Redacted > 0) {
+		hint = "first give the --config that removed values from " + p.parts[taken.part].path + "; if the run still differs, " + hint
+	}
 	switch {
 	case difference == "":
 	case p.PreferLast:
@@ -76,7 +81,7 @@ func (p *plan) settle(taken, other runCopy, difference string, report *findings.
 		report.Error(schema.Finding{
 			Code: schema.DuplicateRun, RunID: leftOut.Path,
 			Message: fmt.Sprintf("%s and %s both hold this run, and differ in %s", p.parts[taken.part].path, p.parts[other.part].path, difference),
-			Hint:    "export with --prefer-last to take the later source's, or list the run under [exclude] in the config",
+			Hint:    hint,
 		})
 		return
 	}

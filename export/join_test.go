@@ -81,12 +81,29 @@ func TestSecretOfOneSourceLeavesTheOthers(t *testing.T) {
 	}
 }
 
-func TestRunsThatJoinAReleaseNeedItsLiterals(t *testing.T) {
+func TestRunsThatJoinAReleaseNeedItsConfig(t *testing.T) {
 	f := newFixture(t)
-	f.append(predecessor+"/events.jsonl", `{"text": "project-heron"}`+"\n")
-	earlier := from(t, f.Runs).only(firstTask).configured("[redact]\nliterals_file = \"l.txt\"", map[string]string{"l.txt": "project-heron"}).written()
-	f.remove(firstTask)
-	f.wantFinding(from(t, earlier, f.Runs).export(), schema.RedactionLost, "", "literals were removed")
+	f.append(predecessor+"/events.jsonl", `{"text": "project-heron ada@lab-one.org"}`+"\n")
+	leaking := f.written()
+	clean := from(t, leaking).configured("[redact]\nliterals_file = \"l.txt\"", map[string]string{
+		"l.txt": "project-heron", "review.toml": "version = 1\n[decisions]\n\"ada@lab-one.org\" = \"redact\"",
+	})
+	clean.written()
+	for _, added := range []string{f.Runs, leaking} {
+		joined := from(t, clean.Out, added)
+		if hint := joined.refused(schema.DuplicateRun).Hint; !strings.HasPrefix(hint, "first give the --config") {
+			t.Errorf("the hint would bring the values back: %s", hint)
+		}
+		joined.PreferLast = true
+		result := joined.export()
+		f.wantFinding(result, schema.RedactionLost, "", "literals were removed")
+		f.wantFinding(result, schema.RedactionLost, "", "reviewed values were removed")
+
+		joined.PreferLast, joined.Config = false, clean.Config
+		if joined.written(); strings.Contains(joined.eventsText(), "heron") || strings.Contains(joined.eventsText(), "ada@") {
+			t.Error("a value is back")
+		}
+	}
 }
 
 func TestLinkedLogsAreTheSameFromTheirRelease(t *testing.T) {
