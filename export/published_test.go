@@ -57,6 +57,8 @@ func TestPublishedDatasetBecomesARelease(t *testing.T) {
 		"LICENSE": "MIT License\n\nCopyright (c) 2026 Their Lab\n\nPermission is hereby granted, free of charge, to any person\n",
 		"source_licenses/toyworks_pagelet_LICENSE.txt": "The toy's terms.\n",
 		"source_licenses/other.txt":                    "Somebody's terms.\n",
+		"LICENSE.pdf":                                  "%PDF-1.4\n%\xe2\xe3\xcf\xd3\n\x00\xff",
+		"NOTICE":                                       "Copyright \xa9 Their Lab\n",
 	}
 	exported := from(t, dataset.Write(t)).written()
 	wantSameFacts(t, original, exported)

@@ -3,7 +3,9 @@ package assemble
 import (
 	"context"
 	"fmt"
+	"strings"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 	sourcelicenses "github.com/handoff-dataset/handoff-dataset/source_licenses"
@@ -36,9 +38,18 @@ func (s *Study) gatherLicenses(ctx context.Context, redactor *redact.Redactor) (
 	// The contacts in a licence are not flagged, so what the clone tallies is dropped.
 	untallied := redactor.Clone()
 	for path, text := range s.Terms {
-		collection.Files[untallied.Text(path)] = []byte(untallied.Text(string(text)))
+		collection.Files[untallied.Text(path)] = redactTerms(untallied, text)
 	}
 	return collection, nil
+}
+
+// redactTerms keeps a file's bytes unless it holds something to remove, since it may be a PDF or in another encoding.
+func redactTerms(redactor *redact.Redactor, file []byte) []byte {
+	text := strings.ToValidUTF8(string(textfile.Decode(file)), "\ufffd")
+	if redacted := redactor.Text(text); redacted != text {
+		return []byte(redacted)
+	}
+	return file
 }
 
 var leftoverNames = map[schema.Code]string{
