@@ -1,6 +1,7 @@
 package export_test
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -133,6 +134,19 @@ func TestDecisionOnAnAddressWinsOverOneOnItsDomain(t *testing.T) {
 		again := from(t, kept).configured("[redact]", review(later, "redact"))
 		if again.written(); strings.Contains(again.eventsText(), address) != (earlier == address) {
 			t.Errorf("the wrong one won of keeping %s, and removing %s later", earlier, later)
+		}
+	}
+}
+
+func TestEveryJoinedReleaseKeepsItsThanks(t *testing.T) {
+	runs := newFixture(t).Runs
+	texts := map[string]string{"card.md": "## Thanks\n\nTo the night shift.\n", "CITATION.cff": "title: Second\n"}
+	second := from(t, runs).only(secondTask).configured("[dataset]\nsections_file = \"card.md\"\nfiles = [\"CITATION.cff\"]", texts).written()
+	joined := from(t, from(t, runs).only(firstTask).written(), second).written()
+	kept := slices.Collect(maps.Values(contents(t, from(t, joined).only(secondTask).written())))
+	for name, text := range texts {
+		if !slices.Contains(kept, text) {
+			t.Errorf("%s is not kept", name)
 		}
 	}
 }

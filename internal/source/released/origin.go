@@ -91,6 +91,9 @@ func (s *Source) readFiles(paths []string, fits func(path string) bool) (map[str
 // creditDigits is the number of hex digits that tell the folders of two datasets' texts apart.
 const creditDigits = 12
 
+// sectionsName is the file that keeps the authors' own sections of a card, which may thank people.
+const sectionsName = "card-sections.md"
+
 // credit returns the credit of the source's own sources and then its own, with the files that they list.
 func (s *Source) credit(own schema.Dataset, unplaced []string) (all []schema.Dataset, files map[string][]byte, err error) {
 	add := func(credit schema.Dataset) {
@@ -110,10 +113,15 @@ func (s *Source) credit(own schema.Dataset, unplaced []string) (all []schema.Dat
 	}
 
 	texts, hash := map[string][]byte{}, sha256.New()
-	for _, path := range append(s.ownTerms(), unplaced...) {
+	for _, path := range append(s.ownTerms(own), unplaced...) {
 		if texts[path], err = s.release.ReadFile(path); err != nil {
 			return nil, nil, err
 		}
+	}
+	if own.Sections != "" {
+		texts[sectionsName] = []byte(own.Sections)
+	}
+	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		fmt.Fprintf(hash, "%s %x\n", path, sha256.Sum256(texts[path]))
 	}
 	folder := fmt.Sprintf("%s%x/", creditFolder, hash.Sum(nil)[:creditDigits/2])
@@ -126,14 +134,14 @@ func (s *Source) credit(own schema.Dataset, unplaced []string) (all []schema.Dat
 	return all, files, nil
 }
 
-// termsName matches the files at the top of a download that may hold its terms or say whom to credit.
-var termsName = regexp.MustCompile(`(?i)LICEN[CS]E|NOTICE|COPYING|COPYRIGHT|CITATION|AUTHORS|^README\.md$`)
+// termsName matches the files that may hold a dataset's terms or say whom to credit.
+var termsName = regexp.MustCompile(`(?i)LICEN[CS]E|NOTICE|COPYING|COPYRIGHT|CITATION|AUTHORS|CONTRIBUTORS|CREDITS|ACKNOWLEDG|THANKS|^README\.md$`)
 
 // ownTerms returns the files that hold the dataset's own terms. Another tool's
 // card is kept whole, because credit may stand anywhere in it.
-func (s *Source) ownTerms() (paths []string) {
+func (s *Source) ownTerms(own schema.Dataset) (paths []string) {
 	if !s.release.Download {
-		return []string{licenseName}
+		return append(slices.DeleteFunc(slices.Clone(own.Files), func(path string) bool { return !termsName.MatchString(path) }), licenseName)
 	}
 	for path, err := range s.release.Walk() {
 		if err == nil && !strings.Contains(path, "/") && termsName.MatchString(path) {
