@@ -1,6 +1,7 @@
 package export_test
 
 import (
+	"bytes"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -148,5 +149,20 @@ func TestEveryJoinedReleaseKeepsItsThanks(t *testing.T) {
 		if !slices.Contains(kept, text) {
 			t.Errorf("%s is not kept", name)
 		}
+	}
+}
+
+func TestFirstVersionsFailedRunGetsItsError(t *testing.T) {
+	t.Parallel()
+	old := releasetest.Copy(t, filepath.Join(testenv.Root(), "validate", "testdata", "format1"))
+	var failed string
+	releasetest.EditRows(t, old, func(runs []*schema.Run) []*schema.Run {
+		run := runs[slices.IndexFunc(runs, func(run *schema.Run) bool { return !run.HasRunError && run.TimingsJSON != nil })]
+		failed, run.TimingsJSON = run.RunID, bytes.Replace(run.TimingsJSON, []byte(`"openhands_agent":{`), []byte(`"openhands_agent":{"failed":true,`), 1)
+		return runs
+	})
+	again := from(t, old)
+	if again.written(); !rows[schema.Run](again, failed)[0].HasRunError {
+		t.Error("the failure is not reported")
 	}
 }

@@ -19,7 +19,7 @@ func (b *builder) readTimings() {
 	phases := timings.Get("phases")
 	agent := phases.Get("openhands_agent")
 	run.TimingsJSON = b.allowed("timings_json", timings)
-	run.HasRunError = run.HasRunError || string(agent.Get("failed").Raw()) == "true"
+	run.HasRunError = run.HasRunError || AgentFailed(timings)
 	run.AgentSeconds = cmp.Or(agent.Get("duration_seconds").Float(), run.AgentSeconds)
 	if !agent.Known() && (phases.Get("checkpoint_detection").Known() || phases.Get("finalization").Known()) {
 		run.TotalSeconds = nil
@@ -30,6 +30,11 @@ func (b *builder) readTimings() {
 	if isFinalizersOwn(run.TotalSeconds, run.AgentSeconds, phases.Get("finalization", "duration_seconds").Float()) {
 		run.TotalSeconds = nil
 	}
+}
+
+// AgentFailed reports whether timings.json records that the agent's phase ended in an error.
+func AgentFailed(timings jsonscan.Value) bool {
+	return string(timings.Get("phases", "openhands_agent", "failed").Raw()) == "true"
 }
 
 // sameMomentSeconds is how far two readings of one clock lie apart at most when a small file is written between them.

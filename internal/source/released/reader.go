@@ -14,6 +14,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -117,6 +118,8 @@ func (b *builder) readRun() {
 		if run.TotalSeconds != nil && run.AgentSeconds != nil && *run.TotalSeconds < *run.AgentSeconds {
 			run.TotalSeconds = nil
 		}
+		// It also deletes run_error.json, which was all that version went by.
+		run.HasRunError = run.HasRunError || harness.AgentFailed(b.parse(run.TimingsJSON))
 		b.regrade(&run.Outcome, &run.Resolved, run.ValidationJSON)
 	}
 	b.filter(run)
