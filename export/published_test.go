@@ -13,11 +13,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/handoff-dataset/handoff-dataset/export"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/publishedtest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/internal/unpack"
 	"github.com/handoff-dataset/handoff-dataset/schema"
+	"github.com/handoff-dataset/handoff-dataset/validate"
 )
 
 // wantSameFacts compares what the published dataset's columns can give back.
@@ -200,4 +202,17 @@ func TestNewTakeoverJoinsThePublishedDataset(t *testing.T) {
 	download = publishedtest.From(t, original).Write(t)
 	from(t, download, original).refused(schema.DuplicateRun)
 	wantSameTables(t, original, from(t, original, download).written())
+}
+
+func TestPartOfADatasetNamesItsFolder(t *testing.T) {
+	download := publishedtest.From(t, newFixture(t).written()).Write(t)
+	for _, part := range []string{"data/", "data/runs", "data/runs/data-00000.parquet", "manifest.json"} {
+		if _, err := export.Run(t.Context(), from(t, download+"/"+part).Options); err == nil || !strings.HasSuffix(err.Error(), "which is "+download) {
+			t.Errorf("%s: got %v", part, err)
+		}
+	}
+	result, err := validate.Release(t.Context(), filepath.Join(download, "data"), validate.Options{})
+	if err != nil || result.OK || !strings.HasSuffix(result.Findings[0].Hint, "which is "+download) {
+		t.Errorf("got %v, %+v", err, result)
+	}
 }

@@ -120,6 +120,9 @@ func (c *checker) refuseManifest(dir string, err error) {
 		finding.Message = "the repository has tables, but no manifest of this tool"
 		finding.Hint = "if it is the published Handoff Debt dataset, get it with `hf download --repo-type dataset --local-dir DIR`, and validate that folder"
 	case !errors.Is(err, release.ErrNoManifest):
+	case release.Around(dir) != "":
+		finding.Message = "the folder is only a part of a dataset"
+		finding.Hint = "name the folder that holds data/, which is " + release.Around(dir)
 	case release.WasOurs(dir):
 		finding.Message = "this tool wrote the folder's tables or card, but its manifest is gone, so it is not a release"
 	default:

@@ -84,6 +84,19 @@ func (r *Release) hasTables() bool {
 	return slices.ContainsFunc(schema.Tables(schema.KindTrajectories), func(t schema.Table) bool { return len(r.Shards(t.Name)) > 0 })
 }
 
+// Around returns the release or download of which path is the manifest, the data folder or a part of that. Else it returns "".
+func Around(path string) string {
+	const shardDepth = 3
+	for range shardDepth {
+		name := filepath.Base(path)
+		path = filepath.Dir(filepath.Clean(path))
+		if r := (&Release{Dir: path, Manifest: &schema.Manifest{}}); (name == "data" || name == ManifestName) && r.findShards() == nil && r.hasTables() {
+			return path
+		}
+	}
+	return ""
+}
+
 // ourWriter begins the name that our shards give for their writer. The published dataset was written from Python.
 const ourWriter = "parquet-go "
 

@@ -2,12 +2,14 @@
 package detect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
@@ -33,7 +35,7 @@ func Find(ctx context.Context, path string, options Options, selection source.Se
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		study, err := agentLogs.Find(ctx, selection, jobs)
 		if errors.Is(err, logs.ErrNoLogs) {
-			err = fmt.Errorf("%w; name a log or a folder, and unpack an archive first", err)
+			err = cmp.Or(partOfDataset(path), fmt.Errorf("%w; name a log or a folder, and unpack an archive first", err))
 		}
 		return study, err
 	}
@@ -50,9 +52,16 @@ func Find(ctx context.Context, path string, options Options, selection source.Se
 		return ofLogs, err
 	}
 	if err != nil {
-		err = fmt.Errorf("%w\nand %w", err, logs.ErrNoLogs)
+		err = cmp.Or(partOfDataset(path), fmt.Errorf("%w\nand %w", err, logs.ErrNoLogs))
 	}
 	return study, err
+}
+
+func partOfDataset(path string) error {
+	if whole := release.Around(path); whole != "" {
+		return fmt.Errorf("%s is only a part of a dataset; name the folder that holds data/, which is %s", path, whole)
+	}
+	return nil
 }
 
 func isOfHarness(run source.Run) bool {
