@@ -216,3 +216,24 @@ func TestPartOfADatasetNamesItsFolder(t *testing.T) {
 		t.Errorf("got %v, %+v", err, result)
 	}
 }
+
+func TestPublishedDatasetWithOtherLayoutAndWords(t *testing.T) {
+	original := newFixture(t)
+	dataset := publishedtest.From(t, original.written())
+	dataset.RunColumns, dataset.TrajectoryColumns = "outcome", "run_id source"
+	for _, run := range dataset.Runs {
+		run.Outcome = "graded"
+	}
+	f := from(t, dataset.Write(t))
+	result, err := validate.Release(t.Context(), f.Runs, validate.Options{})
+	if err != nil || !result.OK || !slices.Contains(result.NotChecked, "the rows of tables that this version does not know: trajectories") {
+		t.Fatalf("got %v, %+v", err, result)
+	}
+	if finding := f.wantFinding(f.export(), schema.FieldDropped, "", "this table"); !strings.HasSuffix(finding.Path, "data/trajectories") {
+		t.Errorf("got %+v", finding)
+	}
+	f.written()
+	if got, want := rows[schema.Run](f, takeover)[0], rows[schema.Run](original, takeover)[0]; got.Outcome != want.Outcome || *got.AgentEvents != *want.AgentEvents {
+		t.Errorf("got %s with %d events", got.Outcome, *got.AgentEvents)
+	}
+}

@@ -84,7 +84,9 @@ func (d *downloadChecker) openTables(listed []string) {
 	known := map[string]bool{}
 	for _, declared := range schema.Tables(schema.KindTrajectories) {
 		d.tables[declared.Name] = &tableState{}
-		if !declared.Optional {
+		if declared.Name == trajectoryRecords.table && d.release.ForeignTrajectories {
+			d.tables[declared.Name].partial.Store(true)
+		} else if !declared.Optional {
 			known[declared.Name] = true
 			d.openTable(declared, listed)
 		}

@@ -60,7 +60,22 @@ func openTables(dir string, manifestErr error) (*Release, error) {
 			return nil, manifestErr
 		}
 	}
-	return r, r.findShards()
+	err := r.findShards()
+	r.ForeignTrajectories = r.hasForeignTrajectories()
+	return r, err
+}
+
+// hasForeignTrajectories allows for the one table of the published dataset of which no column is known.
+func (r *Release) hasForeignTrajectories() (foreign bool) {
+	for _, path := range r.Shards(schema.TrajectoryEvent{}.Table().Name) {
+		if footer, err := r.shard(path).footer(); err == nil {
+			if footer.Has("run_id") && footer.Has("event_index") && footer.Has("event_json") {
+				return false
+			}
+			foreign = true
+		}
+	}
+	return foreign
 }
 
 // findShards lists the files below data/. Names that start with a dot belong to other tools.

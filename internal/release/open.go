@@ -36,6 +36,8 @@ type Release struct {
 	Manifest *schema.Manifest
 	// Download marks tables without a manifest of ours, such as the published dataset's. Manifest then only lists the paths of their files.
 	Download bool
+	// ForeignTrajectories marks a download whose trajectories are not laid out like its events. They count as a table that is not ours.
+	ForeignTrajectories bool
 
 	// shards holds a *shard by its path, and bounds a []shardBounds by its table's name.
 	shards, bounds sync.Map

@@ -14,6 +14,9 @@ import (
 
 // Shards returns the paths of the Parquet files that the manifest lists for a table, in order.
 func (r *Release) Shards(tableName string) []string {
+	if r.ForeignTrajectories && tableName == (schema.TrajectoryEvent{}).Table().Name {
+		return nil
+	}
 	var paths []string
 	for _, file := range r.Manifest.Files {
 		if strings.HasPrefix(file.Path, "data/"+tableName+"/") && strings.HasSuffix(file.Path, ".parquet") {

@@ -149,7 +149,15 @@ func parse(parser *jsonscan.Parser, cell []byte) jsonscan.Value {
 	return jsonscan.Value{}
 }
 
+// dropForeign empties an outcome that is not one of our words. The published dataset may have a column of that name with its own.
+func dropForeign(outcome *schema.Outcome) {
+	if !slices.Contains(runid.Outcomes(), *outcome) {
+		*outcome = ""
+	}
+}
+
 func (t *translator) completeVerdict(run *schema.Run) {
+	dropForeign(&run.Outcome)
 	if run.Outcome != "" || run.ValidationJSON == nil && run.SummaryJSON == nil && !t.derives("outcome") {
 		return
 	}
@@ -205,7 +213,7 @@ func (t *translator) completeCheckpoint(checkpoint *schema.Checkpoint) {
 	id, _ := runid.Parse(checkpoint.InitialRunID)
 	checkpoint.InstanceID = cmp.Or(checkpoint.InstanceID, runid.TaskOf(checkpoint.InitialRunID))
 	checkpoint.Predecessor = cmp.Or(checkpoint.Predecessor, id.Predecessor)
-	if checkpoint.Outcome == "" && t.derives("outcome") {
+	if dropForeign(&checkpoint.Outcome); checkpoint.Outcome == "" && t.derives("outcome") {
 		checkpoint.Outcome = grading.Outcome(parse(&t.validation, checkpoint.ValidationJSON), checkpoint.InstanceID, nil)
 		checkpoint.Resolved = cmp.Or(checkpoint.Resolved, checkpoint.Outcome.Verdict())
 	}

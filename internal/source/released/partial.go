@@ -21,7 +21,9 @@ func (s *Source) findGaps(taken []*schema.Run) (warnings []schema.Finding) {
 		if table.Optional || !s.lacksShards(table.Name, listed, taken) {
 			continue
 		}
-		s.partial[table.Name] = true
+		if s.partial[table.Name] = true; s.isForeign(table) {
+			continue
+		}
 		warnings = append(warnings, schema.Finding{
 			Code: schema.FileMissing, Severity: schema.SeverityWarning, Path: s.pathOf("data/" + table.Name),
 			Message: "the download lacks some or all of this table, so the new release does too", Hint: hintPartial,

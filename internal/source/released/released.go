@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/internal/parquet"
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
@@ -175,7 +176,7 @@ func (s *Source) unknownColumns() (warnings []schema.Finding) {
 	}
 	known := map[string]bool{}
 	for _, table := range schema.Tables(schema.KindTrajectories) {
-		known[table.Name] = true
+		known[table.Name] = !s.isForeign(table)
 		for _, column := range s.release.Columns(table).Unknown {
 			warn(table.Name, fmt.Sprintf("the column %.200q", column))
 		}
@@ -187,6 +188,10 @@ func (s *Source) unknownColumns() (warnings []schema.Finding) {
 		}
 	}
 	return warnings
+}
+
+func (s *Source) isForeign(table schema.Table) bool {
+	return s.release.ForeignTrajectories && table.Name == string(agentlog.Trajectories)
 }
 
 func text(cell *string) string {

@@ -25,6 +25,8 @@ type Dataset struct {
 	Trajectories []*schema.TrajectoryEvent
 	Handoffs     []*schema.Handoff
 	Checkpoints  []*schema.Checkpoint
+	// RunColumns are more columns of runs, and TrajectoryColumns are all of that table's. Spaces separate the names.
+	RunColumns, TrajectoryColumns string
 	// Files holds the other files by path.
 	Files map[string]string
 }
@@ -35,7 +37,7 @@ func From(t testing.TB, releaseDir string) *Dataset {
 	d := &Dataset{
 		Runs: releasetest.Rows[schema.Run](t, releaseDir), Events: releasetest.Rows[schema.Event](t, releaseDir),
 		Trajectories: releasetest.Rows[schema.TrajectoryEvent](t, releaseDir), Handoffs: releasetest.Rows[schema.Handoff](t, releaseDir),
-		Checkpoints: releasetest.Rows[schema.Checkpoint](t, releaseDir), Files: map[string]string{},
+		Checkpoints: releasetest.Rows[schema.Checkpoint](t, releaseDir), TrajectoryColumns: recordColumns, Files: map[string]string{},
 	}
 	slices.Reverse(d.Events)
 	for _, run := range d.Runs {
@@ -57,9 +59,9 @@ func (d *Dataset) Write(t testing.TB) string {
 	files := map[string]string{}
 	addShards(t, files, d.Runs, 2, `run_id instance_id subset role predecessor successor initial_run_id checkpoint_id checkpoint_kind
 		handoff_view attempt agent_events prompt_tokens completion_tokens agent_seconds has_validation has_run_error
-		validation_passed validation_json summary_json source_summary_sha256`)
+		validation_passed validation_json summary_json source_summary_sha256 `+d.RunColumns)
 	addShards(t, files, d.Events, 5, recordColumns+" step")
-	addShards(t, files, d.Trajectories, 3, recordColumns)
+	addShards(t, files, d.Trajectories, 3, d.TrajectoryColumns)
 	addShards(t, files, d.Handoffs, 2, "run_id handoff_view rendered_prompt handoff_json")
 	addShards(t, files, d.Checkpoints, 1, "initial_run_id checkpoint_id step")
 	maps.Copy(files, d.Files)
