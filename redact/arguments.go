@@ -42,11 +42,13 @@ func programAnchors() (anchors []string) {
 type commandLine struct {
 	command
 	running, secretIsNext bool
+	// afterOption means that the next argument may be the value of some other option.
+	afterOption bool
 }
 
 // start begins to follow the program that a word names, if it is one of the commands.
 func (c *commandLine) start(word []byte) {
-	program := bytes.TrimSuffix(word[bytes.LastIndexByte(word, '/')+1:], []byte(".exe"))
+	program := bytes.TrimSuffix(word[bytes.LastIndexAny(word, `/\`)+1:], []byte(".exe"))
 	if has(program, 0, "mysql") { // mysqldump, mysqladmin and the rest of the family
 		program = program[:len("mysql")]
 	}
@@ -57,11 +59,15 @@ func (c *commandLine) start(word []byte) {
 
 // read takes the next argument, and returns the offset in it where a secret would start, or -1.
 func (c *commandLine) read(argument []byte) int {
+	isOption, mayBeValue := has(argument, 0, "-"), c.afterOption
+	c.afterOption = isOption
 	switch {
+	case c.verb != "" && string(argument) == c.verb:
+		c.verb = ""
 	case c.verb != "":
-		c.running, c.verb = string(argument) == c.verb, ""
-	case c.secretIsNext, c.option == "" && !has(argument, 0, "-"):
-		c.running = false
+		c.running = isOption || mayBeValue
+	case c.secretIsNext, c.option == "" && !isOption:
+		c.running = mayBeValue && !c.secretIsNext
 		return 0
 	case c.option != "" && has(argument, 0, c.option):
 		if c.secretIsNext = len(argument) == len(c.option); !c.secretIsNext {
@@ -135,6 +141,9 @@ func (m *matcher) nextArgument(i int) int {
 	if quotes[at(m.Text, i)] {
 		i++
 	}
+	if has(m.Text, i, "),") { // Path("wandb"), "login"
+		i++
+	}
 	continued := at(m.Text, i) == ','
 	if continued {
 		i++
@@ -149,6 +158,9 @@ func (m *matcher) nextArgument(i int) int {
 		case !continued:
 			return 0
 		}
+	}
+	if continued && at(m.Text, i) == '[' { // spawn("docker", ["login"
+		i++
 	}
 	touches := i == end || i == end+1 && quotes[m.Text[end]]
 	if c := at(m.Text, i); touches || !quotes[c] && !argumentText[c] {

@@ -33,16 +33,18 @@ func (m *matcher) loginAt(start int) {
 
 // groupedLoginOption matches curl's -u at the end of a group of options such as -sSu.
 func (m *matcher) groupedLoginOption(_, start int) int {
-	if end := letters.SkipUpTo(m.Text, start, 8); m.Text[end-1] == 'u' && at(m.Text, end) == ' ' {
-		m.loginAt(end + 1)
+	if end := letters.SkipUpTo(m.Text, start, maxWord); m.Text[end-1] == 'u' {
+		if login := m.nextArgument(end); login > 0 {
+			m.loginAt(login)
+		}
 	}
 	return start
 }
 
 // cookieOption matches curl's -b name=value.
 func (m *matcher) cookieOption(start, end int) int {
-	if contains(m.Text[max(0, start-maxJudged):start+1], "curl ") {
-		if v, ok := m.readValue(end, name{end: end, link: spaced}); ok && contains(m.Text[v.start:v.end], "=") {
+	if cookies := m.nextArgument(start + len(" -b")); cookies > 0 && contains(m.Text[max(0, start-maxJudged):start], "curl") {
+		if v, ok := m.readValue(cookies, name{end: cookies, link: spaced}); ok && contains(m.Text[v.start:v.end], "=") {
 			m.cookies(v)
 		}
 	}

@@ -31,21 +31,31 @@ func (m *matcher) noteEncodedHome(start, end int) bool {
 	}
 	lead := slashSubstitutes.SkipBack(m.Text, start, 2)
 	joined := lead < start && m.Text[start-1] == sign
-	if endsIn(m.Text[:lead], "-mnt-c") {
-		lead -= len("-mnt-c")
+	if first := urlSafe.SkipBack(m.Text, lead, maxWord); joined && first < lead && m.Text[first] == '-' &&
+		storageRoots.has(m.Text[first+1:letters.SkipUpTo(m.Text, first+1, maxWord)]) {
+		lead = first // -nfs-home-name, -mnt-c-Users-name
 	}
 	var likely bool
 	switch before, capital := at(m.Text, lead-1), has(m.Text, start, "Users"); {
 	case !capital && !has(m.Text, start, "home"):
-	case !joined: // Cursor leaves out the first sign
-		likely = sign == '-' && endsIn(m.Text[:start], "/.cursor/projects/")
+	case sign == '-' && endsIn(m.Text[:start], "/.cursor/projects/", "/.cursor/projects/c-"): // Cursor leaves out the first sign
+		likely = true
+	case !joined:
 	case slashes[before]:
 		likely = sign != '_' || capital
 	case capital && sign == '-': // in a listing, or after a drive's letter
 		likely = !alnum[before] || start-lead == 2 && !alnum[at(m.Text, lead-2)]
+	case sign == '-' && !alnum[before]: // in a listing, unless it is an option or a class such as --home-page-title
+		likely = m.leadsToWorkFolder(end + 1)
 	}
 	m.encodedHomes = append(m.encodedHomes, encodedHome{slashSubstitutes.SkipUpTo(m.Text, end, 2), likely})
 	return true
+}
+
+// leadsToWorkFolder reports whether one of the workFolders follows the first word at i.
+func (m *matcher) leadsToWorkFolder(i int) bool {
+	next := alnum.SkipUpTo(m.Text, i, maxName) + 1
+	return at(m.Text, next-1) == '-' && workFolders.has(m.Text[next:alnum.SkipUpTo(m.Text, next, maxWord)])
 }
 
 // maxAccountsTried bounds how many of a text's accounts are looked for in its encoded paths.

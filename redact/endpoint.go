@@ -17,7 +17,7 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 		return
 	}
 	learnt := m.known.hosts.has(host)
-	if !learnt && (!isPrivateHost(host) || wellKnownHosts.has(host)) {
+	if !learnt && (!isPrivateHost(host) || wellKnownHosts.has(host) || isMadeUpHost(host)) {
 		return
 	}
 	if port := m.portVariableEnd(hostEnd); port > hostEnd {
@@ -28,7 +28,8 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 	}
 	path, _, _ := bytes.Cut(m.Text[hostEnd:m.pathEnd(hostEnd, maxJudged, depth)], []byte("?"))
 	path, _, _ = bytes.Cut(path, []byte("#"))
-	if learnt || endsIn(bytes.TrimRight(path, "/"), modelPaths...) || m.followsBaseURL(start) && !m.isWebServer(start, host, hostEnd) {
+	isOwnRoute := has(path, 0, "/api/") && isLoopback(host) && m.hasWebPort(hostEnd)
+	if learnt || !isOwnRoute && endsIn(bytes.TrimRight(path, "/"), modelPaths...) || m.followsBaseURL(start) && !m.isWebServer(start, host, hostEnd) {
 		m.endpointEnd = m.pathEnd(hostEnd, math.MaxInt32, depth)
 		m.addAs(ruleEndpoint, kindEndpoint, start, m.endpointEnd)
 	}
@@ -36,6 +37,19 @@ func (m *matcher) endpoint(start int, host []byte, hostEnd, depth int) {
 
 // wellKnownHosts are the same for everybody: that of web frameworks' test clients, and the clouds' metadata services.
 var wellKnownHosts = words("testserver 169.254.169.254 169.254.170.2 metadata.google.internal")
+
+// madeUpHostWords make the names that tests and manuals give a host, and a web project's containers.
+var madeUpHostWords = words("test mock mocked fake dummy example custom my some invalid api url base endpoint host hostname web frontend")
+
+// isMadeUpHost reports whether a name without a dot, such as mock-api, has only such words, and so is nobody's machine.
+func isMadeUpHost(host []byte) bool {
+	for word := range bytes.SplitSeq(host, []byte("-")) {
+		if !madeUpHostWords.has(word) {
+			return false
+		}
+	}
+	return true
+}
 
 // webPorts are where web frameworks and search engines listen during development, and no model server does.
 var webPorts = words("1337 3000 3001 4200 4321 5173 7700 8787 8983 9200")
@@ -47,7 +61,11 @@ func (m *matcher) isWebServer(start int, host []byte, hostEnd int) bool {
 		return false
 	}
 	name := m.Text[:baseURLLinks.SkipBack(m.Text, start, maxGap)]
-	return endsIn(name, "baseurl") || webPorts.has(m.Text[digits.SkipBack(m.Text, hostEnd, len("65535")):hostEnd])
+	return endsIn(name, "baseurl") || m.hasWebPort(hostEnd)
+}
+
+func (m *matcher) hasWebPort(hostEnd int) bool {
+	return webPorts.has(m.Text[digits.SkipBack(m.Text, hostEnd, len("65535")):hostEnd])
 }
 
 var slotOpeners = ascii.Of("{$%<")

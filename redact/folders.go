@@ -3,6 +3,7 @@ package redact
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
 )
@@ -37,6 +38,9 @@ func (m *matcher) followsRoot(i int, f *folders) bool {
 		return quotes[before] && f.count > 0 && !storageRoots.has(f.names[0])
 	case '#':
 		return quotes[before] || before == '/'
+	case ')', ']': // a web framework's app/(main)/home and app/[locale]/home
+		opener := dotted.SkipBack(m.Text, i-1, maxName) - 1
+		return at(m.Text, opener-1) == '/' && (m.Text[opener] == '(' || m.Text[opener] == '[')
 	case '}':
 		name := dotted.SkipBack(m.Text, i-1, maxName)
 		return has(m.Text, i-3, " }}") || has(m.Text, name-2, "${") && lowers[m.Text[name]]
@@ -44,8 +48,8 @@ func (m *matcher) followsRoot(i int, f *folders) bool {
 	return false
 }
 
-// importLeads precede the quoted path of a module or a style sheet.
-var importLeads = []string{"from", "import", "import(", "require(", "mock(", "@use", "@forward", "url("}
+// importLeads precede the quoted path of a module, a style sheet or a page's other parts.
+var importLeads = strings.Fields("from import import( require( require_relative mock( actual( @use @forward url( templateurl: src= href=")
 
 // isImport reports whether the path that starts at i names a module of the program, and so no place on a disk.
 func (m *matcher) isImport(i int) bool {
@@ -57,7 +61,7 @@ func (m *matcher) isImport(i int) bool {
 	if quotes[at(m.Text, i-1)] {
 		return endsIn(m.Text[:blanks.SkipBack(m.Text, i-1, 1)], importLeads...)
 	}
-	return endsIn(m.Text[:i], "url(")
+	return endsIn(m.Text[:i], "url(", "](")
 }
 
 // inWindowsProject reports whether the folder at i, such as the users of D:\work\shop\users, lies in a project on a
@@ -77,9 +81,16 @@ func (m *matcher) inWindowsProject(f *folders, i int) bool {
 
 var unixOnWindows = words("cygwin msys rootfs mobaxterm")
 
+// diskRoots stand for the root of a disk: in Vite's addresses, among macOS's volumes and in Docker Desktop.
+var diskRoots = []string{"/@fs/", "/macintosh hd/", "/mnt/host/c/"}
+
 // foldersBefore reads the path that ends with a slash just before i. It fails for one that is too deep to matter.
 func (m *matcher) foldersBefore(i int) (f folders, ok bool) {
 	for f.start = i; slashes[at(m.Text, i-1)]; f.start = i {
+		if f.count == 0 && endsIn(m.Text[:i], diskRoots...) {
+			f.absolute = true
+			return f, true
+		}
 		end := slashes.SkipBack(m.Text, i, 8)
 		start := segmentChars.SkipBack(m.Text, end, maxLine)
 		name := m.Text[start:end]

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/randomness"
 )
 
 var homeAnchors = []string{"home", "users", "documents and settings"}
@@ -33,7 +34,7 @@ var (
 	fileTypes = words("html htm php asp aspx jsp py js jsx ts tsx vue css scss json xml yaml yml toml md rst txt go rb java c h sh png jpg gif svg ico log csv")
 	// rarerFileTypes and bareFileNames could be a surname or an account, so they count only at the end of a path.
 	rarerFileTypes = words(`patch diff tar gz tgz zip bz2 xz zst whl jar deb jsonl ini cfg conf env lock sql sqlite db ipynb cpp cc hpp rs mod sum
-		mjs cjs svelte bash zsh bat ps1 exe pdf docx xlsx tsv jpeg webp bak tmp out bin pkl parquet`)
+		mjs cjs svelte bash zsh bat ps1 exe pdf docx xlsx tsv jpeg webp bak tmp out bin pkl parquet pt pth npy npz safetensors kt orig rej avif`)
 	bareFileNames = words("dockerfile makefile gemfile jenkinsfile readme license changelog")
 
 	segmentChars = ascii.Of(alnumChars + "_-.+$")
@@ -62,14 +63,14 @@ func (m *matcher) homePath(start, end int) int {
 	if !ok {
 		return end
 	}
-	name = m.skipShards(name)
+	name = m.skipQuote(m.skipShards(name))
 	windows := text[end] == '\\' || at(text, start-2) == ':' && !alnum[at(text, start-4)] || f.count > 0 && len(f.names[f.count-1]) == 1
 	nameEnd := m.accountEnd(name, ascii.Lower(initial) != 'h' && (windows || ascii.Lower(initial) == 'd' || uppers[at(text, name)]))
 	account := text[name:nameEnd]
 	// An archive's listing drops the first slash, but a dot folder gives a home away.
 	dotFolder := has(text, nameEnd, "/.") && letters[at(text, nameEnd+2)] && !f.web
 	switch {
-	case !isPersonal(account), !slashes[at(text, nameEnd)] && isFileName(account):
+	case !isPersonal(account), randomness.IsUUID(account), !slashes[at(text, nameEnd)] && isFileName(account):
 	case initial == 'u' && !windows && !dotFolder && !f.onCluster(): // /users/42 is a route
 	case initial == 'H' && !windows && !dotFolder: // and so is /Home/Index
 	case !dotFolder && (m.inWindowsProject(&f, start) || m.isImport(f.start) && f.ups < rootUps):
@@ -112,6 +113,16 @@ func (m *matcher) skipShards(i int) int {
 	return m.skipInitial(i)
 }
 
+// skipQuote passes the quote before an account that a shell's path quotes by itself: /Users/"Ana Ruiz"/code.
+func (m *matcher) skipQuote(i int) int {
+	if quote := at(m.Text, i); quotes[quote] {
+		if end := m.accountEnd(i+1, true); at(m.Text, end) == quote && at(m.Text, end+1) == '/' {
+			return i + 1
+		}
+	}
+	return i
+}
+
 // skipInitial passes a folder that is named after the first letter of the account below it.
 func (m *matcher) skipInitial(i int) int {
 	if lowers[at(m.Text, i)] && at(m.Text, i+1) == '/' && (at(m.Text, i+2) == m.Text[i] || has(m.Text, i+2, markerUser)) {
@@ -121,7 +132,7 @@ func (m *matcher) skipInitial(i int) int {
 }
 
 // accountEnd returns the end of the account name at i. On Windows it may have
-// spaces, if a separator or a quote shows where it ends.
+// spaces, if a separator or a quote shows where it ends, or if it is two capitalised words.
 func (m *matcher) accountEnd(i int, spaced bool) int {
 	end := nameEnd(m.Text, i)
 	if at(m.Text, end) == '@' && end > i { // an account of a directory service
@@ -140,8 +151,13 @@ func (m *matcher) accountEnd(i int, spaced bool) int {
 			return next
 		}
 	}
+	if spaced && isCapitalised(m.Text, i) && at(m.Text, end) == ' ' && isCapitalised(m.Text, end+1) {
+		return nameEnd(m.Text, end+1)
+	}
 	return end
 }
+
+func isCapitalised(text []byte, i int) bool { return uppers[at(text, i)] && lowers[at(text, i+1)] }
 
 // nameEnd returns the end of the run of letters of any script, digits and joining signs at i.
 func nameEnd(text []byte, i int) int {
@@ -153,7 +169,9 @@ func nameEnd(text []byte, i int) int {
 		shortName := r == '~' && end > i && digits[at(text, end+1)]              // ZORBIK~1
 		// Chinese and Japanese prose follows a Latin name without a space.
 		foreign := r >= 0x2e80 && end > i && alnum[text[end-1]]
-		if foreign || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && r != '_' && r != '-' && r != '.' && !inWord && !shortName {
+		isPart := !foreign && unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '_' || r == '-' || r == '.'
+		misencoded := r == utf8.RuneError && end > i && letters[at(text, end+size)] // the ó of józef in Latin-1 or UTF-16
+		if !isPart && !inWord && !shortName && !misencoded {
 			break
 		}
 		end += size

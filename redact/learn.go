@@ -130,9 +130,9 @@ func (l *learner) string(text []byte, p place, name []byte) {
 		switch {
 		case s.kind == kindUser && len(s.value) > 1 && (!l.pathsOnly || oneLine):
 			insert(&l.accounts, string(ascii.AppendLower(nil, []byte(s.value))))
-		case s.kind == kindCredential && oneLine && isCredible([]byte(s.value)) && !isLog(name):
+		case s.kind == kindCredential && (oneLine || s.rule == ruleConfig) && isCredible([]byte(s.value)) && !isLog(name):
 			insert(&l.secrets, s.value)
-		case s.kind == kindEndpoint && oneLine && !isLog(name):
+		case s.kind == kindEndpoint && (oneLine || s.rule == ruleConfig) && !isLog(name):
 			l.host([]byte(s.value), false)
 		}
 	}

@@ -92,6 +92,8 @@ func (m *matcher) readName(anchor, end int, how link) name {
 	switch {
 	case n.inQuery && (urlSecretNames.has(n.text) || string(n.text) == "Signature"): // as S3 and CloudFront spell it
 		n.role = secretRole
+	case n.role == passwordOrFolderRole && at(m.Text, start-1) == ';' && isCredible(m.Text[end+1:bareValue.SkipUpTo(m.Text, end+1, maxJudged)]):
+		n.role = passwordRole // ODBC's, even if it starts like a folder
 	case n.role == suspectRole && at(m.Text, start-1) == ' ' && how != spaced: // API key: ...
 		n.role = max(n.role, min(credibleRole, roleOf(m.Text[letters.SkipBack(m.Text, start-1, maxWord):end])))
 	}

@@ -154,7 +154,7 @@ func roleByWords(name []byte) role {
 var (
 	// beforeVerbPass and afterVerbPass show that "pass" is what a test or a loop does: FAIL_TO_PASS, first_pass, pass_rate.
 	beforeVerbPass = words(`to tests all should must did does will can not fail num n first second third last next single multi one two
-		forward backward render compile compiler low high band per`)
+		forward backward pass expected always still newly render compile compiler low high band per`)
 	afterVerbPass = words("to at rate rates fail count ratio through thru manager number num")
 )
 

@@ -15,8 +15,9 @@ var (
 	pathChars     = ascii.AllBut("\"'`\\<>()[]{}|,;")
 )
 
-// storeSchemes start the addresses of databases, queues and buckets, which serve no model.
-var storeSchemes = words("postgres postgresql mysql mariadb mssql oracle sqlite mongodb redis rediss amqp amqps s gs file")
+// storeSchemes start the addresses of databases, queues, buckets and other services that serve no model.
+var storeSchemes = words(`postgres postgresql mysql mariadb mssql oracle sqlite mongodb redis rediss amqp amqps s gs file
+	clickhouse couchbase cassandra neo bolt kafka nats mqtt memcached ldap ldaps smtp ftp`)
 
 const maxHost = 255
 
@@ -98,7 +99,9 @@ func (m *matcher) bareLogin(sign int) bool {
 	_, isIP := parseIP(host)
 	hasPort := at(m.Text, digits.SkipBack(m.Text, hostEnd, len("65535"))-1) == ':' && m.endsWord(hostEnd)
 	isImage := has(m.Text, sign, "@sha256:") // name:tag@sha256:digest
-	if isImage || !isIP && !letters[at(host, 0)] || len(user) == 0 && !hasPort {
+	// The host may be a variable, and Go's MySQL driver leaves it out or puts it in brackets.
+	isUnnamed := len(host) == 0 && hostStandIns[at(m.Text, sign+1)]
+	if isImage || !isIP && !isUnnamed && !letters[at(host, 0)] || len(user) == 0 && !hasPort {
 		return false
 	}
 	isServer := isIP || hasPort || isMailDomain(host) && at(m.Text, hostEnd) == '/'
@@ -109,13 +112,13 @@ func (m *matcher) bareLogin(sign int) bool {
 	case isServer, mayBeServer && (credible || digits.Any(password) || symbols.Any(password)):
 		m.judge(passwordRole, v)
 	case credible && isMailDomain(host) && isWord(user, "user"),
-		credible && !contains(host, ".") && ascii.IsMixedCase(password) && isNoise(password):
+		credible && !contains(host, ".") && (ascii.IsMixedCase(password) && isNoise(password) || at(m.Text, hostEnd) == '/' && !isUnnamed):
 		m.add(kindCredential, v.start, v.end)
 	}
 	return len(m.spans) > found
 }
 
-var loginChars = ascii.AllBut("\"'`\\/<>()[]{},;@|:")
+var loginChars, hostStandIns = ascii.AllBut("\"'`\\/<>()[]{},;|:"), ascii.Of("$/({")
 
 // loginBefore reads user:password backwards from the @ at sign. The password is empty if none stands there.
 func (m *matcher) loginBefore(sign int) (user []byte, password value) {
@@ -123,10 +126,17 @@ func (m *matcher) loginBefore(sign int) (user []byte, password value) {
 	for start > 0 && sign-start < maxJudged && m.PercentDepth(start-1) > m.PercentDepth(sign) {
 		start = loginChars.SkipBack(m.Text, start-1, maxJudged)
 	}
-	if wide := paddedBase64.SkipBack(m.Text, start, maxJudged); at(m.Text, start-1) == '/' && isCredible(m.Text[wide:sign]) && isNoise(m.Text[wide:sign]) {
-		start = wide
+	isRandom := func(from int) bool { return isCredible(m.Text[from:sign]) && isNoise(m.Text[from:sign]) }
+	isOracle := false
+	if at(m.Text, start-1) == '/' {
+		// The slash is part of a password in base64, or else parts the two as Oracle does: user/password@host.
+		if wide := paddedBase64.SkipBack(m.Text, start, maxJudged); at(m.Text, wide-1) == ':' && isRandom(wide) {
+			start = wide
+		} else {
+			isOracle = argumentLeads[at(m.Text, identifier.SkipBack(m.Text, start-1, maxName)-1)] && ascii.IsMixedCase(m.Text[start:sign]) && isRandom(start)
+		}
 	}
-	if at(m.Text, start-1) != ':' || at(m.Text, start-2) == ':' {
+	if !isOracle && (at(m.Text, start-1) != ':' || at(m.Text, start-2) == ':') {
 		return nil, value{}
 	}
 	return m.Text[localChars.SkipBack(m.Text, start-1, maxName) : start-1], value{start: start, end: sign, setting: true}
