@@ -73,10 +73,17 @@ func TestCompressedLogsGiveTheSameRelease(t *testing.T) {
 func TestKeyThatOnlyALaterStateNamesIsRemovedEverywhere(t *testing.T) {
 	key := strings.Join([]string{"q7Xk", "2Lm9", "Zp4R", "v8Tw"}, "")
 	llm := `{"llm": {"api_key": "` + key + `"}}`
-	for name, c := range map[string]struct{ run, update, config string }{
-		"the whole state":        {run: takeover, update: `"key": "full_state", "value": {"agent": ` + llm + `}`},
-		"one field":              {run: takeover, update: `"key": "agent", "value": ` + llm},
-		"a run that is left out": {takeover, `"key": "full_state", "value": {"agent": ` + llm + `}`, `exclude."` + takeover + `" = "broken"`},
+	const opening = `{"raw": {"kind": "ConversationStateUpdateEvent", `
+	whole := opening + `"key": "full_state", "value": {"agent": ` + llm + `}}}`
+	cut := strings.TrimRight(whole, "}") + `, "base_url": "https://api.op`
+	excluded := `exclude."` + takeover + `" = "broken"`
+	for name, c := range map[string]struct{ run, line, config string }{
+		"the whole state":                      {run: takeover, line: whole},
+		"one field":                            {run: takeover, line: opening + `"key": "agent", "value": ` + llm + "}}"},
+		"a run that is left out":               {takeover, whole, excluded},
+		"a cut line":                           {run: takeover, line: cut},
+		"a cut line of a run that is left out": {takeover, cut, excluded},
+		"a line in UTF-16":                     {run: takeover, line: strings.Join(strings.Split(whole, ""), "\x00") + "\x00"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
@@ -87,8 +94,10 @@ func TestKeyThatOnlyALaterStateNamesIsRemovedEverywhere(t *testing.T) {
 			if !strings.Contains(rows[schema.Handoff](f, predecessor)[0].Prompt, key) {
 				t.Fatal("the rules alone know this key, so the test shows nothing")
 			}
-			f.append(c.run+"/events.jsonl", `{"raw": {"kind": "ConversationStateUpdateEvent", `+c.update+"}}\n")
-			isOther := func(finding schema.Finding) bool { return finding.Code != schema.RecordUnparsed }
+			f.append(c.run+"/events.jsonl", c.line+"\n")
+			isOther := func(finding schema.Finding) bool {
+				return finding.Code != schema.RecordUnparsed || finding.RunID != predecessor
+			}
 			if unparsed := slices.DeleteFunc(f.mustExport().Findings, isOther); len(unparsed) != 1 {
 				t.Errorf("the one damaged line gave %+v", unparsed)
 			}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"hash/maphash"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
@@ -29,6 +30,18 @@ func (l *ConfigLearner) Event(event openhands.Event, learnt *redact.Learnt) {
 		l.State(openhands.State{Value: event.Native.Get("value")}, learnt)
 	default:
 		l.Field(key.String(), event.Native.Get("value"), learnt)
+	}
+}
+
+// Remains learns from a line that does not parse, if it is what a crash or another encoding left of such an event.
+func (l *ConfigLearner) Remains(line []byte, learnt *redact.Learnt) {
+	if bytes.IndexByte(line, 0) >= 0 { // Without its NUL bytes, the ASCII of UTF-16 reads as itself.
+		line = bytes.ReplaceAll(line, []byte{0}, nil)
+	}
+	if bytes.Contains(line, []byte(`"full_state"`)) {
+		line = line[:bytes.LastIndexByte(line, '"')+1] // Half a host could be part of a public one.
+		text, _ := new(jsonscan.Parser).Parse(jsonscan.AppendQuoted(nil, bytes.ToValidUTF8(line, nil)))
+		l.Field("state", text, learnt)
 	}
 }
 

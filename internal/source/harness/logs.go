@@ -51,6 +51,7 @@ func (b *builder) records(log logFile) iter.Seq[files.Record] {
 		for record := range log.read(b.files.Folder, log.name) {
 			event := log.format.Event(record.Value)
 			b.states.Event(event, b.Learnt)
+			b.states.Remains(record.Unparsed, b.Learnt)
 			if state, ok := event.FullState(); ok && !mismatched {
 				b.takeAgent(state)
 				mismatched = !b.checkModel(state, log, record.Index)

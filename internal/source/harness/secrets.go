@@ -37,6 +37,7 @@ func (r *reader) LearnFromLogs(ctx context.Context, run source.Run, learnt *reda
 				return
 			}
 			r.states.Event(log.format.Event(record.Value), learnt)
+			r.states.Remains(record.Unparsed, learnt)
 		}
 	}
 }
