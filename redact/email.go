@@ -41,6 +41,8 @@ func (m *matcher) email(sign, next int) int {
 	case len(local) == 0 || !isMailDomain(domain) || after == '(' || after == '_' || after == '@':
 	case robots.has(local) || robotAddresses.has(m.Text[start:end]) || under(domain, reservedDomains):
 	case at(m.Text, start-1) == ':' && m.isURLPassword(start-1):
+	case (after == '/' || after == ':' && digits[at(m.Text, end+1)]) && isCredible(local) && !slashes[at(m.Text, start-1)]: // token@host/path
+		m.addAs(ruleURLSecret, kindCredential, start, sign)
 	case after == '/' && at(m.Text, start-1) == ' ' && contains(m.Text[wordChars.SkipBack(m.Text, start-1, maxLine):start], "://"): // a password with a space
 	case after == ':' && (at(m.Text, end+1) == '~' || at(m.Text, end+1) == '/'): // a prompt, or scp's target
 	case len(local) == 1 && !endsIn(domain, ".com", ".org", ".net", ".edu") && at(m.Text, start-1) != '<': // a@b.real
