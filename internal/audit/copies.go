@@ -104,7 +104,7 @@ func (g *groups) extend(more *group) {
 	} else {
 		first := known.places[0]
 		others := slices.DeleteFunc(more.places, func(s sighting) bool {
-			return s.file == first.file && s.Within() == first.Within() && (s.offset == first.offset || !g.limits.everyPlace)
+			return s.file == first.file && s.isWithinSame(first.Place) && (s.offset == first.offset || !g.limits.everyPlace)
 		})
 		more.places = append([]sighting{first}, others[:min(len(others), g.limits.places-1)]...)
 	}

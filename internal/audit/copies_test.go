@@ -111,3 +111,19 @@ func TestReportsStayOutOfWhatIsAudited(t *testing.T) {
 		t.Error("two reports beside the data are judged wrongly")
 	}
 }
+
+func TestSnippetHidesACopyInAnotherSpelling(t *testing.T) {
+	key := testenv.Token("", 24)
+	for name, spelt := range map[string]string{
+		"UTF-16":   strings.Join(strings.Split(key, ""), `\u0000`) + `\u0000`,
+		"mailbox":  key + "@uni.edu",
+		"coloured": key[:12] + `\u001b[0m` + key[12:],
+		"percent":  fmt.Sprintf("%s%%%02X%s", key[:12], key[12], key[13:]),
+	} {
+		dir := folder(t, "a.env", "API_KEY="+key, "b.json", `{"out": "ada@uni.edu `+spelt+`"}`)
+		printed := strings.NewReplacer(`\u0000`, "", `\x00`, "").Replace(outputs(t, run(t, dir, audit.Options{})))
+		if strings.Contains(printed, key[:12]) || strings.Contains(printed, key[13:]) || strings.Contains(printed, strings.ToLower(key)) {
+			t.Errorf("%s: the key is shown", name)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/audit/review"
@@ -131,7 +132,10 @@ func (l itemList) item(k kind, g *group) Item {
 	first := item.Places[0]
 	item.Path, item.Table, item.Column, item.Row = first.Path, first.Table, first.Column, first.Row
 	item.RunID, item.EventIndex, item.JSONPath = first.RunID, first.EventIndex, first.JSONPath
-	item.Hint = l.hint(item)
+	if item.Hint = l.hint(item); k.severity == schema.SeverityError && slices.Contains(derivedTables, first.Table) && l.target.manifest != nil {
+		item.Hint = "this table joins it from pieces that stand apart in the event's record; " +
+			"add a piece, as the record spells it, to the config's literals_file and export again"
+	}
 	return item
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/redaction/decode"
 	"github.com/handoff-dataset/handoff-dataset/redact"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
@@ -44,6 +45,10 @@ func hider(found []*tally, codes []schema.Code) *strings.Replacer {
 				if len(g.value) >= minRepeat {
 					values = append(values, g.value)
 				}
+				// An address is reported in lower case, and its mailbox may be a credential.
+				if code == schema.LeftoverCredential && len(g.value) >= minSought {
+					values = append(values, strings.ToLower(g.value))
+				}
 			}
 		}
 	}
@@ -65,7 +70,7 @@ func (m masker) mask(text string) string {
 // place masks a place, and puts shown in the middle of its context.
 func (m masker) place(p Place, shown string) Place {
 	p.Path, p.Column, p.RunID, p.JSONPath = m.mask(p.Path), m.mask(p.Column), m.mask(p.RunID), m.mask(p.JSONPath)
-	before, after := m.snippets.Replace(p.Context.Before), m.snippets.Replace(p.Context.After)
+	before, after := m.snippet(p.Context.Before), m.snippet(p.Context.After)
 	if cut := len(before) - contextWidth; cut > 0 {
 		before = "…" + before[boundary(before, cut):]
 	}
@@ -74,6 +79,19 @@ func (m masker) place(p Place, shown string) Place {
 	}
 	p.Context = Context{before, shown, after}
 	return p
+}
+
+// snippet hides the values that were found. A copy of one in UTF-16, with escapes or with a colour code in it
+// is as easy to read, so a snippet that has one is shown decoded.
+func (m masker) snippet(text string) string {
+	text = m.snippets.Replace(text)
+	var view decode.View
+	view.Set([]byte(strings.ReplaceAll(text, "\x00", "")), nil)
+	decoded := string(view.Text)
+	if masked := m.snippets.Replace(decoded); masked != decoded {
+		return strings.ToValidUTF8(masked, "\ufffd")
+	}
+	return text
 }
 
 // boundary moves an offset back to the start of a character.

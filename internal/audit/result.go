@@ -116,6 +116,12 @@ func (p Place) Within() string {
 	return strings.Join(parts, ", ")
 }
 
+// isWithinSame reports whether two places have the same [Place.Within], without spelling that out.
+func (p Place) isWithinSame(other Place) bool {
+	sameRow := p.Row == other.Row || p.Row != nil && other.Row != nil && *p.Row == *other.Row
+	return p.InName == other.InName && p.Line == other.Line && (p.Line > 0 || sameRow) && p.Column == other.Column && p.JSONPath == other.JSONPath
+}
+
 // Origin names the run and event that the place belongs to, or is "".
 func (p Place) Origin() string {
 	var parts []string

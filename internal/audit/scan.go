@@ -29,6 +29,8 @@ type scanner struct {
 	files, cells extract.Reader
 	parser       jsonscan.Parser
 	quoted       []byte
+	// digest is that of digested, the last match, which the next one often repeats.
+	digested, digest string
 
 	// The rest describes the current file.
 	found *tally
@@ -145,7 +147,10 @@ func (s *scanner) note(m redact.Match, locate func(*Place)) {
 	if s.inChecksum(m, nil) || !s.isFirst() && !s.sift(&m) || slices.Contains(s.exempt, m.Code) {
 		return
 	}
-	digest := redact.Digest(m.Value)
+	if s.digest == "" || m.Value != s.digested {
+		s.digested, s.digest = m.Value, redact.Digest(m.Value)
+	}
+	digest := s.digest
 	// The rules keep a learnt account in a path only by the config's word, which a reader of the release lacks.
 	if m.Code == schema.LeftoverUser && s.target.kept[digest] && len(s.rules.Kept) > 0 {
 		return
@@ -170,7 +175,7 @@ func (s *scanner) note(m redact.Match, locate func(*Place)) {
 	}
 	seen := sighting{Place: s.place(locate), rule: m.Rule, file: s.position, order: values.occurrences, offset: m.Offset}
 	if !values.limits.everyPlace {
-		if len(g.places) > 0 && g.places[len(g.places)-1].Within() == seen.Within() {
+		if len(g.places) > 0 && g.places[len(g.places)-1].isWithinSame(seen.Place) {
 			return
 		}
 		seen.rank = len(g.places)

@@ -62,6 +62,9 @@ func TestDerivedTables(t *testing.T) {
 	if !slices.Equal(got, want) || result.Open != 2 || result.Items[1].Count != 2 {
 		t.Errorf("%d open of %q", result.Open, got)
 	}
+	if hint := result.Items[0].Hint; !strings.Contains(hint, "add a piece") {
+		t.Errorf("a value that no record holds whole has the hint %q", hint)
+	}
 }
 
 func TestAuthorsOwnFilesAreReviewedLikeTheRest(t *testing.T) {
