@@ -41,8 +41,12 @@ var wellKnownHosts = words("testserver 169.254.169.254 169.254.170.2 metadata.go
 // madeUpHostWords make the names that tests and manuals give a host, and a web project's containers.
 var madeUpHostWords = words("test mock mocked fake dummy example custom my some invalid api url base endpoint host hostname web frontend")
 
-// isMadeUpHost reports whether a name without a dot, such as mock-api, has only such words, and so is nobody's machine.
+// isMadeUpHost reports whether a name without a dot is nobody's machine. It has only such words,
+// as mock-api does, or says what belongs in its place, as ollama-url does.
 func isMadeUpHost(host []byte) bool {
+	if !contains(host, ".") && endsIn(host, "-url") {
+		return true
+	}
 	for word := range bytes.SplitSeq(host, []byte("-")) {
 		if !madeUpHostWords.has(word) {
 			return false

@@ -220,7 +220,8 @@ func (m *matcher) tildePath(tilde, start int) int {
 		return start
 	}
 	end := nameEnd(m.Text, start)
-	if at(m.Text, end) == '/' && end-start > 2 && !digits[at(m.Text, end+1)] && !has(m.Text, end, `/*"`) && isPersonal(m.Text[start:end]) {
+	isAlias := has(m.Text, end, `/*"`) || tilde == 0 && string(m.Text[end:]) == "/*" // a key of TypeScript's paths
+	if at(m.Text, end) == '/' && end-start > 2 && !digits[at(m.Text, end+1)] && !isAlias && isPersonal(m.Text[start:end]) {
 		m.add(kindUser, start, end)
 	}
 	return start
