@@ -57,7 +57,11 @@ func (c *Classifier) Classify(call *agentlog.Call) (kind schema.ActionKind, targ
 		if lastingShells[call.Tool] {
 			c.place = line.place
 		}
-		return line.verdict.kind, cmp.Or(line.verdict.file, line.bare())
+		// "$f" is another file each time.
+		if file := line.verdict.file; file != "" && !strings.ContainsAny(file, "$`") {
+			return line.verdict.kind, file
+		}
+		return line.verdict.kind, line.bare()
 	}
 
 	file := first(input, "path", "file_path", "absolute_path", "filePath", "target_file", "notebook_path", "dir_path")

@@ -15,7 +15,7 @@ func (l *line) bare() string {
 	for _, statement := range l.statements {
 		steps = appendSteps(steps, statement)
 	}
-	for len(steps) > 1 && isSetup(steps[0]) {
+	for len(steps) > 1 && l.isSetup(steps[0]) {
 		steps = steps[1:]
 	}
 	if len(steps) == 0 {
@@ -41,14 +41,33 @@ func (l *line) bare() string {
 		cut(pipe.OpPos, pipe.Y.End())
 		last = pipe.X
 	}
-	if n := len(last.Redirs); n > 0 && l.between(int(last.Redirs[n-1].Pos().Offset()), int(last.Redirs[n-1].End().Offset())) == "2>&1" {
-		cut(last.Redirs[n-1].Pos(), last.Redirs[n-1].End())
+	redirects := last.Redirs
+	if n := len(redirects); n > 0 && l.between(int(redirects[n-1].Pos().Offset()), int(redirects[n-1].End().Offset())) == "2>&1" {
+		cut(redirects[n-1].Pos(), redirects[n-1].End())
+		redirects = redirects[:n-1]
+	}
+	if script := l.wrapped(last); script != "" && len(redirects) == 0 && last.Pos() == steps[0].Pos() && l.depth < deepestScript {
+		return l.inner(script).bare()
 	}
 	start := int(steps[0].Pos().Offset())
 	if cutEnd == 0 {
 		return strings.TrimSpace(l.between(start, len(l.text)))
 	}
 	return strings.TrimSpace(strings.TrimRight(l.between(start, cutStart), " \t") + l.between(cutEnd, len(l.text)))
+}
+
+// wrapped returns the script of a statement that is only a subshell or bash -c, and else "".
+func (l *line) wrapped(statement *syntax.Stmt) string {
+	switch command := statement.Cmd.(type) {
+	case *syntax.Subshell:
+		return l.between(int(command.Lparen.Offset())+1, int(command.Rparen.Offset()))
+	case *syntax.CallExpr:
+		words := l.words(command)
+		if script, ok := scriptOf(words); ok && len(command.Assigns) == 0 && script == words[len(words)-1] {
+			return script
+		}
+	}
+	return ""
 }
 
 // appendSteps flattens a && b || c.
@@ -66,12 +85,12 @@ func programOf(statement *syntax.Stmt) string {
 	return ""
 }
 
-func isSetup(statement *syntax.Stmt) bool {
+func (l *line) isSetup(statement *syntax.Stmt) bool {
 	switch command := statement.Cmd.(type) {
 	case *syntax.DeclClause:
 		return true
 	case *syntax.CallExpr:
-		return setup[programOf(statement)] || len(command.Args) > 1 && command.Args[1].Lit() == "activate"
+		return setup[programOf(statement)] || len(command.Args) > 1 && activates(programOf(statement), l.word(command.Args[1]))
 	}
 	return false
 }

@@ -35,7 +35,7 @@ func (l *line) git(words []string, call invocation) verdict {
 			file = ""
 		}
 		return verdict{tidier, schema.ActionEdit, l.place.resolve(file)}
-	case role == editor && !slices.Contains(arguments, "--check"):
+	case role == editor && !slices.Contains(arguments, "--check") && !slices.Contains(arguments, "--stat"):
 		return edits(l.place.resolve(patchedFile(call.document)))
 	}
 	return neutral

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// interpreted judges python, bash and the like by their module, their script's name, or the code that they are given.
+// interpreted judges python and the like by their module, their script's name, or the code that they are given.
 func (l *line) interpreted(arguments []string, document string) verdict {
 	for i := 0; i < len(arguments) && arguments[i] != "-"; i++ {
 		switch argument := arguments[i]; {
@@ -27,31 +27,30 @@ func (l *line) interpreted(arguments []string, document string) verdict {
 var (
 	// pythonWrites match Python that writes a file. The group is a string or a variable.
 	pythonWrites = []*regexp.Regexp{
-		regexp.MustCompile(`open\(\s*(\w+|'[^'\n]+'|"[^"\n]+")\s*,\s*(?:mode=)?['"][wa]`),
-		regexp.MustCompile(`(?:Path\(('[^'\n]+'|"[^"\n]+")\)|(\w+))\.write_text\(`),
+		regexp.MustCompile(`open\(\s*(\w+|'[^'\n]+'|"[^"\n]+")\s*,\s*(?:mode\s*=\s*)?['"](?:[wax]|rb?\+)`),
+		regexp.MustCompile(`(?:Path\(('[^'\n]+'|"[^"\n]+")\)|(\w+))\.(?:write_text\(|write_bytes\(|open\(\s*['"][wax])`),
 	}
 	pythonPath = regexp.MustCompile(`(?m)(?:^|;)\s*(\w+)\s*=\s*(?:(?:pathlib\.)?Path\()?('[^'\n]+'|"[^"\n]+")\)?\s*(?:;|$)`)
 )
 
 // code judges a program that stands in the command line. It is an edit if it writes to a file that it spells out.
 func (l *line) code(code string) verdict {
-	if !strings.Contains(code, "write") {
+	if !strings.Contains(code, "open(") && !strings.Contains(code, ".write_") {
 		return runs
 	}
+	v, assignments := runs, pythonPath.FindAllStringSubmatch(code, -1)
 	for _, pattern := range pythonWrites {
-		found := pattern.FindStringSubmatch(code)
-		if found == nil {
-			continue
-		}
-		file := strings.Join(found[1:], "")
-		for _, assignment := range pythonPath.FindAllStringSubmatch(code, -1) {
-			if assignment[1] == file {
-				file = assignment[2]
+		for _, found := range pattern.FindAllStringSubmatch(code, -1) {
+			file := strings.Join(found[1:], "")
+			for _, assignment := range assignments {
+				if assignment[1] == file {
+					file = assignment[2]
+				}
+			}
+			if file[0] == '\'' || file[0] == '"' {
+				v = v.writingTo(l.destination(file[1 : len(file)-1]))
 			}
 		}
-		if file[0] == '\'' || file[0] == '"' {
-			return runs.writingTo(l.place.resolve(file[1 : len(file)-1]))
-		}
 	}
-	return runs
+	return v
 }

@@ -2,19 +2,19 @@ package action
 
 import (
 	"path"
+	"regexp"
 	"strings"
 )
 
 // benchmarkRoots are where SWE-bench, OpenHands and Harbor put a task's files.
 var benchmarkRoots = []string{"/testbed", "/workspace", "/app", "/repo"}
 
-// aboveHomes are the folders from which a joined path could spell a home path that the redactor never saw.
-var aboveHomes = setOf("/ /home /Users")
+var homeFolder = regexp.MustCompile(`^/(?:home|Users)/[^/]+`)
 
 // place is a shell's working directory, and what is known of where the repository is.
 type place struct {
-	// dir is relative to the repository, or absolute outside it.
-	dir string
+	// dir is absolute if the log or a cd tells it, and else relative to the repository. "cd -" leads to previous.
+	dir, previous string
 	// workspace is the repository's folder if the log tells it, and name the repository's name.
 	workspace, name string
 }
@@ -23,24 +23,43 @@ func newPlace(task, workspace string) place {
 	// SWE-bench's ids are <owner>__<name>-<number>.
 	_, name, _ := strings.Cut(task, "__")
 	p := place{name: name[:max(strings.LastIndexByte(name, '-'), 0)]}
+	if path.IsAbs(workspace) {
+		p.dir = path.Clean(workspace)
+	}
 	// An agent that starts in /workspace finds the repository a level down.
-	if workspace = path.Clean(workspace); path.IsAbs(workspace) && workspace != "/" && workspace != "/workspace" {
-		p.workspace = workspace
+	if p.dir != "/" && p.dir != "/workspace" {
+		p.workspace = p.dir
 	}
 	return p
 }
 
+func (p *place) change(dir string) {
+	if dir == "-" {
+		p.dir, p.previous = p.previous, p.dir
+	} else {
+		p.dir, p.previous = p.locate(dir), p.dir
+	}
+}
+
+// locate joins a path to the working directory.
+func (p place) locate(file string) string {
+	if file == "" || file[0] == '~' || file[0] == '$' {
+		return file
+	}
+	if path.IsAbs(file) {
+		return path.Clean(file)
+	}
+	// Joining must not spell a home folder that the redactor never saw.
+	joined := path.Join(p.dir, file)
+	if home := homeFolder.FindString(joined); home != "" && home != homeFolder.FindString(p.dir) {
+		return file
+	}
+	return joined
+}
+
 // resolve spells a path relative to the repository, or absolute if it is outside.
 func (p place) resolve(file string) string {
-	switch {
-	case file == "" || file[0] == '~' || file[0] == '$':
-		return file
-	case !path.IsAbs(file) && aboveHomes[p.dir]:
-		return file
-	case !path.IsAbs(file):
-		file = path.Join(p.dir, file)
-	}
-	file = path.Clean(file)
+	file = p.locate(file)
 	if inside, ok := below(p.workspace, file); ok {
 		return inside
 	}

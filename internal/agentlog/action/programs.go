@@ -12,8 +12,8 @@ import (
 
 // roles holds the programs whose name says enough. Any that is not known here runs something.
 var roles = byName(map[role]string{
-	idle: "echo printf pwd true false : test [ sleep wait exit export set unset source . popd alias clear history read " +
-		"env printenv which type command whoami id hostname uname date ps kill pkill df free mkdir rmdir chmod chown mktemp tr",
+	idle: "echo printf pwd true false : test [ sleep wait exit export set unset source . shopt trap ulimit alias clear history read " +
+		"env printenv which type command whoami id hostname uname date ps kill pkill df free mkdir rmdir chmod chown mktemp tr seq dirname basename",
 	reader:   "cat tac nl head tail less more bat sed awk cut sort uniq od xxd hexdump strings jq",
 	searcher: "grep egrep fgrep rg ag ack find fd locate ls tree wc stat file du diff cmp realpath readlink",
 	tidier:   "rm mv cp touch ln",
@@ -23,8 +23,9 @@ var roles = byName(map[role]string{
 // valued holds, for some programs, the options that take the next word as their value.
 var valued = map[string]map[string]bool{
 	"head": setOf("-n -c"), "tail": setOf("-n -c"), "nl": setOf("-b -v -w -s -n"), "cut": setOf("-d -f -c -b"), "sort": setOf("-k -t"),
-	"od": setOf("-A -t -N -j"), "xxd": setOf("-l -s -c"), "hexdump": setOf("-n -s"), "awk": setOf("-F -v -f"), "sed": setOf("-e -f"), "perl": setOf("-e"),
-	"grep": setOf("-A -B -C -m -e -f --include --exclude"), "git": setOf("-C -c"), "python": setOf("-W -X"),
+	"od": setOf("-A -t -N -j"), "xxd": setOf("-l -s -c"), "hexdump": setOf("-n -s"), "awk": setOf("-F -v -f -i"), "sed": setOf("-e -f"), "perl": setOf("-e"),
+	"grep": setOf("-A -B -C -m -e -f --include --exclude"), "git": setOf("-C -c"), "python": setOf("-W -X"), "patch": setOf("-i -p -d -F"),
+	"sh":   setOf("-o +o -O -eo -euo -euxo -exo"),
 	"sudo": setOf("-u"), "env": setOf("-u"), "nice": setOf("-n"), "timeout": setOf("-s -k"), "xargs": setOf("-I -n -P -L -d"),
 	"conda": setOf("-n -p --name"), "uv": setOf("--with --python -p --extra"),
 }
@@ -34,6 +35,8 @@ var (
 	wrappers  = setOf("sudo env time timeout nohup nice stdbuf xargs exec npx uvx xvfb-run")
 	launchers = setOf("uv poetry pipenv pdm hatch conda micromamba bundle coverage")
 	shells    = setOf("bash sh zsh dash")
+	// activators prepare an environment when they are given the word "activate".
+	activators = setOf("conda mamba micromamba pyenv")
 	// builders run tests when they are given such a word.
 	builders  = setOf("go cargo npm yarn pnpm bun deno make mvn gradle gradlew dotnet mix rake swift manage.py setup.py django django-admin")
 	testWords = setOf("test tests check nextest")
@@ -93,10 +96,29 @@ func unwrap(words []string) []string {
 
 // scriptOf returns the script of bash -c and its siblings.
 func scriptOf(words []string) (string, bool) {
-	if len(words) < 3 || !shells[path.Base(words[0])] || !strings.HasPrefix(words[1], "-") || !strings.HasSuffix(words[1], "c") {
+	if len(words) == 0 || !shells[path.Base(words[0])] {
 		return "", false
 	}
-	return words[2], true
+	rest := afterOptions("sh", words[1:])
+	takesScript := func(option string) bool { return !strings.HasPrefix(option, "--") && strings.Contains(option, "c") }
+	return at(rest, 0), len(rest) > 0 && slices.ContainsFunc(words[1:len(words)-len(rest)], takesScript)
+}
+
+// activates recognises conda activate, and the eval "$(conda shell.bash hook)" ahead of it.
+func activates(name, argument string) bool {
+	return activators[path.Base(name)] && argument == "activate" || name == "eval" && strings.HasPrefix(argument, "$(")
+}
+
+// shell judges bash and its siblings by the script that they are given, or else by its name.
+func (l *line) shell(words []string, document string) verdict {
+	text, inline := scriptOf(words)
+	if files := operands("sh", words[1:]); !inline && len(files) > 0 {
+		return script(path.Base(files[0]), files[1:])
+	}
+	if text = cmp.Or(text, document); text == "" || l.depth >= deepestScript {
+		return runs
+	}
+	return l.inner(text).verdict
 }
 
 // program judges one invocation, and follows its cd.
@@ -105,20 +127,20 @@ func (l *line) program(call invocation) verdict {
 	if len(words) == 0 {
 		return neutral
 	}
-	if script, ok := scriptOf(words); ok && l.depth < deepestScript {
-		inner := line{parser: l.parser, text: script, depth: l.depth + 1, place: l.place, verdict: neutral}
-		inner.judge()
-		return inner.verdict
-	}
 	name, arguments := path.Base(words[0]), words[1:]
 	files := operands(name, arguments)
 	switch {
 	case name == "cd" || name == "pushd":
-		l.place.dir = l.place.resolve(at(files, 0))
+		l.place.change(cmp.Or(at(files, 0), at(arguments, 0), "~"))
 		return neutral
+	case name == "popd":
+		l.place.change("-")
+		return neutral
+	case shells[name]:
+		return l.shell(words, call.document)
 	case name == "echo" && (at(files, 0) == "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT" || at(files, 0) == "MINI_SWE_AGENT_FINAL_OUTPUT"):
 		return verdict{role: finisher, kind: schema.ActionFinish}
-	case at(files, 0) == "activate":
+	case activates(name, at(files, 0)), name == "patch" && slices.Contains(arguments, "--dry-run"):
 		return neutral
 	case name == "git":
 		return l.git(afterOptions(name, arguments), call)
@@ -126,11 +148,11 @@ func (l *line) program(call invocation) verdict {
 		return edits(l.place.resolve(cmp.Or(patchedFile(call.document), patchedFile(at(files, 0)), at(files, 0))))
 	case name == "tee" && len(files) > 0 && !strings.HasPrefix(files[0], "/dev/"):
 		return verdict{copier, schema.ActionEdit, l.place.resolve(files[0])}
-	case (name == "sed" || name == "perl") && slices.ContainsFunc(arguments, inPlace.MatchString):
+	case (name == "sed" || name == "perl") && slices.ContainsFunc(arguments, inPlace.MatchString), name == "awk" && slices.Contains(arguments, "inplace"):
 		return edits(l.place.resolve(at(afterScript(name, arguments, files), 0)))
 	case name == "find":
 		return l.find(arguments)
-	case interpreter.MatchString(name) || shells[name]:
+	case interpreter.MatchString(name):
 		return l.interpreted(arguments, call.document)
 	}
 

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -22,6 +23,9 @@ var (
 	maskedMarker = regexp.MustCompile(`%(REDACTED_[A-Z_]+)%`)
 )
 
+// unescapeQuoted undoes the escapes between double quotes.
+var unescapeQuoted = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, "\\`", "`")
+
 // line is a command line that has been judged.
 type line struct {
 	parser *syntax.Parser
@@ -40,6 +44,13 @@ func parseLine(parser *syntax.Parser, text string, start place) *line {
 	return l
 }
 
+// inner judges a script within the line.
+func (l *line) inner(script string) *line {
+	inner := &line{parser: l.parser, text: script, depth: l.depth + 1, place: l.place, verdict: neutral}
+	inner.judge()
+	return inner
+}
+
 func (l *line) judge() {
 	statements, ok := l.parse(l.text)
 	if ok {
@@ -52,7 +63,7 @@ func (l *line) judge() {
 		}
 	}
 	for _, statement := range statements {
-		l.verdict = l.verdict.or(l.statement(statement))
+		l.verdict = l.verdict.or(l.statement(statement, ""))
 	}
 }
 
@@ -70,19 +81,17 @@ func (l *line) parse(text string) ([]*syntax.Stmt, bool) {
 	return file.Stmts, true
 }
 
-// statement judges a statement with its redirects.
-func (l *line) statement(statement *syntax.Stmt) verdict {
-	var written, input, document string
+// statement judges a statement with its redirects. piped is a here-document that cat passes on to it.
+func (l *line) statement(statement *syntax.Stmt, piped string) verdict {
+	var written, input string
 	for _, redirect := range statement.Redirs {
 		switch redirect.Op {
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll:
-			if file := l.word(redirect.Word); (redirect.N == nil || redirect.N.Value == "1") && !strings.HasPrefix(file, "/dev/") {
-				written = l.place.resolve(file)
+			if redirect.N == nil || redirect.N.Value == "1" {
+				written = l.destination(l.word(redirect.Word))
 			}
 		case syntax.RdrIn:
 			input = l.word(redirect.Word)
-		case syntax.Hdoc, syntax.DashHdoc:
-			document = l.word(redirect.Hdoc)
 		}
 	}
 
@@ -90,22 +99,16 @@ func (l *line) statement(statement *syntax.Stmt) verdict {
 	switch command := statement.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		words := make([]string, len(command.Args))
-		for i, argument := range command.Args {
-			words[i] = l.word(argument)
+		words := l.words(command)
+		v = l.program(invocation{words: words, input: input, document: cmp.Or(l.document(statement), piped)})
+		if len(words) == 0 {
+			v = l.within(command) // As in out=$(pytest).
 		}
-		v = l.program(invocation{words: words, input: input, document: document})
 	case *syntax.BinaryCmd:
 		v = l.binary(command)
 	default:
 		before := l.place
-		syntax.Walk(command, func(node syntax.Node) bool {
-			inner, isStatement := node.(*syntax.Stmt)
-			if isStatement {
-				v = v.or(l.statement(inner))
-			}
-			return !isStatement
-		})
+		v = l.within(command)
 		if _, isSubshell := command.(*syntax.Subshell); isSubshell {
 			l.place = before
 		}
@@ -113,8 +116,46 @@ func (l *line) statement(statement *syntax.Stmt) verdict {
 	return v.writingTo(written)
 }
 
+// destination resolves a file that is written to. A device such as /dev/null is none.
+func (l *line) destination(file string) string {
+	if strings.HasPrefix(file, "/dev/") {
+		return ""
+	}
+	return l.place.resolve(file)
+}
+
+// document returns the text that a statement is given with << or <<<.
+func (l *line) document(statement *syntax.Stmt) string {
+	for _, redirect := range statement.Redirs {
+		switch redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			return l.word(redirect.Hdoc)
+		case syntax.WordHdoc:
+			return l.word(redirect.Word)
+		}
+	}
+	return ""
+}
+
+// within judges the statements inside a loop, a subshell and the like.
+func (l *line) within(command syntax.Command) verdict {
+	v := neutral
+	syntax.Walk(command, func(node syntax.Node) bool {
+		inner, isStatement := node.(*syntax.Stmt)
+		if isStatement {
+			v = v.or(l.statement(inner, ""))
+		}
+		return !isStatement
+	})
+	return v
+}
+
 func (l *line) binary(command *syntax.BinaryCmd) verdict {
-	left, right := l.statement(command.X), l.statement(command.Y)
+	var piped string
+	if isPipe(command) && programOf(command.X) == "cat" {
+		piped = l.document(command.X)
+	}
+	left, right := l.statement(command.X, ""), l.statement(command.Y, piped)
 	switch {
 	case !isPipe(command):
 	case right.role == filter && right.kind == schema.ActionSearch && left.kind == schema.ActionRead:
@@ -127,6 +168,14 @@ func (l *line) binary(command *syntax.BinaryCmd) verdict {
 
 func isPipe(command *syntax.BinaryCmd) bool {
 	return command.Op == syntax.Pipe || command.Op == syntax.PipeAll
+}
+
+func (l *line) words(call *syntax.CallExpr) []string {
+	words := make([]string, len(call.Args))
+	for i, argument := range call.Args {
+		words[i] = l.word(argument)
+	}
+	return words
 }
 
 // word returns a word without its quotes. Expansions stay as they are written.
@@ -150,7 +199,7 @@ func (l *line) parts(parts []syntax.WordPart) string {
 		case *syntax.SglQuoted:
 			texts = append(texts, part.Value)
 		case *syntax.DblQuoted:
-			texts = append(texts, l.parts(part.Parts))
+			texts = append(texts, unescapeQuoted.Replace(l.parts(part.Parts)))
 		default:
 			texts = append(texts, l.between(int(part.Pos().Offset()), int(part.End().Offset())))
 		}
