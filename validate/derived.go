@@ -149,7 +149,7 @@ func (d *derivedTables) deriveAll(ctx context.Context) error {
 		group.Go(func() error { return d.deriveTask(ctx, runs) })
 		task = nil
 	}
-	columns := slices.Concat(transcripts.RunColumns, transcripts.DerivedColumns, []string{"model", "subset", "handoff_view", "outcome", "resolved", "agent_config_json"})
+	columns := slices.Concat(transcripts.RunColumns, transcripts.DerivedColumns, []string{"model", "subset", "handoff_view", "outcome", "resolved", "agent_config_json", "metadata_json"})
 	for row, err := range release.Rows[schema.Run](ctx, d.release, parquet.Query{Columns: columns}) {
 		if err != nil {
 			group.Go(func() error { return err })

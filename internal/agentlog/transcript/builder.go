@@ -147,15 +147,24 @@ func (b *Builder) addAgent(step *agentlog.Step, row *schema.Event) {
 		exchange := &Exchange{Call: call, turn: turn, eventIndex: row.EventIndex, step: b.lastStep, position: position}
 		b.bytes += len(call.Arguments)
 		turn.Calls, b.exchanges = append(turn.Calls, exchange), append(b.exchanges, exchange)
-		if early := b.early[call.ID]; early != nil {
-			exchange.Result, early.Orphan = early.Orphan, nil
-			delete(b.early, call.ID)
-			continue
-		}
-		// Some models use the same ids in every turn, so a result belongs to the latest.
-		waiting := slices.DeleteFunc(b.unanswered[call.ID], func(other *Exchange) bool { return other.turn != turn })
-		b.unanswered[call.ID] = append(waiting, exchange)
+		b.await(exchange)
 	}
+}
+
+// await gives a call the result that came before it, or lets it wait for one.
+func (b *Builder) await(call *Exchange) {
+	// Some models use the same ids in every turn, so a result belongs to the latest.
+	waiting, reused := b.unanswered[call.ID]
+	waiting = slices.DeleteFunc(waiting, func(other *Exchange) bool { return other.turn != call.turn })
+	if call.early = b.early[call.ID]; call.early != nil {
+		call.Result, call.resultIndex, call.early.Orphan = call.early.Orphan, call.early.eventIndex, nil
+		delete(b.early, call.ID)
+	}
+	// Under a reused id, an early result may be a second answer to the call before, so a later one takes its place.
+	if call.early == nil || reused {
+		waiting = append(waiting, call)
+	}
+	b.unanswered[call.ID] = waiting
 }
 
 // joinNew leaves out words that each call of a turn repeats.
@@ -187,13 +196,18 @@ func (b *Builder) continued(step *agentlog.Step) *Turn {
 
 func (b *Builder) addResult(result *agentlog.Result, copied bool, row *schema.Event) {
 	waiting := b.unanswered[result.CallID]
-	if len(waiting) == 0 && result.CallID == "" {
+	// What names neither a call nor a tool answers the turn as a whole.
+	if len(waiting) == 0 && result.CallID == "" && result.Tool == "" {
 		b.addTurn(&Turn{Kind: agentlog.User, Text: result.Shown(), Copied: copied}, row)
 		return
 	}
 	b.keep(&result.Before, &result.Text, &result.After)
 	if len(waiting) > 0 {
-		waiting[0].Result, b.unanswered[result.CallID] = result, waiting[1:]
+		call := waiting[0]
+		if call.early != nil {
+			call.early.Orphan = call.Result
+		}
+		call.Result, call.resultIndex, b.unanswered[result.CallID] = result, row.EventIndex, waiting[1:]
 		return
 	}
 	// The turn keeps the result's place, in case its call never comes.
@@ -201,14 +215,20 @@ func (b *Builder) addResult(result *agentlog.Result, copied bool, row *schema.Ev
 	b.addTurn(b.early[result.CallID], row)
 }
 
-// conversation returns the turns that the model saw in the end.
-func (b *Builder) conversation(copiedRecords int64) []*Turn {
-	abandoned := b.branches.abandoned()
+// conversation returns the turns that the model saw in the end. leafID names the last record, if the log's state tells it.
+func (b *Builder) conversation(copiedRecords int64, leafID string) []*Turn {
+	abandoned := b.branches.abandoned(leafID)
 	turns := slices.DeleteFunc(b.turns, func(turn *Turn) bool {
 		return turn.Kind == agentlog.Output && turn.Orphan == nil || abandoned[turn.eventIndex]
 	})
 	for _, turn := range turns {
 		turn.Copied = turn.Copied || turn.eventIndex < copiedRecords
+		turn.Calls = slices.DeleteFunc(turn.Calls, func(call *Exchange) bool { return abandoned[call.eventIndex] })
+		for _, call := range turn.Calls {
+			if abandoned[call.resultIndex] {
+				call.Result = nil
+			}
+		}
 	}
 	return turns
 }

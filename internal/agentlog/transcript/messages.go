@@ -44,7 +44,7 @@ func (t *Transcript) Conversation() *schema.Conversation {
 	run, hash := t.Run, sha256.Sum256([]byte(t.Run.InstanceID))
 	return &schema.Conversation{
 		RunID: run.RunID, InstanceID: run.InstanceID, Model: run.Model, Subset: run.Subset, HandoffView: run.HandoffView, Outcome: run.Outcome, Resolved: run.Resolved,
-		Messages: w.messages, ToolsJSON: t.Tools, NativeToolCalling: t.NativeCalls, Condensed: t.Condensed,
+		Messages: w.messages, ToolsJSON: t.Tools, NativeToolCalling: t.NativeCalls, Condensed: t.Condensed(),
 		TaskFold: int64(binary.BigEndian.Uint64(hash[:8]) % folds),
 	}
 }
@@ -54,7 +54,8 @@ func AppendArguments(dst []byte, call *agentlog.Call, parser *jsonscan.Parser) [
 	if strings.TrimSpace(call.Arguments) == "" {
 		return append(dst, "{}"...)
 	}
-	if value, err := parser.Parse(bytesOf(call.Arguments)); err == nil && value.Kind() == jsonscan.Object && isLoadable(value, maxArgumentDepth) {
+	if value, err := parser.Parse(bytesOf(call.Arguments)); err == nil && parser.Repairs()&jsonscan.NonFinite == 0 &&
+		value.Kind() == jsonscan.Object && isLoadable(value, maxArgumentDepth) {
 		return value.AppendCompact(dst)
 	}
 	return append(jsonscan.AppendQuoted(append(dst, `{"unparsed":`...), bytesOf(call.Arguments)), '}')

@@ -35,7 +35,7 @@ func (t *Task) Finish(b *Builder, run *schema.Run, checkpoints []*schema.Checkpo
 		t.id, t.predecessors = run.InstanceID, map[string]*predecessor{}
 	}
 	config, _ := new(jsonscan.Parser).Parse(run.AgentConfigJSON)
-	out := &Transcript{Run: run, Table: b.table, Condensed: b.condensed, Tools: b.tools, NativeCalls: cmp.Or(nativeCalls(config), b.nativeCalls)}
+	out := &Transcript{Run: run, Table: b.table, Tools: b.tools, NativeCalls: cmp.Or(nativeCalls(config), b.nativeCalls)}
 	if out.Tools == nil {
 		out.Tools = definitions(config)
 	}
@@ -59,7 +59,8 @@ func (t *Task) Finish(b *Builder, run *schema.Run, checkpoints []*schema.Checkpo
 	}
 	if b.detail == Conversation {
 		if out.TooLong = b.tooLong(); !out.TooLong {
-			out.Turns = b.conversation(copied)
+			metadata, _ := new(jsonscan.Parser).Parse(run.MetadataJSON)
+			out.Turns = b.conversation(copied, metadata.Get("conversation", "leaf_event_id").String())
 		}
 	}
 	if run.InitialRunID == nil {

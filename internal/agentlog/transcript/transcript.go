@@ -7,6 +7,7 @@ package transcript
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -27,7 +28,6 @@ type Transcript struct {
 	// Tools is a JSON array of the tools' definitions, or nil.
 	Tools       json.RawMessage
 	NativeCalls *bool
-	Condensed   bool
 
 	// Actions holds the run's own calls.
 	Actions []Action
@@ -63,6 +63,9 @@ type Exchange struct {
 	// eventIndex and position locate the call, and step is its record's place in the terms of checkpoints.
 	eventIndex, step int64
 	position         int
+	// resultIndex is the record of the result, and early the place of one that came before the call.
+	resultIndex int64
+	early       *Turn
 }
 
 // Action is a row of the actions table, with its place in the log.
@@ -75,6 +78,11 @@ type Action struct {
 	Repeats *Action
 
 	step int64
+}
+
+// Condensed reports whether the history was shortened in the course of Turns.
+func (t *Transcript) Condensed() bool {
+	return slices.ContainsFunc(t.Turns, func(turn *Turn) bool { return turn.Kind == agentlog.Condensation })
 }
 
 // Fill sets the columns of a run's row that follow from its actions and from its predecessor's records.

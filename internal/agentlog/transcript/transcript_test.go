@@ -46,6 +46,11 @@ func observation(id, text string) string {
 	return fmt.Sprintf(`{"kind":"ObservationEvent","tool_call_id":%q,"tool_name":"f","observation":{"content":[{"text":%q}]}}`, id, text)
 }
 
+// linked gives an event its id and its parent's.
+func linked(id, parent, event string) string {
+	return fmt.Sprintf(`{"id":%q,"parent_id":%q,%s`, id, parent, event[1:])
+}
+
 func call(id, arguments string) string {
 	return fmt.Sprintf(`{"id":%q,"type":"function","function":{"name":"f","arguments":%s}}`, id, arguments)
 }
@@ -59,11 +64,12 @@ func answer(id, content string) string {
 }
 
 var conversations = map[string]struct {
-	format        schema.LogFormat
-	records, want []string
-	condensed     bool
-	native        *bool
-	tools         string
+	format         schema.LogFormat
+	records, want  []string
+	condensed      bool
+	native         *bool
+	abandonedCalls int
+	tools, leaf    string
 }{
 	"prompts, reasoning and a terminal": {
 		format: schema.LogOpenHands, native: new(true),
@@ -110,6 +116,11 @@ var conversations = map[string]struct {
 		records: []string{actionEvent("r", "a", "", `{"n":[99999999999999999999.5]}`)},
 		want:    []string{assistant("", call("a", `{"unparsed":"{\"n\":[99999999999999999999.5]}"}`))},
 	},
+	"NaN, and results without an id": {
+		format:  schema.LogOpenHands,
+		records: []string{observation("", "1"), actionEvent("r", "", "", `{"n":NaN}`), observation("", "2")},
+		want:    []string{assistant("", call("", `{"unparsed":"{\"n\":NaN}"}`)), answer("", "1"), answer("", "2")},
+	},
 	"an abandoned branch": {
 		format: schema.LogOpenHands, tools: `[{"type":"function","function":{"name":"f","description":"","parameters":{}}}]`,
 		records: []string{
@@ -126,6 +137,38 @@ var conversations = map[string]struct {
 			`{"kind":"MessageEvent","id":"1","parent_id":"__root__","source":"user","llm_message":{"content":"New."}}`,
 		},
 		want: []string{`{"role":"user","content":"New."}`},
+	},
+	"results ahead of the calls that are their parents": {
+		format: schema.LogOpenHands,
+		records: []string{
+			linked("2", "1", observation("a", "A")), linked("1", "__root__", actionEvent("q", "a", "One.", "{}")),
+			linked("4", "3", observation("b", "B")), linked("3", "2", actionEvent("r", "b", "Two.", "{}")),
+		},
+		want: []string{assistant("One.", call("a", "{}")), answer("a", "A"), assistant("Two.", call("b", "{}")), answer("b", "B")},
+	},
+	"a state whose leaf is not the last event": {
+		format: schema.LogOpenHands, leaf: "1", abandonedCalls: 1,
+		records: []string{
+			linked("1", "", actionEvent("r", "a", "Two.", "{}")), linked("2", "1", actionEvent("r", "b", "", "{}")),
+			linked("3", "2", observation("a", "A")), linked("4", "3", `{"kind":"Condensation"}`),
+		},
+		want: []string{assistant("Two.", call("a", "{}"))},
+	},
+	"parents in a circle": {
+		format:  schema.LogOpenHands,
+		records: []string{linked("1", "", actionEvent("r", "a", "One.", "{}")), linked("2", "2", observation("a", "A"))},
+		want:    []string{assistant("One.", call("a", "{}")), answer("a", "A")},
+	},
+	"a second answer, and an early one, under a reused id": {
+		format: schema.LogOpenHands,
+		records: []string{
+			actionEvent("p", "a", "One.", "{}"), observation("a", "1"), observation("a", "1 again"),
+			actionEvent("q", "a", "Two.", "{}"), observation("a", "2"), observation("a", "3"), actionEvent("r", "a", "Three.", "{}"),
+		},
+		want: []string{
+			assistant("One.", call("a", "{}")), answer("a", "1"), answer("a", "1 again"),
+			assistant("Two.", call("a", "{}")), answer("a", "2"), assistant("Three.", call("a", "{}")), answer("a", "3"),
+		},
 	},
 	"a call in text": {
 		format: schema.LogMiniSWEAgent, native: new(false),
@@ -159,7 +202,7 @@ func TestConversationsAndTheirRoundTripThroughATIF(t *testing.T) {
 					t.Errorf("%s (-want +got):\n%s", stage, diff)
 				}
 			}
-			first := derive(t, &schema.Run{InstanceID: "abc", LogFormat: &c.format}, c.records)
+			first := derive(t, &schema.Run{InstanceID: "abc", LogFormat: &c.format, MetadataJSON: fmt.Appendf(nil, `{"conversation":{"leaf_event_id":%q}}`, c.leaf)}, c.records)
 			check("derived", first)
 
 			encoded, err := atif.Encode(first, atif.Header{})
@@ -173,7 +216,7 @@ func TestConversationsAndTheirRoundTripThroughATIF(t *testing.T) {
 			}
 			second := derive(t, &schema.Run{InstanceID: "abc", LogFormat: new(schema.LogATIF), AgentConfigJSON: document.Get("agent").AppendCompact(nil)}, steps)
 			check("read from ATIF", second)
-			if len(second.Actions) != len(first.Actions) {
+			if len(second.Actions) != len(first.Actions)-c.abandonedCalls {
 				t.Errorf("%d actions became %d", len(first.Actions), len(second.Actions))
 			}
 		})
