@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -173,6 +174,39 @@ func TestEachChangedByteAgreesWithTheReference(t *testing.T) {
 	}
 }
 
+// Long strings take other paths than short ones, and each of those reads eight bytes at a time.
+func TestEachChangedByteOfALongStringAgreesWithTheReference(t *testing.T) {
+	var parser Parser
+	sound := `["` + strings.Repeat(`a line\n\t\"of\\\\ code\/`, 6) + `\u00e9é\r\n and its end"]`
+	for at := range len(sound) {
+		agreeWithReference(t, &parser, []byte(sound[:at]))
+		agreeWithReference(t, &parser, []byte(sound[:at]+sound[at+1:]))
+		for b := range 256 {
+			agreeWithReference(t, &parser, append(append([]byte(sound[:at]), byte(b)), sound[at+1:]...))
+		}
+	}
+}
+
+func TestParseEditedAgreesWithParse(t *testing.T) {
+	var first, edited, fresh Parser
+	rapid.Check(t, func(t *rapid.T) {
+		document, err := first.Parse([]byte(`[0,{"k":` + drawDocument(t, 3) + "}]"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, original := range document.Elements() {
+			src := original.AppendCompact(nil)
+			at := rapid.IntRange(0, len(src)).Draw(t, "at")
+			src = slices.Insert(src, at, []byte(rapid.SampledFrom([]string{"", "x", `\`, `"`, `\n`, `","`, "\xff"}).Draw(t, "edit"))...)
+			_, want := fresh.Parse(src)
+			_, got := edited.ParseEdited(src, original)
+			if !reflect.DeepEqual(got, want) || !slices.Equal(edited.nodes, fresh.nodes) || edited.Repairs() != fresh.Repairs() {
+				t.Fatalf("%q: got %v, %v; want %v, %v", src, edited.nodes, got, fresh.nodes, want)
+			}
+		}
+	})
+}
+
 // A reader that streams relies on this to tell a document that goes on from one that is damaged.
 func TestEveryPrefixIsCutOff(t *testing.T) {
 	var parser Parser
@@ -202,7 +236,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func FuzzAppendQuoted(f *testing.F) {
-	for _, seed := range []string{"", "<MARKER> & more", "\"\\\n\t\r\x00\x1f\x7f", "é🙂\u2028", "\xff\xc3 after eight bytes"} {
+	for _, seed := range []string{"", "<MARKER> & more", "\"\\\n\t\r\x00\x1f\x7f", "é🙂\u2028", "\xff\xc3 after eight bytes", strings.Repeat("\n", 300) + "é"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {

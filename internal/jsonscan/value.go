@@ -66,11 +66,8 @@ func (v Value) Escaped() bool {
 
 // next returns the value that follows v and everything inside it.
 func (v Value) next() Value {
-	n := v.parser.nodes[v.index]
-	if first := v.parser.src[n.start]; first == '{' || first == '[' {
-		return Value{v.parser, n.link}
-	}
-	return Value{v.parser, v.index + 1}
+	// Only a container's link points past the next node.
+	return Value{v.parser, max(v.index+1, v.parser.nodes[v.index].link)}
 }
 
 // Members yields an object's keys and values in the order written.
@@ -105,15 +102,23 @@ func (v Value) Elements() iter.Seq2[int, Value] {
 // Get follows a path of object keys. Of repeated keys the last counts, as in Python.
 func (v Value) Get(path ...string) Value {
 	for _, name := range path {
-		var found Value
-		for key, value := range v.Members() {
-			if key.Is(name) {
-				found = value
-			}
-		}
-		v = found
+		v = v.member(name)
 	}
 	return v
+}
+
+func (v Value) member(name string) (found Value) {
+	if v.Kind() != Object {
+		return found
+	}
+	nodes := v.parser.nodes
+	for i, end := v.index+1, nodes[v.index].link; i < end; i = max(i+2, nodes[i+1].link) {
+		// The length rules out most keys without a look at their text.
+		if key := nodes[i]; (int(key.end-key.start) == len(name)+len(`""`) || key.link != 0) && (Value{v.parser, i}).Is(name) {
+			found = Value{v.parser, i + 1}
+		}
+	}
+	return found
 }
 
 // Is reports whether the value is a string with this text.

@@ -122,7 +122,7 @@ func (l *logs) redacted(source jsonscan.Value) jsonscan.Value {
 	if bytes.Equal(l.record, source.Raw()) {
 		return source
 	}
-	value, _ := l.parser.Parse(l.record)
+	value, _ := l.parser.ParseEdited(l.record, source)
 	return value
 }
 
