@@ -26,7 +26,7 @@ type memoEntry struct {
 const (
 	memoMinString  = 48
 	memoMaxString  = 4 << 20
-	memoMaxBytes   = 16 << 20
+	memoMaxBytes   = 8 << 20
 	memoMaxEntries = 100_000
 )
 

@@ -77,8 +77,7 @@ func (c *columnWriter) endPage(last []byte, spare *Spare) {
 	}
 	c.pages, c.pagesRaw = append(c.pages, page), c.pagesRaw+page.rawSize
 	c.stream, c.values, c.count, c.bools = nil, nil, 0, 0
-	// A stream is finished at once, so that the next page can have its encoder.
-	if page.stream != nil || !spare.tryGo(func() { page.compress(values, last); putBuffer(values) }) {
+	if !spare.tryGo(func() { page.compress(values, last); putBuffer(values) }) {
 		page.compress(values, last)
 		c.values = values[:0]
 	}
