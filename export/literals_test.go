@@ -108,10 +108,11 @@ func TestUTF16LineInAUTF8Log(t *testing.T) {
 	f, token := newFixture(t), testenv.Token("hf_", 34)
 	f.append(takeover+"/events.jsonl", "\xff\xfe"+strings.Join(strings.Split("echo "+token+"\r\n", ""), "\x00")+"\x00")
 	f.mustExport()
-	var published string
+	var log []byte
 	for _, event := range rows[schema.Event](f, takeover) {
-		published += strings.ReplaceAll(string(event.EventJSON), `\u0000`, "")
+		log = append(log, event.EventJSON...)
 	}
+	published := strings.ReplaceAll(string(log), `\u0000`, "")
 	if strings.Contains(published, token[3:]) || !strings.Contains(published, "echo <REDACTED_CREDENTIAL>") {
 		t.Errorf("the log ends in %s", published[len(published)-200:])
 	}

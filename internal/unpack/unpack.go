@@ -120,7 +120,7 @@ func (u *unpacker) write(ctx context.Context) error {
 	if !u.report.Failed() && u.Result.Predecessors+u.Takeovers == 0 {
 		return u.errNothingToUnpack()
 	}
-	runs, err := filepath.Abs(u.Options.Runs)
+	runs, err := filepath.Abs(u.Runs)
 	u.finishCheckpoints(runs)
 	return cmp.Or(err, u.root.Err())
 }
@@ -140,7 +140,7 @@ func (u *unpacker) take(ctx context.Context, run *schema.Run) error {
 	}
 	id, canonical := runid.Parse(run.RunID)
 	if !canonical || !areFolderNames(strings.Split(run.RunID, "/")...) || !release.IsWritablePath(run.RunID) {
-		u.refuse(run.RunID, "this run id is not a canonical path, so the run has no place below "+u.Options.Runs)
+		u.refuse(run.RunID, "this run id is not a canonical path, so the run has no place below "+u.Runs)
 		return nil
 	}
 	var handoff *schema.Handoff
