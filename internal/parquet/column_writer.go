@@ -18,6 +18,8 @@ import (
 
 const (
 	shortPageBytes = 1 << 20
+	// fewLongColumns is the most that a table may have for them to get long pages. Each reader of a table holds a page of every column.
+	fewLongColumns = 4
 	// lengthBytes is the size of the length before each string, and before each block of levels.
 	lengthBytes = 4
 )
@@ -56,7 +58,7 @@ func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWrit
 	for i, column := range table.Columns {
 		writers[i] = &columnWriter{Column: column, maxDef: byte(layout.Column(i).MaxDefinitionLevel()), pageLimit: shortPageBytes}
 		switch {
-		case !column.Long:
+		case !column.Long, long > fewLongColumns:
 		case long == 1 && writers[i].maxDef == 0:
 			// A page begins with its levels, so only one without any can be compressed before it ends.
 			writers[i].pageLimit = pageBytes

@@ -47,7 +47,7 @@ func (c *columnWriter) reserve(size int) {
 		return
 	}
 	if c.Long && need > smallBuffer {
-		need = max(need, pieceBytes)
+		need = max(need, min(c.pageLimit, pieceBytes))
 	}
 	grown := append(getBuffer(need), c.values...)
 	putBuffer(c.values)
