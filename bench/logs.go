@@ -33,8 +33,7 @@ func prepareLogs(ctx context.Context, opts options, work string) (study, []*prog
 	if err != nil {
 		return input, nil, err
 	}
-	release, jobs := filepath.Join(work, "release"), strconv.Itoa(opts.jobs)
-	programs := []*program{{name: "export", command: []string{binary, "export", input.runsDir, release, "--jobs", jobs}, output: release}}
+	programs := exportPrograms(binary, input, work, strconv.Itoa(opts.jobs))
 	if synth.LogFormat(opts.logs) != synth.MiniSWEAgent {
 		return input, programs, nil
 	}
@@ -57,8 +56,8 @@ func countReported(dir string) (int, error) {
 
 func logTargets(programs []*program) []target {
 	export, python := programs[0], math.NaN()
-	if len(programs) > 1 {
-		python = median(programs[1].wallSeconds)
+	if last := programs[len(programs)-1]; last.baseline {
+		python = median(last.wallSeconds)
 	}
 	return []target{
 		{"export, times faster than Python", "%.2f", python / median(export.wallSeconds), 2, 3},

@@ -83,21 +83,29 @@ func prepareStudy(ctx context.Context, opts options, work string) (study, error)
 // leanName is the export that leaves out both derived tables.
 const leanName = "export --omit"
 
+// exportPrograms export the input whole, and without the derived tables.
+func exportPrograms(binary string, input study, work, jobs string) []*program {
+	release, lean := filepath.Join(work, "release"), filepath.Join(work, "lean-release")
+	return []*program{
+		{name: "export", command: []string{binary, "export", input.runsDir, release, "--jobs", jobs}, output: release},
+		{name: leanName, command: []string{binary, "export", input.runsDir, lean, "--omit", "messages", "--omit", "actions", "--jobs", jobs}, output: lean},
+	}
+}
+
 func preparePrograms(ctx context.Context, opts options, work string, input study) ([]*program, error) {
 	binary, err := build(ctx, work)
 	if err != nil {
 		return nil, err
 	}
-	release, jobs := filepath.Join(work, "release"), strconv.Itoa(opts.jobs)
-	lean, documents := filepath.Join(work, "lean-release"), filepath.Join(work, "documents")
-	programs := []*program{
-		{name: "export", command: []string{binary, "export", input.runsDir, release, "--jobs", jobs}, output: release},
-		{name: leanName, command: []string{binary, "export", input.runsDir, lean, "--omit", "messages", "--omit", "actions", "--jobs", jobs}, output: lean},
+	jobs, documents := strconv.Itoa(opts.jobs), filepath.Join(work, "documents")
+	programs := exportPrograms(binary, input, work, jobs)
+	release := programs[0].output
+	programs = append(programs, []*program{
 		{name: "validate", command: []string{binary, "validate", release, "--jobs", jobs}},
 		{name: "audit", command: []string{binary, "audit", release, "--jobs", jobs}},
 		{name: "report", command: []string{binary, "report", release}},
 		{name: "convert to ATIF", command: []string{binary, "convert", release, documents, "--to", "atif"}, output: documents},
-	}
+	}...)
 	ofRelease, err := releasePrograms(binary, release, work, jobs, input)
 	if err != nil {
 		return nil, err
