@@ -56,18 +56,19 @@ type place struct {
 	role  role
 }
 
+var amongSecrets = place{inSecrets, configSecret}
+
 // enter returns the place of a member with the given label and kind of value.
 func (p place) enter(l label, kind jsonscan.Kind) place {
-	secrets := place{inSecrets, configSecret}
 	configured := p.scope == inConfig || p.scope == inMCP
 	isVault := p.scope == inConfig || p.scope == outside && kind == jsonscan.Object
 	switch f := l.field; {
 	case p.scope == inSecrets:
-		return secrets
+		return amongSecrets
 	case p.scope == inSchema && kind == jsonscan.Object:
 		return place{}
 	case f == secretsField, f == vaultField && isVault, f == mcpSecretsField && p.scope == inMCP:
-		return secrets
+		return amongSecrets
 	case f == secretField:
 		return place{p.scope, configSecret}
 	case f == endpointField, f == baseURLField && configured, f == mcpURLField && p.scope == inMCP:

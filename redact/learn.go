@@ -25,7 +25,7 @@ func (l *Learnt) Observe(doc jsonscan.Value) {
 // ObserveAgent learns from the state of a conversation, or from the agent's configuration in it.
 // It is for this module only.
 func (l *Learnt) ObserveAgent(state jsonscan.Value) {
-	(&learner{Learnt: l, pathsOnly: true}).value(state, place{scope: inConfig}, nil)
+	(&learner{Learnt: l, inAgent: true}).value(state, place{scope: inConfig}, nil)
 }
 
 // ObserveJSON learns from a run's metadata, a validation file or an agent's configuration.
@@ -68,10 +68,10 @@ const maxPath = 4096
 // learner reads one document.
 type learner struct {
 	*Learnt
-	// pathsOnly limits the search for accounts to strings of one line.
-	pathsOnly bool
-	matcher   matcher
-	text      []byte
+	// inAgent limits the search for accounts to strings of one line, and adds the parts that have a free form.
+	inAgent bool
+	matcher matcher
+	text    []byte
 }
 
 // holdsProseOrWork reports whether a field holds a task's text, a document or
@@ -91,8 +91,12 @@ func (l *learner) value(v jsonscan.Value, p place, name []byte) {
 			if key.Escaped() {
 				name = key.AppendText(nil)
 			}
-			if p.scope == inSecrets || p.scope == inMCP || !holdsProseOrWork(name) {
-				l.value(member, p.enter(labelOf(name), member.Kind()), name)
+			if p.scope != inSecrets && p.scope != inMCP && holdsProseOrWork(name) {
+				continue
+			}
+			l.value(member, p.enter(labelOf(name), member.Kind()), name)
+			if l.inAgent && p.scope != inSecrets {
+				l.freeForm(member, p, name)
 			}
 		}
 	case jsonscan.Array:
@@ -103,6 +107,9 @@ func (l *learner) value(v jsonscan.Value, p place, name []byte) {
 			}
 		}
 	case jsonscan.String:
+		if l.inAgent {
+			l.packed(v)
+		}
 		l.text = v.AppendText(l.text[:0])
 		l.string(l.text, p, name)
 	}
@@ -128,7 +135,7 @@ func (l *learner) string(text []byte, p place, name []byte) {
 	oneLine := !bytes.ContainsAny(text, "\n") && len(text) < maxPath
 	for _, s := range l.matcher.find(builtIn(), text, role) {
 		switch {
-		case s.kind == kindUser && len(s.value) > 1 && (!l.pathsOnly || oneLine):
+		case s.kind == kindUser && len(s.value) > 1 && (!l.inAgent || oneLine):
 			insert(&l.accounts, string(ascii.AppendLower(nil, []byte(s.value))))
 		case s.kind == kindCredential && (oneLine || s.rule == ruleConfig) && isCredible([]byte(s.value)) && !isLog(name):
 			insert(&l.secrets, s.value)

@@ -45,6 +45,30 @@ func TestLearning(t *testing.T) {
 	}
 }
 
+func TestLearningUnderAnyName(t *testing.T) {
+	key := testenv.Token("", 32)
+	for doc, want := range map[string]string{
+		`{"tools": [{"params": {"env": {"DOOR": "KEY"}}}]}`:                       "KEY",
+		`{"model_kwargs": {"door": "KEY", "api_base": "https://llm.acme.io/v1"}}`: "llm.acme.io KEY",
+		`{"settings": "{\"door\": \"KEY\"}"}`:                                     "KEY",
+		`{"mcp_config": {"s": {"env": {"HEADERS": "{\"X-Door\": \"KEY\"}"}}}}`:    "KEY",
+		`{"mcp_config": {"s": {"url": "https://mcp.acme.io/s/KEY/sse"}}}`:         "KEY",
+		`{"mcp_servers": [{"url": "https://mcp.acme.io/s/KEY/sse"}]}`:             "KEY",
+		`{"mcp_config": {"s": {"args": ["-e", "DOOR=KEY"]}}}`:                     "KEY",
+		`{"args": ["KEY=="]}`: "KEY==",
+		`{"workspace": {"host": "https://box.acme.io"}, "azure_endpoint": "https://a.io"}`: "a.io box.acme.io",
+		`{"workspace": {"working_dir": "/testbed"}, "azure_endpoint": null}`:               "",
+		`{"args": ["--commit", "SHA", "BASE_COMMIT=SHA", "--revision=SHA"]}`:               "",
+		`{"skills": [{"content": "{\"door\": \"KEY\"}"}]}`:                                 "",
+	} {
+		var learnt Learnt
+		learnt.ObserveAgent(parse(t, strings.NewReplacer("KEY", key, "SHA", Digest("a commit")[len("sha256:"):][:40]).Replace(doc)))
+		if got := strings.ReplaceAll(strings.Join(learnt.list(), " "), key, "KEY"); got != want {
+			t.Errorf("%s\n got %q, want %q", doc, got, want)
+		}
+	}
+}
+
 func TestAValidationFileTeachesAccountsButNoKeysOfTests(t *testing.T) {
 	learnt := learn(t, `{"error": "Traceback:\n  File \"/home/ada/run.py\"", "stdout": "token=`+testenv.Token("", 32)+`"}`)
 	if diff := cmp.Diff([]string{"ada"}, learnt.list()); diff != "" {

@@ -52,17 +52,17 @@ func (l *ConfigLearner) State(state openhands.State, learnt *redact.Learnt) {
 	}
 }
 
-// Field learns from one field of a configuration, and reports whether it was new.
-func (l *ConfigLearner) Field(name string, value jsonscan.Value, learnt *redact.Learnt) bool {
+// Field learns from one field of a configuration.
+func (l *ConfigLearner) Field(name string, value jsonscan.Value, learnt *redact.Learnt) {
 	if !value.Known() || name == "stats" {
-		return false
+		return
 	}
 	if l.learnt != learnt {
 		l.learnt, l.seen = learnt, map[uint64]bool{}
 	}
 	hash := maphash.Comparable(fieldSeed, [2]uint64{maphash.String(fieldSeed, name), maphash.Bytes(fieldSeed, value.Raw())})
 	if l.seen[hash] {
-		return false
+		return
 	}
 	l.seen[hash] = true
 	// What a value means depends on its name, so the two are shown together.
@@ -70,5 +70,4 @@ func (l *ConfigLearner) Field(name string, value jsonscan.Value, learnt *redact.
 	l.field = append(append(append(l.field, ':'), value.Raw()...), '}')
 	field, _ := l.parser.Parse(l.field)
 	learnt.ObserveAgent(field)
-	return true
 }
