@@ -56,7 +56,8 @@ func (c *checker) checkDownload(ctx context.Context) (err error) {
 	d.accepted = c.config.Accept
 
 	d.findFiles()
-	d.openTables(d.checkListedFiles(ctx))
+	d.checkListedFiles(ctx)
+	d.openTables(d.release.Listed())
 	d.readRuns(ctx)
 	d.settleSubsets()
 	d.readCheckpoints(ctx)

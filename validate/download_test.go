@@ -145,7 +145,7 @@ func TestChecksumsInAManifestOfAnyShape(t *testing.T) {
 	const shard = "data/checkpoints/data-00000.parquet"
 	other := strings.Repeat("0", 64)
 	for name, shape := range map[string]string{
-		"manifest.json":         `{"files": [{"bytes": 1, "sha256": "SUM", "source_sha256": "` + other + `", "path": "PATH"}]}`,
+		"manifest.json":         "\ufeff" + `{"mean": NaN, "files": [{"bytes": 1, "sha256": "SUM", "source_sha256": "` + other + `", "path": "PATH"}]}`,
 		"release.json":          `{"PATH": "sha256:SUM"}`,
 		"by_path.json":          `{"files": {"./PATH": {"rows": 7, "digest": "SUM"}}}`,
 		"pairs.json":            `[["PATH", "SUM"]]`,
@@ -154,6 +154,10 @@ func TestChecksumsInAManifestOfAnyShape(t *testing.T) {
 		"SHA256SUMS":            "SUM *PATH\r\n",
 		"files.csv":             "path,sha256\nPATH,SUM\n",
 		"meta/checksums.yaml":   "files:\n- path: PATH\n  sha256: SUM\n",
+		"hash_first.yaml":       "files:\n- checksum: SUM\n  path: PATH\n- checksum: " + other + "\n  path: data/later/BASE\n",
+		"hash_first.toml":       "[[file]]\nhash = 'SUM'\npath = 'PATH'\n[[file]]\nhash = '" + other + "'\npath = 'data/later/BASE'\n",
+		"wrapped.json":          `[{"path": "PATH", "checksum": {"algorithm": "sha256", "value": "SUM"}}]`,
+		"SHA256":                "SHA256 (PATH) = SUM\n",
 		"data/CHECKSUMS.sha256": "SUM  checkpoints/BASE\n",
 	} {
 		t.Run(name, func(t *testing.T) {

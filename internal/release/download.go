@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -56,7 +55,7 @@ func openTables(dir string, manifestErr error) (*Release, error) {
 	r := &Release{Dir: dir, Manifest: &schema.Manifest{Kind: schema.KindTrajectories}, Download: true}
 	if !errors.Is(manifestErr, ErrNoManifest) {
 		// A manifest that cannot be read may be anyone's.
-		if manifest, err := r.ReadFile(ManifestName); err != nil || !json.Valid(manifest) || IsOurs(manifest) {
+		if manifest, err := r.ReadFile(ManifestName); err != nil || !isJSON(manifest) || IsOurs(manifest) {
 			return nil, manifestErr
 		}
 	}
@@ -148,26 +147,6 @@ func (r *Release) bearsOurMarks() bool {
 		}
 	}
 	return false
-}
-
-// maxForeignManifestBytes caps a file that may be a download's manifest.
-const maxForeignManifestBytes = 8 << 20
-
-var shardPath = regexp.MustCompile(`data/[a-z_]+/[\w.-]+\.parquet`)
-
-// Listed returns the shards that a download's manifest names, in order, fetched or not.
-// That manifest has no known name or shape, so any file at the top but the documents may be it.
-func (r *Release) Listed() []string {
-	var paths []string
-	entries, _ := os.ReadDir(r.Dir)
-	for _, entry := range entries {
-		if name := entry.Name(); !IsDotName(name) && !slices.Contains([]string{".md", ".py", ".ipynb"}, filepath.Ext(name)) {
-			text, _ := r.readFile(name, maxForeignManifestBytes)
-			paths = append(paths, shardPath.FindAllString(string(text), -1)...)
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
 }
 
 // Fetched reports whether a shard is there, and not just the pointer that Git LFS leaves for it.

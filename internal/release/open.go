@@ -41,6 +41,10 @@ type Release struct {
 
 	// shards holds a *shard by its path, and bounds a []shardBounds by its table's name.
 	shards, bounds sync.Map
+	// foreignOnce guards what a download's manifests say.
+	foreignOnce      sync.Once
+	foreignManifests []ForeignManifest
+	listedShards     []string
 }
 
 // Open reads the manifest of the release in dir. If dir is a folder, any error
