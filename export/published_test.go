@@ -141,6 +141,31 @@ func TestPartOfThePublishedDataset(t *testing.T) {
 	}
 }
 
+func TestLastShardOfADownloadIsMissed(t *testing.T) {
+	original := newFixture(t).written()
+	for _, shard := range []string{"runs/data-00001.parquet", "trajectories/data-00002.parquet", "handoffs/data-00001.parquet"} {
+		download := publishedtest.From(t, original).Write(t)
+		removeFiles(t, download, "data/"+shard, "manifest.json")
+		var partial []string
+		for _, finding := range from(t, download).export().Findings {
+			if finding.Code == schema.FileMissing {
+				partial = append(partial, filepath.Base(finding.Path))
+			}
+		}
+		// Two shards of runs are fewer than the published four.
+		if want := slices.Compact([]string{"runs", filepath.Dir(shard)}); !cmp.Equal(partial, want, cmpopts.SortSlices(strings.Compare)) {
+			t.Errorf("without %s the partial tables are %q, want %q", shard, partial, want)
+		}
+	}
+}
+
+func TestGapInAnUncountedLogIsNotHidden(t *testing.T) {
+	dataset := publishedtest.From(t, newFixture(t).written())
+	dataset.Trajectories = slices.Delete(dataset.Trajectories, 2, 3)
+	f := from(t, dataset.Write(t))
+	f.wantFinding(f.export(), schema.RowImplausible, dataset.Trajectories[2].RunID, "skip after event 1")
+}
+
 func TestRecordedStudyInThePublishedShape(t *testing.T) {
 	study, script := testenv.RecordedStudy(t), testenv.Shared(t, "tools/make-published")
 	t.Parallel()

@@ -27,9 +27,6 @@ const (
 	whole
 )
 
-// publishedRunShards is the number of files that the published runs table has.
-const publishedRunShards = 4
-
 // downloadChecker checks a download of the published dataset. Only some of its columns are known,
 // and nothing about the order of its rows. It shares the checks of single rows with a release of ours.
 type downloadChecker struct {
@@ -142,6 +139,8 @@ func (d *downloadChecker) openTable(declared schema.Table, listed []string) {
 		d.skip("the table " + name + ": it was not downloaded")
 	case d.extents[name] == partial:
 		d.skip("the totals of " + name + ", and joins to it: not all of its shards were downloaded and could be read")
+	case d.extents[name] == unlisted:
+		d.skip("whether the last shards of " + name + " were downloaded: no manifest in the folder lists them")
 	}
 	state.partial.Store(d.extents[name] == partial)
 	if len(state.shards) > 0 {
@@ -172,7 +171,7 @@ func (d *downloadChecker) extentOf(table string, fetched, listed []string) exten
 	case shardNumber(fetched[len(fetched)-1]) >= len(fetched):
 		return partial
 	// Whoever expects counts takes the table for whole.
-	case table == nameOf[schema.Run]() && len(fetched) < publishedRunShards && len(d.design.expect) == 0:
+	case table == nameOf[schema.Run]() && len(fetched) < release.PublishedRunShards && len(d.design.expect) == 0:
 		return partial
 	}
 	return unlisted

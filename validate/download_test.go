@@ -116,6 +116,7 @@ func TestPartialDownload(t *testing.T) {
 		"last runs":             {"data/runs/data-00000.parquet"},
 		"a shard in the middle": {"data/events/data-00002.parquet"},
 		"the last shard":        {lastEvents},
+		"the last trajectories": {"data/trajectories/data-00002.parquet"},
 	} {
 		for _, manifest := range []string{"kept", "manifest.json"} {
 			t.Run(name+" without "+manifest, func(t *testing.T) {

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// PublishedRunShards is the number of files that the published runs table has.
+const PublishedRunShards = 4
+
 // Whole reports whether the folder is known to hold every shard of a table.
 // For a download that takes a manifest which names them.
 func (r *Release) Whole(tableName string) bool {

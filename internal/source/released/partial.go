@@ -32,7 +32,7 @@ func (s *Source) findGaps(taken []*schema.Run) (warnings []schema.Finding) {
 	return warnings
 }
 
-// lacksShards goes by the download's manifest. Without one it goes by the shards' numbers, and by runs that lack all their events.
+// lacksShards goes by the download's manifest. Without one it goes by the shards' numbers, and by runs that lack all their rows.
 func (s *Source) lacksShards(table string, listed []string, taken []*schema.Run) bool {
 	folder, present := "data/"+table+"/", s.fetched(table)
 	listed = slices.DeleteFunc(slices.Clone(listed), func(path string) bool { return !strings.HasPrefix(path, folder) })
@@ -47,15 +47,33 @@ func (s *Source) lacksShards(table string, listed []string, taken []*schema.Run)
 			return true
 		}
 	}
-	if table != string(agentlog.Events) {
-		// The last shards leave no gap in the numbers. Who lacks some of the events will not have all of the trajectories.
-		return table == string(agentlog.Trajectories) && s.partial[string(agentlog.Events)]
+	// The last shards leave no gap in the numbers.
+	lacksRows := func(mustHaveRows func(*schema.Run) bool) bool {
+		cursor := release.NewRecordCursor(s.release, table)
+		return slices.ContainsFunc(taken, func(run *schema.Run) bool {
+			count, err := cursor.Count(run.RunID)
+			return err == nil && count == 0 && mustHaveRows(run)
+		})
 	}
-	events := release.NewRecordCursor(s.release, table)
-	return slices.ContainsFunc(taken, func(run *schema.Run) bool {
-		count, err := events.Count(run.RunID)
-		return err == nil && count == 0 && run.AgentEvents != nil && *run.AgentEvents > 0
-	})
+	switch table {
+	case schema.Run{}.Table().Name:
+		return len(present) < release.PublishedRunShards
+	case string(agentlog.Events):
+		return lacksRows(hasEvents)
+	case string(agentlog.Trajectories):
+		// Who lacks some of the events will not have all of the trajectories.
+		return s.partial[string(agentlog.Events)] || lacksRows(hasFinished)
+	case schema.Handoff{}.Table().Name:
+		return lacksRows(func(run *schema.Run) bool { return runid.Of(run).IsTakeover() && hasFinished(run) })
+	}
+	return false
+}
+
+func hasEvents(run *schema.Run) bool { return run.AgentEvents != nil && *run.AgentEvents > 0 }
+
+// hasFinished tells a run that wrote all its files from one that was killed or failed.
+func hasFinished(run *schema.Run) bool {
+	return hasEvents(run) && run.SourceSummarySHA256 != nil && !run.HasRunError
 }
 
 func parseShardNumber(path, folder string, number *int) bool {

@@ -76,9 +76,9 @@ func (b *builder) seemsWhole(log storedLog) bool {
 func (b *builder) recordsOf(ctx context.Context, log storedLog) iter.Seq[files.Record] {
 	return func(yield func(files.Record) bool) {
 		var (
-			chain           cells.Chain
-			index, previous int64
-			modelReported   bool
+			chain                      cells.Chain
+			index, previous            int64
+			modelReported, gapReported bool
 		)
 		table := string(log.table)
 		for row, err := range b.records[log.table].Run(ctx, b.storedID) {
@@ -89,6 +89,10 @@ func (b *builder) recordsOf(ctx context.Context, log storedLog) iter.Seq[files.R
 			if index > 0 && row.EventIndex == previous || !b.release.Download && row.EventIndex != index {
 				b.fail(schema.EventOrder, table, fmt.Sprintf("record %d of this run has the event_index %d in the source", index, row.EventIndex))
 				return
+			}
+			if log.count == nil && index > 0 && row.EventIndex > previous+1 && !gapReported {
+				gapReported = true
+				b.warnOfGap(table, previous)
 			}
 			record, ok := b.recordOf(row, index)
 			if !ok {
@@ -108,6 +112,15 @@ func (b *builder) recordsOf(ctx context.Context, log storedLog) iter.Seq[files.R
 			b.fail(schema.ChecksumMismatch, table, "the source's records of this run are not those that its row has the checksum of")
 		}
 	}
+}
+
+// warnOfGap is for a log without a count, where the new numbers would hide the only sign of a lost record.
+func (b *builder) warnOfGap(table string, after int64) {
+	b.Findings = append(b.Findings, schema.Finding{
+		Code: schema.RowImplausible, Severity: schema.SeverityWarning, RunID: b.run.ID.String(), Path: b.pathOf("data/" + table),
+		Message: fmt.Sprintf("the source's numbers skip after event %d, so a record may be missing; the new release numbers them without the gap", after),
+		Hint:    "if the source's authors did not drop it, download the files again",
+	})
 }
 
 func (b *builder) recordOf(row *schema.Event, index int64) (_ files.Record, ok bool) {

@@ -109,7 +109,7 @@ func (s *Source) Find(ctx context.Context, selection source.Selection, _ int) (_
 // listedColumns are the short columns of runs that planning needs.
 var listedColumns = []string{
 	"run_id", "instance_id", "predecessor", "successor", "initial_run_id", "checkpoint_id", "checkpoint_kind", "handoff_view", "attempt",
-	"subset", "base_commit", "repo", "source_license", "agent_events",
+	"subset", "base_commit", "repo", "source_license", "agent_events", "has_run_error", "source_summary_sha256",
 }
 
 func (s *Source) listRuns(ctx context.Context) (rows []*schema.Run, err error) {
