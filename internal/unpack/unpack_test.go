@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/handoff-dataset/handoff-dataset/export"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/publishedtest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/releasetest"
 	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 	"github.com/handoff-dataset/handoff-dataset/internal/unpack"
@@ -235,6 +236,24 @@ func TestDamageStopsUnpackBeforeAnythingIsWritten(t *testing.T) {
 		if left, _ := os.ReadDir(parent); err != nil || result.OK || result.Written || len(left) > 0 {
 			t.Errorf("%s: got %v, %+v and %v", name, err, result, left)
 		}
+	}
+}
+
+func TestDownloadIsHeldToItsManifest(t *testing.T) {
+	t.Parallel()
+	download := publishedtest.From(t, example(t, nil)).Write(t)
+	shard := func(name string) string { return filepath.Join(download, "data", name+".parquet") }
+	must(t, os.Remove(shard("trajectories/data-00002")))
+	_, result := unpacked(t, unpack.Options{Release: download})
+	if got := result.Findings; len(got) != 1 || got[0].Code != schema.FileMissing || got[0].Path != "data/trajectories" {
+		t.Errorf("got %+v", got)
+	}
+
+	testenv.WriteFile(t, shard("handoffs/data-00001"), testenv.ReadFile(t, shard("handoffs/data-00000")))
+	result, err := unpack.Run(t.Context(), unpack.Options{Release: download, Runs: filepath.Join(t.TempDir(), "runs")})
+	must(t, err)
+	if result.Written || !slices.ContainsFunc(result.Findings, func(f schema.Finding) bool { return f.Code == schema.ChecksumMismatch }) {
+		t.Errorf("got %+v", result.Findings)
 	}
 }
 

@@ -78,29 +78,3 @@ func (r *Runs) All(ctx context.Context) iter.Seq2[*schema.Run, error] {
 		}
 	}
 }
-
-// Verify holds the shards that the chosen runs have in some tables to the manifest, so that damage is not passed on.
-// A published dataset has no manifest that could tell.
-func (r *Runs) Verify(ctx context.Context, report *findings.List, tables ...string) {
-	needed := map[string]bool{}
-	for _, table := range tables {
-		for _, task := range r.Tasks {
-			for _, path := range r.ShardsOf(table, task) {
-				needed[path] = true
-			}
-		}
-	}
-	for _, file := range r.Manifest.Files {
-		if r.Download || !needed[file.Path] || ctx.Err() != nil {
-			continue
-		}
-		fault := schema.Finding{Code: schema.ChecksumMismatch, Path: file.Path, Hint: "fetch the release again; `handoff-dataset validate` checks all of it"}
-		if sum, err := r.Hash(ctx, file.Path); err != nil {
-			fault.Code, fault.Message = schema.FileMissing, err.Error()
-			report.Error(fault)
-		} else if sum != file.SHA256 {
-			fault.Message = "the file is not the one that the manifest lists"
-			report.Error(fault)
-		}
-	}
-}
