@@ -71,6 +71,12 @@ func TestWholeDownload(t *testing.T) {
 	wantFinding(t, check(t, dir, validate.Options{ConfigText: "models = {gemma = 'other'}"}), schema.ModelMismatch, takeover)
 }
 
+func TestDownloadMayShareColumnsWithOurs(t *testing.T) {
+	d := publishedtest.From(t, goodRelease(t))
+	d.RunColumns = "last_prompt_tokens last_completion_tokens condenser_prompt_tokens"
+	wantClean(t, check(t, d.Write(t), validate.Options{Quick: true}))
+}
+
 func TestDamagedDownload(t *testing.T) {
 	for name, test := range map[string]struct {
 		edit func(published)

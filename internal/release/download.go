@@ -114,8 +114,9 @@ func Around(path string) string {
 // ourWriter begins the name that our shards give for their writer. The published dataset was written from Python.
 const ourWriter = "parquet-go "
 
-// ourColumns are columns of runs that this tool invented. They outlive a rewrite with another Parquet library.
-var ourColumns = []string{"patch_redacted", "last_prompt_tokens", "last_completion_tokens", "condenser_prompt_tokens", "events_crc32c", "trajectory_crc32c"}
+// ourColumns are columns that this tool invented. They outlive a rewrite with another Parquet library.
+// None is named after a field of the harness, since the published dataset may have such a column too.
+var ourColumns = []string{"patch_redacted", "events_crc32c", "trajectory_crc32c", "diff_redacted", "task_fold", "repeats_predecessor"}
 
 // WasOurs reports whether this tool wrote the release in dir, whatever has become of its manifest.
 func WasOurs(dir string) bool {
@@ -130,7 +131,7 @@ func WasOurs(dir string) bool {
 // bearsOurMarks looks in every place that could show that this tool wrote the
 // folder, since damage may have reached any of them. Licence texts and notices are copied around, and show nothing.
 func (r *Release) bearsOurMarks() bool {
-	for path, mark := range map[string]string{ManifestName: `"excluded_by_config"`, CardName: version.Name + " validate ."} {
+	for path, mark := range map[string]string{ManifestName: `"excluded_by_config"`, CardName: version.Name + " validate .", "SCHEMA.md": "events_crc32c"} {
 		if text, err := r.ReadFile(path); err == nil && bytes.Contains(text, []byte(mark)) {
 			return true
 		}

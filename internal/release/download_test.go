@@ -144,6 +144,7 @@ func TestDamagedReleaseIsNoDownload(t *testing.T) {
 		"an empty manifest":  {manifest: func(string) string { return "{}" }, removed: []string{"README.md"}},
 		"only the runs":      {removed: []string{"manifest.json", "README.md", "data/events", "data/trajectories", "data/handoffs", "data/checkpoints"}},
 		"all but the runs":   {removed: []string{"manifest.json", "README.md", "data/runs"}},
+		"only the schema":    {removed: []string{"manifest.json", "README.md", "data"}},
 		"only the documents": {removed: []string{"manifest.json", "data"}},
 	} {
 		dir := releasetest.Copy(t, firstFormat)
