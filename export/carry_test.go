@@ -152,6 +152,16 @@ func TestEveryJoinedReleaseKeepsItsThanks(t *testing.T) {
 	}
 }
 
+func TestEmptyListDropsTheCarriedFiles(t *testing.T) {
+	first := from(t, newFixture(t).Runs).only(firstTask).configured("[dataset]\nfiles = [\"NOTES.md\"]", map[string]string{"NOTES.md": "A draft.\n"}).written()
+	for config, want := range map[string]bool{"[dataset]\nversion = \"2\"": true, "[dataset]\nfiles = []": false} {
+		files := contents(t, from(t, first).configured(config, nil).written())
+		if _, kept := files["NOTES.md"]; kept != want || strings.Contains(files["README.md"], "NOTES.md") != want {
+			t.Errorf("with %q the file is kept: %t", config, kept)
+		}
+	}
+}
+
 func TestFirstVersionsFailedRunGetsItsError(t *testing.T) {
 	t.Parallel()
 	old := releasetest.Copy(t, filepath.Join(testenv.Root(), "validate", "testdata", "format1"))

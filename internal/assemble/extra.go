@@ -25,6 +25,10 @@ var ownNames = []string{
 // those files and the ones that earlier releases carried, by their path in the release.
 func (s *Study) readAuthorsTexts() (map[string]string, error) {
 	settings, files := s.Config.Dataset, map[string]string{}
+	// An empty list, unlike an absent one, drops the files of a source release.
+	if settings.FilePaths != nil && len(settings.FilePaths) == 0 {
+		s.Carried, s.Dataset.Files = nil, nil
+	}
 	for path, content := range s.Carried {
 		files[path] = string(content)
 	}
