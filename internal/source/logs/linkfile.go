@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/text/textfile"
 )
@@ -97,7 +98,9 @@ func readBelow(header []string, reader *csv.Reader) (rows []linkRow, unknown []s
 			}
 			return ""
 		}
-		row := linkRow{line, cell("run"), cell("predecessor"), cell("step"), cell("view"), cell("kind")}
+		// These two become part of a run id, which must not depend on how an accent was encoded.
+		view, kind := norm.NFC.String(cell("view")), norm.NFC.String(cell("kind"))
+		row := linkRow{line, cell("run"), cell("predecessor"), cell("step"), view, kind}
 		switch {
 		case slices.ContainsFunc(cells, func(cell string) bool {
 			return strings.Contains(cell, "\n") && strings.ContainsRune(cell, reader.Comma)

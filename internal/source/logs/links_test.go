@@ -89,24 +89,24 @@ func linked(t *testing.T, dir, links string) (ids []string, err error) {
 
 func TestLinksAsPeopleTypeThem(t *testing.T) {
 	dir := tree{"logs/a.json": mini("t", "a", "1"), "logs/later, é/b.json": mini("t", "b", "2")}.write(t)
-	clean := header + "\"logs/later, é/b.json\",logs/a.json,3,notes\n"
+	clean := header + "\"logs/later, é/b.json\",logs/a.json,3,résumé\n"
 	forms := map[string]string{
-		"semicolons":  "sep=;\nRun;Predecessor;Step;View;\nlogs/later, é/b.json;logs/a.json;3,0;notes;\n;;;;\n",
-		"tabs":        "view\tstep\tkind\trun\tpredecessor\nnotes\t3\t\tlogs/later, é\t./logs/a.json",
-		"untidy":      "My links\n\n run , predecessor , step , view , remark\n# a comment\n “logs\\later, é\\b.json”, logs/a.json\u00a0, 3.0 , notes , fine\n",
+		"semicolons":  "sep=;\nRun;Predecessor;Step;View;\nlogs/later, é/b.json;logs/a.json;3,0;résumé;\n;;;;\n",
+		"tabs":        "view\tstep\tkind\trun\tpredecessor\nrésumé\t3\t\tlogs/later, é\t./logs/a.json",
+		"untidy":      "My links\n\n run , predecessor , step , view , remark\n# a comment\n “logs\\later, é\\b.json”, logs/a.json\u00a0, 3.0 , résumé , fine\n",
 		"joined":      clean + clean,
-		"full paths":  header + `"` + filepath.Join(dir, "logs", "later, é") + `",` + filepath.Join(dir, "logs", "a.json") + ",3,notes",
+		"full paths":  header + `"` + filepath.Join(dir, "logs", "later, é") + `",` + filepath.Join(dir, "logs", "a.json") + ",3,résumé",
 		"as it was":   clean,
 		"old Mac OS":  strings.ReplaceAll(clean, "\n", "\r"),
 		"in Latin-1":  strings.ReplaceAll(clean, "é", "\xe9"),
 		"decomposed":  strings.ReplaceAll(clean, "é", "e\u0301"),
-		"from a wiki": "| run | predecessor | step | view |\n|---|---|--:|---|\n| logs/later, é/b.json | logs/a.json | 3 | notes |\n",
+		"from a wiki": "| run | predecessor | step | view |\n|---|---|--:|---|\n| logs/later, é/b.json | logs/a.json | 3 | résumé |\n",
 	}
 	for name, save := range testenv.SavedForms() {
 		forms[name] = save(clean)
 	}
 	for name, text := range forms {
-		if got, err := linked(t, dir, text); !slices.Equal(got, []string{"t/a/initial", "t/a_to_b/handoff/notes/r01"}) {
+		if got, err := linked(t, dir, text); !slices.Equal(got, []string{"t/a/initial", "t/a_to_b/handoff/résumé/r01"}) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
