@@ -38,7 +38,7 @@ func findCopies(ctx context.Context, first pass, found *tally) {
 			m.Code = code
 			return true
 		}
-		return m.Code == schema.LeftoverUser || m.Code == schema.LeftoverEndpoint
+		return m.Code == schema.LeftoverUser || m.Code == schema.LeftoverEndpoint || m.Code == schema.LeftoverCredential
 	}
 	copies := again.run(ctx)
 
@@ -77,7 +77,8 @@ func soughtValues(found *tally) map[string]schema.Code {
 	return sought
 }
 
-// learnFrom learns the accounts and endpoints that were found, as if a run's metadata named them.
+// learnFrom learns the accounts and endpoints that were found, as if a run's metadata named them,
+// and the key in a credential that is more than a key, such as a whole header or a database's URL.
 func learnFrom(found *tally) (learnt redact.Learnt, anyFound bool) {
 	observe := func(key, value string) {
 		document, _ := json.Marshal(map[string]string{key: value})
@@ -88,6 +89,11 @@ func learnFrom(found *tally) (learnt redact.Learnt, anyFound bool) {
 	}
 	for _, g := range found.of(schema.LeftoverEndpoint).listed() {
 		observe("base_url", g.value)
+	}
+	for _, g := range found.of(schema.LeftoverCredential).listed() {
+		if g.size == len(g.value) && strings.ContainsAny(g.value, " :=") {
+			observe("api_key", g.value)
+		}
 	}
 	return learnt, anyFound
 }

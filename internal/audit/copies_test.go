@@ -45,6 +45,16 @@ func TestEveryCopyOfAFoundValueIsListed(t *testing.T) {
 	}
 }
 
+func TestKeyInsideAFoundValueIsSoughtAlone(t *testing.T) {
+	key := testenv.Token("", 32)
+	for _, value := range []string{"Bearer " + key, "postgres://ada:" + key + "@db/x", "--api-key=" + key} {
+		config := `{"llm": {"extra_headers": {"X": "` + value + `"}}}`
+		const first = "leftover_credential a.json line 1, $.llm.extra_headers.X"
+		expect(t, run(t, folder(t, "a.json", config), audit.Options{}), first)
+		expect(t, run(t, folder(t, "a.json", config, "b.txt", "echo "+key), audit.Options{}), first, "leftover_credential b.txt line 1")
+	}
+}
+
 func TestFoundAccountsAndHostsAreSoughtWhereTheyStand(t *testing.T) {
 	result := run(t, folder(t, "a.log", `cd /home/tlindqvist/work
 -rw-r--r-- 1 tlindqvist staff 120 Mar  9 09:20 notes.txt
