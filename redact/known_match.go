@@ -1,11 +1,6 @@
 package redact
 
-import (
-	"bytes"
-	"strings"
-
-	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
-)
+import "strings"
 
 // knownValue handles an occurrence of a known value in the view.
 func (m *matcher) knownValue(id, start, end int) {
@@ -73,28 +68,4 @@ func escapeStart(text []byte, i int) int {
 		return letter - 1
 	}
 	return i
-}
-
-var (
-	wordChars    = ascii.AllBut("\"'`\\")
-	subwordChars = ascii.AllBut("\"'`\\=:@&,;()[]{}<>")
-)
-
-// reviewedWords finds the values that a review removed where no name flags
-// them. Only their digests are known, so it tries each word that could be one.
-func (m *matcher) reviewedWords() {
-	for _, set := range [...]*ascii.Set{wordChars, subwordChars} {
-		for i := 0; i < len(m.Text); i++ {
-			start := i
-			i = set.Skip(m.Text, i)
-			word := bytes.TrimRight(m.Text[start:i], ".,")
-			if len(word) < minPassword || len(word) > maxJudged || set == wordChars && subwordChars.All(word) {
-				continue
-			}
-			if (digits.Any(word) || len(word) >= minCredible) && m.known.remove[digestOf(string(word))] &&
-				!isMailDomain(word[bytes.LastIndexByte(word, '@')+1:]) {
-				m.addAs(ruleReviewed, kindPossibleCredential, start, start+len(word))
-			}
-		}
-	}
 }

@@ -55,6 +55,10 @@ func TestDecisions(t *testing.T) {
 			in:      "Black by MKowalski in /home/black", out: "Black by <REDACTED_LITERAL> in /home/<REDACTED_USER>",
 			kept: []string{"black"}, reviewed: schema.Reviewed{Kept: 1, Redacted: 1},
 		},
+		"an account that could be a password counts once": {
+			options: Options{Learnt: learn(t, `{"a": "/home/ada1815"}`), Remove: digestsOf("ada1815")},
+			in:      "by ada1815 and ADA1815", out: "by <REDACTED_LITERAL> and <REDACTED_LITERAL>", reviewed: schema.Reviewed{Redacted: 1},
+		},
 		"keep rescues a test key": {options: Options{Keep: []string{token}}, in: "HF_TOKEN=" + token, kept: []string{token}},
 		"keep shelters what it contains": {
 			options: Options{Keep: []string{"/home/zorbik/docs"}},
@@ -91,6 +95,25 @@ func TestDecisions(t *testing.T) {
 				t.Errorf("a reader finds %v, want %d open items", values, c.open)
 			}
 		})
+	}
+}
+
+func TestRemovedPasswordLeavesLongerWords(t *testing.T) {
+	anywhere := []string{"mysql -pV", "/?q=V", "DOOR=V,", "db:V@", "ada:V", "Use V."}
+	for value, settings := range map[string][]string{
+		"hunter22":         append([]string{"/tmp/V/x", "密码是V。", "dump_V.sql", "f(a,V)"}, anywhere...),
+		"blue-falcon-7":    append([]string{"/tmp/V/x", "echo V|wc"}, anywhere...),
+		"blue&falcon(x)-7": anywhere,
+		"Pässwort2024":     anywhere,
+		"Tr!ckyPw":         anywhere,
+		"correcthorse":     anywhere,
+	} {
+		r := New(Options{Remove: digestsOf(value)})
+		for _, setting := range settings {
+			if got, want := r.Text(strings.Replace(setting, "V", value, 1)), strings.Replace(setting, "V", markerLiteral, 1); got != want {
+				t.Errorf("%s: got %s, want %s", value, got, want)
+			}
+		}
 	}
 }
 

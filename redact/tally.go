@@ -73,14 +73,16 @@ func (t Tally) Flags() map[schema.Code]int {
 // Reviewed counts the flagged values that were decided.
 func (t Tally) Reviewed() schema.Reviewed {
 	var reviewed schema.Reviewed
+	removed := map[digest]bool{} // A removed word may be found both as an account and as a password.
 	for f := range t.flags {
 		switch f.verdict {
 		case kept:
 			reviewed.Kept++
 		case replaced:
-			reviewed.Redacted++
+			removed[f.value] = true
 		}
 	}
+	reviewed.Redacted = len(removed)
 	return reviewed
 }
 
