@@ -149,8 +149,6 @@ func showsSWEBench(from part) bool {
 	}) || from.Sources[0].Kind == schema.SourceRuns && harness.GradedBySWEBench(runs)
 }
 
-const literalMarker = "<REDACTED_LITERAL>"
-
 // checkRedactionCarries warns where a release had values removed by its config, and runs
 // join it from a source that had none removed. The release does not know those values.
 func (p *plan) checkRedactionCarries(report *findings.List) {
@@ -170,6 +168,6 @@ func (p *plan) checkRedactionCarries(report *findings.List) {
 			}
 		}
 	}
-	check("literals", len(p.redaction.Literals)+len(p.redaction.Rules) > 0, func(m *schema.Manifest) bool { return m.Redactions[literalMarker] > 0 })
-	check("reviewed values", len(p.redaction.Remove) > 0, func(m *schema.Manifest) bool { return m.Reviewed.Redacted > 0 })
+	check("literals", len(p.redaction.Literals)+len(p.redaction.Rules) > 0, assemble.HadLiteralsRemoved)
+	check("reviewed values", len(p.redaction.Remove) > 0, assemble.HadReviewedRemoved)
 }

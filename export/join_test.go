@@ -104,6 +104,15 @@ func TestRunsThatJoinAReleaseNeedItsConfig(t *testing.T) {
 			t.Error("a value is back")
 		}
 	}
+
+	// A subset has no count of the reviewed values.
+	subset := from(t, clean.Out).only(firstTask)
+	joined := from(t, subset.written(), f.Runs)
+	joined.PreferLast = true
+	f.wantFinding(joined.export(), schema.RedactionLost, "", "reviewed values were removed")
+	replacing := from(t, f.Runs).only(firstTask)
+	replacing.Out = subset.Out
+	f.wantFinding(replacing.export(), schema.RedactionLost, "", "had reviewed values removed")
 }
 
 func TestLinkedLogsAreTheSameFromTheirRelease(t *testing.T) {
