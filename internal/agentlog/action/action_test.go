@@ -81,6 +81,8 @@ func TestShellCommands(t *testing.T) {
 		"cat <<EOF | git apply\n+++ b/a.py\nEOF":                    "edit a.py",
 		"cat <<EOF | python\nPath('a').write_bytes(b'')\nEOF":       "edit a",
 		`python -c "json.dump(1, open(\"a.json\", \"w\"))"`:         "edit a.json",
+		`python -Bc "open('a.py','w')"`:                             "edit a.py",
+		"python -mpytest a.py":                                      "test python -mpytest a.py",
 		`python -c "open('/tmp/a','w'); open('b.py','r+')"`:         "edit b.py",
 		`python -c "open('/dev/null','w').write('')"`:               `run python -c "open('/dev/null','w').write('')"`,
 		"cat a.py > /dev/null 2>&1":                                 "read a.py",

@@ -9,12 +9,13 @@ import (
 // interpreted judges python and the like by their module, their script's name, or the code that they are given.
 func (l *line) interpreted(arguments []string, document string) verdict {
 	for i := 0; i < len(arguments) && arguments[i] != "-"; i++ {
-		switch argument := arguments[i]; {
-		case argument == "-m" && i+1 < len(arguments):
-			module := unwrap(arguments[i+1:])
+		argument := arguments[i]
+		switch option, value := sourceOption(argument, arguments[i+1:]); {
+		case option == 'm' && len(value) > 0:
+			module := unwrap(value)
 			return script(path.Base(module[0]), operands("", module[1:]))
-		case argument == "-c" || argument == "-e":
-			return l.code(at(arguments, i+1))
+		case option == 'c' || argument == "-e":
+			return l.code(at(value, 0))
 		case valued["python"][argument]:
 			i++
 		case !strings.HasPrefix(argument, "-"):
@@ -22,6 +23,18 @@ func (l *line) interpreted(arguments []string, document string) verdict {
 		}
 	}
 	return l.code(document)
+}
+
+// sourceOption recognises Python's -c and -m, also as in -Bc or -mpytest, and returns the words from its value on.
+func sourceOption(argument string, rest []string) (option byte, value []string) {
+	letters, isOption := strings.CutPrefix(argument, "-")
+	if letters = strings.TrimLeft(letters, "BEIOSbqsu"); !isOption || letters == "" || letters[0] != 'c' && letters[0] != 'm' {
+		return 0, rest
+	}
+	if len(letters) > 1 {
+		rest = append([]string{letters[1:]}, rest...)
+	}
+	return letters[0], rest
 }
 
 var (
