@@ -21,7 +21,7 @@ const (
 
 // Format reads one kind of record. Every method accepts any value, the absent one too.
 //
-// All but NewDecoder run on each record of an export, so they leave long texts alone.
+// Those that take a record run on each one of an export, so they leave long texts alone.
 type Format interface {
 	// Describe sets the columns of a row that repeat fields of its record.
 	Describe(record jsonscan.Value, row *schema.Event)
@@ -31,6 +31,8 @@ type Format interface {
 	Model(record jsonscan.Value) *string
 	// NewDecoder starts on one run's records.
 	NewDecoder() Decoder
+	// CanBranch reports whether a conversation can go back to an earlier record, as a step's Parent then says.
+	CanBranch() bool
 	// Words returns the keys and values by which the format finds its way through a record.
 	// Redacting one of them would make the records unreadable.
 	Words() []string

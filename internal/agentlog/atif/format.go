@@ -54,5 +54,8 @@ func (Format) Digest(record jsonscan.Value, d *agentlog.Digest) {
 // Model implements [agentlog.Format]. A step names its model in other words than the agent's configuration.
 func (Format) Model(jsonscan.Value) *string { return nil }
 
+// CanBranch implements [agentlog.Format].
+func (Format) CanBranch() bool { return false }
+
 // NewDecoder implements [agentlog.Format]. A step needs nothing from those before it.
 func (f Format) NewDecoder() agentlog.Decoder { return f }

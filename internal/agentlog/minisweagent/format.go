@@ -112,5 +112,8 @@ func (Format) Digest(record jsonscan.Value, d *agentlog.Digest) {
 // Model implements [agentlog.Format]. A response names the model in the provider's words, not the configuration's.
 func (Format) Model(jsonscan.Value) *string { return nil }
 
+// CanBranch implements [agentlog.Format].
+func (Format) CanBranch() bool { return false }
+
 // NewDecoder implements [agentlog.Format].
 func (Format) NewDecoder() agentlog.Decoder { return new(decoder) }

@@ -76,5 +76,8 @@ func (f Format) Model(record jsonscan.Value) *string {
 	return state.Model()
 }
 
+// CanBranch implements [agentlog.Format].
+func (Format) CanBranch() bool { return true }
+
 // NewDecoder implements [agentlog.Format].
 func (f Format) NewDecoder() agentlog.Decoder { return &decoder{format: f} }

@@ -1,79 +1,103 @@
 package transcript
 
-import "github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+import (
+	"slices"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/agentlog"
+	"github.com/handoff-dataset/handoff-dataset/internal/jsonscan"
+)
 
 // branches follows a log in which a conversation can be taken back to an earlier record and go on from there.
 type branches struct {
-	records []link
-	byID    map[string]int
-	// last is the position of the last record that a model saw or wrote.
-	last int
+	links []link
+	// byID holds the first position of each id, once the log has ended.
+	byID map[string]int
 }
 
 // link is a record, and the id of the one that it follows, which the log may hold further on.
 type link struct {
-	eventIndex int64
-	parent     string
+	id, parent string
+	// record is nil for one that adds nothing to the conversation.
+	record *record
 }
 
-func (b *branches) add(step *agentlog.Step, eventIndex int64) {
-	if _, repeated := b.byID[step.ID]; repeated || step.ID == "" {
-		return
+// add keeps a copy of a record.
+func (b *branches) add(r *record) {
+	next := link{id: r.ID, parent: r.Parent}
+	if r.Kind != agentlog.State && r.Kind != agentlog.Other || r.Revised != nil {
+		next.record = new(*r)
+		next.record.Native = jsonscan.Value{}
 	}
-	if b.byID == nil {
-		b.byID = map[string]int{}
-	}
-	if step.Kind != agentlog.State && step.Kind != agentlog.Other {
-		b.last = len(b.records)
-	}
-	b.byID[step.ID] = len(b.records)
-	b.records = append(b.records, link{eventIndex, step.Parent})
+	b.links = append(b.links, next)
 }
 
 // parent returns the position of the record that another follows, or -1.
 func (b *branches) parent(position int) int {
-	id := b.records[position].parent
+	id := b.links[position].parent
 	if id == agentlog.NoParent {
 		return -1
 	}
 	if named, ok := b.byID[id]; ok {
 		return named
 	}
-	return position - 1
+	previous := position - 1
+	for previous >= 0 && !b.isNew(previous) {
+		previous--
+	}
+	return previous
 }
 
-// leaf returns the position of the record that ends the conversation: the one with that id, or else the last.
+// leaf returns the position of the record that ends the conversation: the one with that id, or else the last that a model saw or wrote.
 func (b *branches) leaf(id string) int {
 	if named, ok := b.byID[id]; ok {
 		return named
 	}
+	last := len(b.links) - 1
+	for last > 0 && (b.links[last].record == nil || !b.isNew(last)) {
+		last--
+	}
 	// A result can be logged ahead of the last call.
-	leaf := b.last
-	for position := range b.last {
-		if b.parent(position) == leaf {
+	leaf := last
+	for position := range last {
+		if b.isNew(position) && b.parent(position) == leaf {
 			leaf = position
 		}
 	}
 	return leaf
 }
 
-// abandoned returns the records that are not on the path from the leaf back to the start.
-func (b *branches) abandoned(leafID string) map[int64]bool {
-	if b.records == nil {
-		return nil
+// isNew reports whether a record has an id that no earlier one has. Only those make up the path.
+func (b *branches) isNew(position int) bool {
+	first, ok := b.byID[b.links[position].id]
+	return ok && first == position
+}
+
+// live returns the records on the path from the leaf back to the start, in the log's order, and whether it leaves any out.
+func (b *branches) live(leafID string) (records []*record, branched bool) {
+	if b == nil || len(b.links) == 0 || leafID == "" && !slices.ContainsFunc(b.links, func(l link) bool { return l.parent != "" }) {
+		return nil, false
 	}
-	live := make([]bool, len(b.records))
+	b.byID = map[string]int{}
+	for position, l := range slices.Backward(b.links) {
+		b.byID[l.id] = position
+	}
+	delete(b.byID, "")
+
+	onPath := make([]bool, len(b.links))
 	for position := b.leaf(leafID); position >= 0; position = b.parent(position) {
-		if live[position] {
-			return nil // Parents that go in a circle say nothing.
+		if onPath[position] {
+			return nil, false // Parents that go in a circle say nothing.
 		}
-		live[position] = true
+		onPath[position] = true
 	}
-	all := map[int64]bool{}
-	for position, record := range b.records {
-		if !live[position] {
-			all[record.eventIndex] = true
+	for _, l := range b.links {
+		switch {
+		case l.record == nil:
+		case l.id == "" || onPath[b.byID[l.id]]:
+			records = append(records, l.record)
+		default:
+			branched = true
 		}
 	}
-	return all
+	return records, branched
 }

@@ -41,8 +41,9 @@ type Builder struct {
 	unanswered map[string][]*Exchange
 	early      map[string]*Turn
 	// marks has an entry for each record of an agent's own log.
-	marks    []mark
-	branches branches
+	marks []mark
+	// branches is nil unless the conversation is wanted and can branch.
+	branches *branches
 
 	records, lastStep int64
 	bytes, messages   int
@@ -53,9 +54,25 @@ type Builder struct {
 	workspace        string
 }
 
+// record is a step with its place in the log.
+type record struct {
+	agentlog.Step
+	eventIndex int64
+	timestamp  string
+}
+
 // NewBuilder starts on a run's records in one of the two tables.
 func NewBuilder(table agentlog.Table, format agentlog.Format, detail Detail) *Builder {
-	return &Builder{table: table, decoder: format.NewDecoder(), detail: detail, unanswered: map[string][]*Exchange{}, early: map[string]*Turn{}}
+	b := newBuilder(detail)
+	b.table, b.decoder = table, format.NewDecoder()
+	if detail == Conversation && format.CanBranch() {
+		b.branches = new(branches)
+	}
+	return b
+}
+
+func newBuilder(detail Detail) *Builder {
+	return &Builder{detail: detail, unanswered: map[string][]*Exchange{}, early: map[string]*Turn{}}
 }
 
 // Add takes the next record. It calls parse for the redacted event_json only if it
@@ -67,33 +84,42 @@ func (b *Builder) Add(row *schema.Event, parse func() jsonscan.Value) {
 		b.lastStep = *cmp.Or(row.Step, &row.EventIndex)
 		return
 	}
-	record := parse()
+	value := parse()
 	// The harness's checkpoints count its own steps, and those of --links count records.
 	if b.table == agentlog.Events {
-		b.lastStep = *cmp.Or(record.Get("step").Int(), &row.EventIndex)
+		b.lastStep = *cmp.Or(value.Get("step").Int(), &row.EventIndex)
 	}
-	step := b.decoder.Decode(record)
+	step := record{Step: b.decoder.Decode(value), eventIndex: row.EventIndex}
+	if row.Timestamp != nil {
+		step.timestamp = *row.Timestamp
+	}
 	if b.table == agentlog.Trajectories {
-		b.marks = append(b.marks, markOf(&step, row.EventIndex))
+		b.marks = append(b.marks, markOf(&step.Step, row.EventIndex))
 	}
-	b.branches.add(&step, row.EventIndex)
+	if b.branches != nil && !b.tooLong() {
+		b.branches.add(&step)
+	}
 	b.nativeCalls, b.workspace = cmp.Or(b.nativeCalls, step.NativeCalls), cmp.Or(b.workspace, step.Workspace)
 	if b.tools == nil {
 		b.tools = step.Tools
 	}
+	b.take(&step)
+}
 
+// take adds a record to the turns, and pairs its calls and results with those so far.
+func (b *Builder) take(step *record) {
 	// A continued log opens again with a shorter form of what came before.
 	if step.Copied && b.began {
 		if !b.condensed {
-			b.addTurn(&Turn{Kind: agentlog.Condensation}, row)
+			b.addTurn(&Turn{Kind: agentlog.Condensation}, step)
 		}
 		return
 	}
 	switch step.Kind {
 	case agentlog.System, agentlog.User, agentlog.Condensation:
-		b.addTurn(&Turn{Kind: step.Kind, Text: agentlog.Join(step.Text, step.Added), Copied: step.Copied}, row)
+		b.addTurn(&Turn{Kind: step.Kind, Text: agentlog.Join(step.Text, step.Added), Copied: step.Copied}, step)
 	case agentlog.Agent:
-		b.addAgent(&step, row)
+		b.addAgent(step)
 	}
 	for _, call := range step.Revised {
 		if waiting := b.unanswered[call.ID]; len(waiting) > 0 {
@@ -101,7 +127,7 @@ func (b *Builder) Add(row *schema.Event, parse func() jsonscan.Value) {
 		}
 	}
 	for i := range step.Results {
-		b.addResult(&step.Results[i], step.Copied, row)
+		b.addResult(&step.Results[i], step)
 	}
 }
 
@@ -110,10 +136,8 @@ func mayCall(row *schema.Event) bool {
 	return row.EventType == nil || *row.EventType == "ActionEvent" || *row.EventType == "ACPToolCallEvent"
 }
 
-func (b *Builder) addTurn(turn *Turn, row *schema.Event) {
-	if turn.eventIndex = row.EventIndex; row.Timestamp != nil {
-		turn.Timestamp = *row.Timestamp
-	}
+func (b *Builder) addTurn(turn *Turn, step *record) {
+	turn.eventIndex, turn.Timestamp = step.eventIndex, step.timestamp
 	b.condensed = b.condensed || turn.Kind == agentlog.Condensation
 	b.keep(&turn.Text, &turn.Reasoning)
 	b.turns = append(b.turns, turn)
@@ -131,20 +155,20 @@ func (b *Builder) keep(texts ...*string) {
 
 func (b *Builder) tooLong() bool { return b.bytes > MaxConversationBytes || b.messages > MaxMessages }
 
-func (b *Builder) addAgent(step *agentlog.Step, row *schema.Event) {
+func (b *Builder) addAgent(step *record) {
 	b.began = b.began || !step.Copied
 	text := agentlog.Join(step.Text, step.Added)
-	turn := b.continued(step)
+	turn := b.continued(&step.Step)
 	if turn == nil {
 		turn = &Turn{Kind: agentlog.Agent, Text: text, Reasoning: step.Reasoning, Copied: step.Copied, Scripted: step.Scripted, response: step.Turn}
-		b.addTurn(turn, row)
+		b.addTurn(turn, step)
 	} else {
 		b.keep(&text, &step.Reasoning)
 		turn.Text, turn.Reasoning = joinNew(turn.Text, text), joinNew(turn.Reasoning, step.Reasoning)
 	}
 
 	for position, call := range step.Calls {
-		exchange := &Exchange{Call: call, turn: turn, eventIndex: row.EventIndex, step: b.lastStep, position: position}
+		exchange := &Exchange{Call: call, turn: turn, eventIndex: step.eventIndex, step: b.lastStep, position: position}
 		b.bytes += len(call.Arguments)
 		turn.Calls, b.exchanges = append(turn.Calls, exchange), append(b.exchanges, exchange)
 		b.await(exchange)
@@ -157,7 +181,7 @@ func (b *Builder) await(call *Exchange) {
 	waiting, reused := b.unanswered[call.ID]
 	waiting = slices.DeleteFunc(waiting, func(other *Exchange) bool { return other.turn != call.turn })
 	if call.early = b.early[call.ID]; call.early != nil {
-		call.Result, call.resultIndex, call.early.Orphan = call.early.Orphan, call.early.eventIndex, nil
+		call.Result, call.early.Orphan = call.early.Orphan, nil
 		delete(b.early, call.ID)
 	}
 	// Under a reused id, an early result may be a second answer to the call before, so a later one takes its place.
@@ -194,11 +218,11 @@ func (b *Builder) continued(step *agentlog.Step) *Turn {
 	return nil
 }
 
-func (b *Builder) addResult(result *agentlog.Result, copied bool, row *schema.Event) {
+func (b *Builder) addResult(result *agentlog.Result, step *record) {
 	waiting := b.unanswered[result.CallID]
 	// What names neither a call nor a tool answers the turn as a whole.
 	if len(waiting) == 0 && result.CallID == "" && result.Tool == "" {
-		b.addTurn(&Turn{Kind: agentlog.User, Text: result.Shown(), Copied: copied}, row)
+		b.addTurn(&Turn{Kind: agentlog.User, Text: result.Shown(), Copied: step.Copied}, step)
 		return
 	}
 	b.keep(&result.Before, &result.Text, &result.After)
@@ -207,28 +231,28 @@ func (b *Builder) addResult(result *agentlog.Result, copied bool, row *schema.Ev
 		if call.early != nil {
 			call.early.Orphan = call.Result
 		}
-		call.Result, call.resultIndex, b.unanswered[result.CallID] = result, row.EventIndex, waiting[1:]
+		call.Result, b.unanswered[result.CallID] = result, waiting[1:]
 		return
 	}
 	// The turn keeps the result's place, in case its call never comes.
-	b.early[result.CallID] = &Turn{Kind: agentlog.Output, Orphan: result, Copied: copied}
-	b.addTurn(b.early[result.CallID], row)
+	b.early[result.CallID] = &Turn{Kind: agentlog.Output, Orphan: result, Copied: step.Copied}
+	b.addTurn(b.early[result.CallID], step)
 }
 
 // conversation returns the turns that the model saw in the end. leafID names the last record, if the log's state tells it.
 func (b *Builder) conversation(copiedRecords int64, leafID string) []*Turn {
-	abandoned := b.branches.abandoned(leafID)
-	turns := slices.DeleteFunc(b.turns, func(turn *Turn) bool {
-		return turn.Kind == agentlog.Output && turn.Orphan == nil || abandoned[turn.eventIndex]
-	})
+	turns := b.turns
+	// Turns are joined and results paired in the log's order, which mixes the branches. So the live one is taken again, alone.
+	if records, branched := b.branches.live(leafID); branched {
+		alone := newBuilder(b.detail)
+		for _, step := range records {
+			alone.take(step)
+		}
+		turns = alone.turns
+	}
+	turns = slices.DeleteFunc(turns, func(turn *Turn) bool { return turn.Kind == agentlog.Output && turn.Orphan == nil })
 	for _, turn := range turns {
 		turn.Copied = turn.Copied || turn.eventIndex < copiedRecords
-		turn.Calls = slices.DeleteFunc(turn.Calls, func(call *Exchange) bool { return abandoned[call.eventIndex] })
-		for _, call := range turn.Calls {
-			if abandoned[call.resultIndex] {
-				call.Result = nil
-			}
-		}
 	}
 	return turns
 }

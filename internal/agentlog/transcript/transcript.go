@@ -63,9 +63,8 @@ type Exchange struct {
 	// eventIndex and position locate the call, and step is its record's place in the terms of checkpoints.
 	eventIndex, step int64
 	position         int
-	// resultIndex is the record of the result, and early the place of one that came before the call.
-	resultIndex int64
-	early       *Turn
+	// early is the place of a result that came before the call.
+	early *Turn
 }
 
 // Action is a row of the actions table, with its place in the log.

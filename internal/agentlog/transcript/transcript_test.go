@@ -154,6 +154,31 @@ var conversations = map[string]struct {
 		},
 		want: []string{assistant("Two.", call("a", "{}"))},
 	},
+	"a retry under the same response id": {
+		format: schema.LogOpenHands, abandonedCalls: 1,
+		records: []string{
+			linked("1", "", actionEvent("r", "a", "Old.", "{}")),
+			linked("2", "__root__", actionEvent("r", "b", "New.", "{}")), linked("3", "2", observation("b", "B")),
+		},
+		want: []string{assistant("New.", call("b", "{}")), answer("b", "B")},
+	},
+	"calls that are answered again on a new branch": {
+		format: schema.LogOpenHands,
+		records: []string{
+			linked("1", "", actionEvent("q", "a", "One.", "{}")), linked("2", "1", actionEvent("q", "b", "", "{}")),
+			linked("3", "2", observation("a", "Old A")), linked("4", "3", observation("b", "Old B")),
+			linked("5", "2", observation("b", "B")), linked("6", "5", observation("a", "A")), linked("7", "6", actionEvent("r", "a", "Two.", "{}")),
+		},
+		want: []string{assistant("One.", call("a", "{}"), call("b", "{}")), answer("a", "A"), answer("b", "B"), assistant("Two.", call("a", "{}"))},
+	},
+	"an abandoned call that reuses an id, and is logged again": {
+		format: schema.LogOpenHands, abandonedCalls: 2,
+		records: []string{
+			linked("1", "", actionEvent("q", "a", "One.", "{}")), linked("2", "1", actionEvent("r", "a", "Two.", "{}")),
+			linked("3", "1", observation("a", "A")), linked("2", "1", actionEvent("r", "a", "Two.", "{}")),
+		},
+		want: []string{assistant("One.", call("a", "{}")), answer("a", "A")},
+	},
 	"parents in a circle": {
 		format:  schema.LogOpenHands,
 		records: []string{linked("1", "", actionEvent("r", "a", "One.", "{}")), linked("2", "2", observation("a", "A"))},
