@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/schema"
@@ -27,8 +26,18 @@ type output interface {
 }
 
 func beginOutput(options Options) (output, error) {
-	if info, err := os.Stat(options.Out); options.To == Messages && strings.HasSuffix(options.Out, ".jsonl") && (err != nil || !info.IsDir()) {
+	info, err := os.Stat(options.Out)
+	switch ending := filepath.Ext(options.Out); {
+	case err == nil && info.IsDir():
+	case ending == ".jsonl" && options.To == Messages:
 		return beginFile(options.Out, options.Release)
+	case ending == ".jsonl", ending == ".json", options.Out == "-":
+		// Whoever gives such a name does not expect a folder.
+		wanted := "a folder"
+		if options.To == Messages {
+			wanted += ", or a file whose name ends in .jsonl"
+		}
+		return nil, fmt.Errorf("cannot write %s to %q: name %s", options.To, options.Out, wanted)
 	}
 	return release.BeginCopy("convert", options.Out, options.Release)
 }
@@ -64,7 +73,10 @@ func checkReplaceable(name string) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err == nil && info.Mode().IsRegular() {
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w; choose another name", name, errors.Unwrap(err))
+	}
+	if info.Mode().IsRegular() {
 		head := make([]byte, 4096)
 		if file, err := os.Open(name); err == nil {
 			n, _ := io.ReadFull(file, head)
