@@ -19,10 +19,10 @@ const (
 
 var checksumColumns = []string{"source_summary_sha256", "events_crc32c", "trajectory_crc32c"}
 
-// inChecksum reports whether a match is a short literal that lies by chance in a checksum
-// of a release, which export cannot redact. Text is what was scanned, unless that was JSON or a cell.
+// inChecksum reports whether a match lies by chance in a checksum of a release,
+// which export cannot redact. Text is what was scanned, unless that was JSON or a cell.
 func (s *scanner) inChecksum(m redact.Match, text []byte) bool {
-	if s.target.manifest == nil || m.Code != schema.LeftoverLiteral || len(m.Value) >= cardDigestLength || strings.Trim(m.Value, hexDigits) != "" {
+	if s.target.manifest == nil || !s.mayBeChance(m) {
 		return false
 	}
 	switch s.here.Path {
@@ -31,9 +31,19 @@ func (s *scanner) inChecksum(m redact.Match, text []byte) bool {
 	case release.ChecksumsName:
 		return hexRunLength(text, m.Offset) == sumLength
 	case release.CardName:
-		return hexRunLength(text, m.Offset) == cardDigestLength
+		length := hexRunLength(text, m.Offset)
+		return length == cardDigestLength || length == sumLength && slices.ContainsFunc(s.target.manifest.Sources, func(from schema.Source) bool {
+			return strings.Contains(from.SHA256, m.Value)
+		})
 	}
 	return s.here.Table != "" && slices.Contains(checksumColumns, s.here.Column)
+}
+
+// mayBeChance reports whether a match is hex, and of a short literal or of the user's own rule, such as one for keys of 64 hex digits.
+func (s *scanner) mayBeChance(m redact.Match) bool {
+	isShortLiteral := m.Code == schema.LeftoverLiteral && len(m.Value) < cardDigestLength
+	isOwnRule := slices.ContainsFunc(s.rules.Rules, func(rule redact.Rule) bool { return rule.ID == m.Rule })
+	return (isShortLiteral || isOwnRule) && strings.Trim(m.Value, hexDigits) == ""
 }
 
 // hexRunLength returns the length of the run of hex digits around offset i, or more than sumLength if it is longer.

@@ -108,6 +108,18 @@ func TestRelease(t *testing.T) {
 		add(t, dir, "README.md", "job "+sums[0])
 		expect(t, run(t, dir, options), "leftover_literal README.md line 1")
 	})
+
+	t.Run("a rule for hex keys passes over checksums", func(t *testing.T) {
+		dir := filepath.Join(t.TempDir(), "again")
+		config := filepath.Join(folder(t,
+			"config.toml", "redact = {rules_file = 'rules'}",
+			"rules", "[[rules]]\nid = 'hex-key'\nregex = '[0-9a-f]{64}'",
+		), "config.toml")
+		exportTo(t, sound, dir, config)
+		expect(t, run(t, dir, audit.Options{Config: config}))
+		add(t, dir, "README.md", "key "+strings.Repeat("0f1e2d3c", 8))
+		expect(t, run(t, dir, audit.Options{Config: config}), "leftover_credential README.md line 1")
+	})
 	t.Run("a newer manifest", func(t *testing.T) {
 		dir := releasetest.Copy(t, sound)
 		releasetest.EditManifest(t, dir, func(m *schema.Manifest) { m.FormatVersion++ })
