@@ -164,12 +164,16 @@ func nameEnd(text []byte, i int) int {
 	const maxAccount = 64
 	end := i
 	for end < len(text) && end-i < maxAccount {
+		if alnum[text[end]] {
+			end++
+			continue
+		}
 		r, size := utf8.DecodeRune(text[end:])
 		inWord := end > i && letters[at(text, end+1)] && r == '\'' && end == i+1 // O'Brien
 		shortName := r == '~' && end > i && digits[at(text, end+1)]              // ZORBIK~1
 		// Chinese and Japanese prose follows a Latin name without a space.
 		foreign := r >= 0x2e80 && end > i && alnum[text[end-1]]
-		isPart := !foreign && unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '_' || r == '-' || r == '.'
+		isPart := r >= utf8.RuneSelf && !foreign && unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '_' || r == '-' || r == '.'
 		misencoded := r == utf8.RuneError && end > i && letters[at(text, end+size)] // the ó of józef in Latin-1 or UTF-16
 		if !isPart && !inWord && !shortName && !misencoded {
 			break
