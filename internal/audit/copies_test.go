@@ -112,7 +112,7 @@ func TestReportsStayOutOfWhatIsAudited(t *testing.T) {
 		_, err := audit.Run(t.Context(), "data", audit.Options{Config: "c.toml", Reports: reports})
 		return errors.As(err, new(audit.ReportError))
 	}
-	for _, report := range []string{"data/sub/a.txt", "data/new.html", "alias/new.html", "alias/../new.html", "dangling", "other/new.html", "c.txt", "hard", "c.toml"} {
+	for _, report := range []string{"data/sub/a.txt", "data/new.html", "alias/new.html", "alias/../new.html", "dangling", "other/new.html", "c.txt", "hard", "c.toml", "absent/new.html", "."} {
 		if !refused(report) {
 			t.Errorf("%s is allowed", report)
 		}
