@@ -41,7 +41,8 @@ func TestFolders(t *testing.T) {
 			for _, finding := range report.Findings {
 				warning += finding.Code
 			}
-			if !report.OK || report.Totals.Runs != 1 || warning != test.warning {
+			// The shard is this tool's, and no folder here has its manifest.
+			if !report.OK || report.Totals.Runs != 1 || warning != schema.ManifestInvalid+test.warning {
 				t.Errorf("got %+v and %+v", report.Verdict, report.Totals)
 			}
 		})

@@ -66,6 +66,12 @@ func open(dir string) (*source, error) {
 // A shard that cannot be read is left to the reader of its table.
 func (s *source) shardWarnings(ctx context.Context) (warnings []schema.Finding) {
 	if s.Download {
+		if release.WasOurs(s.Dir) {
+			warnings = append(warnings, schema.Finding{
+				Code: schema.ManifestInvalid, Severity: schema.SeverityWarning, Path: release.ManifestName,
+				Message: "the release has lost its manifest, so nothing shows that these are all its runs", Hint: "download or export the release again",
+			})
+		}
 		for _, listed := range s.Listed() {
 			if tableOf(listed) == runsTable && !slices.Contains(s.Shards(runsTable), listed) {
 				warnings = append(warnings, schema.Finding{

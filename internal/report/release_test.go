@@ -141,6 +141,15 @@ func compareWithDownload(t *testing.T, dir string, want *Report) {
 	}
 }
 
+func TestReleaseWithoutItsManifest(t *testing.T) {
+	t.Parallel()
+	dir := exported(t, filepath.Join(testenv.Root(), "examples", "study"))
+	must(t, os.Remove(filepath.Join(dir, "manifest.json")))
+	if report := build(t, dir); !report.OK || len(report.Findings) != 1 || report.Findings[0].Code != schema.ManifestInvalid {
+		t.Errorf("got %+v", report.Verdict)
+	}
+}
+
 func TestIncompleteRelease(t *testing.T) {
 	t.Parallel()
 	dir := exported(t, filepath.Join(testenv.Root(), "examples", "study"))

@@ -42,6 +42,8 @@ func TestShellCommands(t *testing.T) {
 		"git diff > patch.txt":                                   "edit patch.txt",
 		"git checkout -- a.py":                                   "edit a.py",
 		"git stash":                                              "edit git stash",
+		"mv -t old a.py b.py":                                    "edit old",
+		"touch -d yesterday a.py":                                "edit a.py",
 		"cp a.py b.py":                                           "edit b.py",
 		"git apply <<EOF\n--- a/a.py\n+++ b/a.py\nEOF":           "edit a.py",
 		"python - <<EOF\np = 'a.py'\nopen(p,'w').write('')\nEOF": "edit a.py",

@@ -22,10 +22,10 @@ var roles = byName(map[role]string{
 
 // valued holds, for some programs, the options that take the next word as their value.
 var valued = map[string]map[string]bool{
-	"head": setOf("-n -c"), "tail": setOf("-n -c"), "nl": setOf("-b -v -w -s -n"), "cut": setOf("-d -f -c -b"), "sort": setOf("-k -t"),
+	"head": setOf("-n -c"), "tail": setOf("-n -c"), "nl": setOf("-b -v -w -s -n"), "cut": setOf("-d -f -c -b"), "sort": setOf("-k -t -o"),
 	"od": setOf("-A -t -N -j"), "xxd": setOf("-l -s -c"), "hexdump": setOf("-n -s"), "awk": setOf("-F -v -f -i"), "sed": setOf("-e -f"), "perl": setOf("-e"),
 	"grep": setOf("-A -B -C -m -e -f --include --exclude"), "git": setOf("-C -c"), "python": setOf("-W -X"), "patch": setOf("-i -p -d -F"),
-	"sh":   setOf("-o +o -O -eo -euo -euxo -exo"),
+	"sh": setOf("-o +o -O -eo -euo -euxo -exo"), "touch": setOf("-d -t -r"),
 	"sudo": setOf("-u"), "env": setOf("-u"), "nice": setOf("-n"), "timeout": setOf("-s -k"), "xargs": setOf("-I -n -P -L -d"),
 	"conda": setOf("-n -p --name"), "uv": setOf("--with --python -p --extra"),
 }
@@ -172,6 +172,9 @@ func (l *line) program(call invocation) verdict {
 	case role == searcher:
 		return searches
 	case role == tidier && name != "rm" && name != "touch":
+		if i := slices.Index(arguments, "-t"); i >= 0 { // The destination comes first.
+			files = []string{at(arguments, i+1)}
+		}
 		return verdict{tidier, schema.ActionEdit, l.place.resolve(at(files, len(files)-1))}
 	case role == tidier:
 		return verdict{tidier, schema.ActionEdit, l.place.resolve(at(files, 0))}

@@ -16,9 +16,10 @@ type Conditions map[string][]string
 // ParseConditions reads conditions of the form COLUMN=VALUE.
 func ParseConditions(texts []string) (Conditions, error) {
 	var usable []string
+	isFlag := map[string]bool{}
 	for _, column := range (schema.Run{}).Table().Columns {
 		if !column.Long && column.Type != schema.Timestamp {
-			usable = append(usable, column.Name)
+			usable, isFlag[column.Name] = append(usable, column.Name), column.Type == schema.Bool
 		}
 	}
 	where := Conditions{}
@@ -28,6 +29,9 @@ func ParseConditions(texts []string) (Conditions, error) {
 		column, value = strings.TrimSpace(column), strings.Trim(strings.TrimPrefix(value, "="), ` "'`)
 		if !ok || !slices.Contains(usable, column) {
 			return nil, fmt.Errorf("%q is not COLUMN=VALUE with one of these columns of runs: %s", text, strings.Join(usable, ", "))
+		}
+		if isFlag[column] && !slices.Contains([]string{"true", "false", "null", ""}, strings.ToLower(value)) {
+			return nil, fmt.Errorf("%q can match no run: %s is true, false or null", text, column)
 		}
 		if column == "role" && value == string(schema.PublishedInitial) {
 			value = string(schema.Initial)

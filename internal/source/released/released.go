@@ -171,7 +171,7 @@ func (s *Source) unknownColumns() (warnings []schema.Finding) {
 	warn := func(table, what string) {
 		warnings = append(warnings, schema.Finding{
 			Code: schema.FieldDropped, Severity: schema.SeverityWarning, Path: s.pathOf("data/" + table),
-			Message: "dropped " + what + ", which this version does not know", Hint: "read it from the source, if you need it",
+			Message: "dropped " + what + ", whose name or type this version does not know", Hint: "read it from the source, if you need it",
 		})
 	}
 	known := map[string]bool{}
