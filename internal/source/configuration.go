@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"hash/maphash"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/agentlog/openhands"
@@ -23,13 +24,15 @@ var fieldSeed = maphash.MakeSeed()
 
 // Event learns from an OpenHands event that updates the whole state, or one field of it.
 func (l *ConfigLearner) Event(event openhands.Event, learnt *redact.Learnt) {
-	key := event.Native.Get("key")
-	switch {
-	case key.Kind() != jsonscan.String:
-	case key.Is("full_state"):
-		l.State(openhands.State{Value: event.Native.Get("value")}, learnt)
-	default:
-		l.Field(key.String(), event.Native.Get("value"), learnt)
+	native := cmp.Or(event.Native, event.Record) // A native event may have strayed into the harness's log.
+	key := native.Get("key")
+	if key.Kind() != jsonscan.String {
+		return
+	}
+	if value := native.Get("value"); key.Is("full_state") && value.Kind() == jsonscan.Object {
+		l.State(openhands.State{Value: value}, learnt)
+	} else {
+		l.Field(key.String(), value, learnt)
 	}
 }
 
