@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -81,6 +82,8 @@ func TestKeyThatOnlyALaterStateNamesIsRemovedEverywhere(t *testing.T) {
 		"the whole state":                      {run: takeover, line: whole},
 		"one field":                            {run: takeover, line: opening + `"key": "agent", "value": ` + llm + "}}"},
 		"a run that is left out":               {takeover, whole, excluded},
+		"an event without its wrapper":         {run: takeover, line: `{"key": "full_state", "value": {"agent": ` + llm + `}}`},
+		"a state as a string":                  {run: takeover, line: opening + `"key": "full_state", "value": ` + strconv.Quote(llm) + "}}"},
 		"a cut line":                           {run: takeover, line: cut},
 		"a cut line of a run that is left out": {takeover, cut, excluded},
 		"a line in UTF-16":                     {run: takeover, line: strings.Join(strings.Split(whole, ""), "\x00") + "\x00"},
@@ -263,5 +266,13 @@ func TestStudyWithOnlyDefaultNamesIsToldWhatToDo(t *testing.T) {
 	f.Runs = runs
 	if _, err := export.Run(t.Context(), f.Options); err == nil || !strings.Contains(err.Error(), "run_not_canonical); move each to") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFindingShowsNoPartOfAKey(t *testing.T) {
+	f, token := newFixture(t), testenv.Token("hf_", 34)
+	testenv.WriteFile(t, filepath.Join(f.Runs, predecessor, "timings.json"), `{"started_at": "`+strings.Repeat("soon ", 37)+token+`"}`)
+	if message := f.wantFinding(f.export(), schema.ValueReplaced, predecessor, "soon").Message; strings.Contains(message, token[:6]) {
+		t.Errorf("got %s", message)
 	}
 }

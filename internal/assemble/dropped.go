@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -19,7 +20,7 @@ func (d droppedFields) add(runID string, fields []source.Field) {
 		}
 		d[field] = schema.Finding{
 			Code: schema.FieldDropped, Severity: schema.SeverityWarning, RunID: runID, Column: field.Column,
-			Message: fmt.Sprintf("dropped the field %.200q, which the allowlist does not have", field.Path),
+			Message: fmt.Sprintf("dropped the field %q, which the allowlist does not have", display.Excerpt(field.Path)),
 			Hint:    fmt.Sprintf("to publish it, add its name to %s under [allow] in the config", field.Column),
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/files"
 	"github.com/handoff-dataset/handoff-dataset/internal/study/grading"
+	"github.com/handoff-dataset/handoff-dataset/internal/text/display"
 	"github.com/handoff-dataset/handoff-dataset/schema"
 )
 
@@ -44,7 +45,7 @@ func (b *builder) listCheckpoints() {
 	for i, item := range b.files.Array(CheckpointsFile).Elements() {
 		id := item.Get("checkpoint_id").String()
 		if _, ok := CheckpointValidationFile(id); !ok || listed[id] {
-			b.files.Fail(CheckpointsFile, fmt.Sprintf("item %d: the checkpoint_id %.100q is missing, repeated or not a folder's name", i, id))
+			b.files.Fail(CheckpointsFile, fmt.Sprintf("item %d: the checkpoint_id %q is missing, repeated or not a folder's name", i, display.Excerpt(id)))
 			continue
 		}
 		listed[id] = true

@@ -160,7 +160,8 @@ func (b *builder) checkModel(log storedLog, record files.Record) bool {
 	if got == nil || want == nil || *got == *want {
 		return true
 	}
-	b.fail(schema.ModelMismatch, string(log.table), fmt.Sprintf("record %d names the model %.200q, but the run's configuration has %.200q", record.Index, *got, *want))
+	b.fail(schema.ModelMismatch, string(log.table),
+		fmt.Sprintf("record %d names the model %q, but the run's configuration has %q", record.Index, display.Excerpt(*got), display.Excerpt(*want)))
 	return false
 }
 
