@@ -169,5 +169,6 @@ func (p *plan) checkRedactionCarries(report *findings.List) {
 		}
 	}
 	check("literals", len(p.redaction.Literals)+len(p.redaction.Rules) > 0, assemble.HadLiteralsRemoved)
+	check("matches of a rules_file", len(p.redaction.Rules) > 0, func(m *schema.Manifest) bool { return m.OwnRules })
 	check("reviewed values", len(p.redaction.Remove) > 0, assemble.HadReviewedRemoved)
 }

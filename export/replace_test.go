@@ -95,3 +95,23 @@ func TestExportWithoutTheConfigSaysThatLiteralsAreBack(t *testing.T) {
 		t.Error("the old release was kept as if it had been edited")
 	}
 }
+
+func TestExportWithoutTheRulesSaysThatTheirMatchesAreBack(t *testing.T) {
+	f := newFixture(t)
+	testenv.WriteFile(t, filepath.Join(filepath.Dir(f.Config), "rules.toml"), "[[rules]]\nid = 'badge'\nregex = 'badge-[0-9]{6}'\n")
+	f.append(predecessor+"/prompt.md", "Use badge-204817.")
+	f.setConfig(`redact.rules_file = "rules.toml"`)
+	f.mustExport()
+
+	// The fact outlives a second version, which needs no rules.
+	second := from(t, f.Out)
+	if second.written(); len(second.export().Findings) > 0 {
+		t.Error("a release that keeps the markers gave a warning")
+	}
+	joined := from(t, second.Out, f.Runs)
+	joined.PreferLast = true
+	f.wantFinding(joined.export(), schema.RedactionLost, "", "matches of a rules_file were removed")
+
+	f.Config = ""
+	f.wantFinding(f.mustExport(), schema.RedactionLost, "", "matches of a rules_file removed")
+}

@@ -56,6 +56,8 @@ type Manifest struct {
 	BaselineView string `json:"baseline_view,omitzero"`
 	// Derivation is the version of the rules behind the messages and actions tables.
 	Derivation int `json:"derivation,omitzero"`
+	// OwnRules says that a rule of the authors' rules_file matched, here or in a release that this was made from.
+	OwnRules bool `json:"own_rules,omitzero"`
 }
 
 // Source is one of the places that a release's runs came from.

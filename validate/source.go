@@ -209,6 +209,8 @@ func (s *studyChecker) likeliestCause() string {
 	switch {
 	case removed > 0 && len(s.source.redaction.Literals)+len(s.source.redaction.Remove) == 0:
 		return "the export replaced literals or reviewed values that only its config knows, which may be the cause; check again with that --config"
+	case m.OwnRules && len(s.source.redaction.Rules) == 0:
+		return "the export replaced matches of a rules_file, which may be the cause; check again with its --config"
 	case m.Tool.Version != version.String():
 		return fmt.Sprintf("version %s exported the release, and this version may read or redact the source otherwise; export again to bring it up to date", show(m.Tool.Version))
 	case isFromLogs && (s.opts.Links == "" || s.opts.Report == ""):

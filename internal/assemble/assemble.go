@@ -58,7 +58,7 @@ type Writer struct {
 	Options
 	tables   *release.Tables
 	redactor *redact.Redactor
-	learnt   redact.Learnt
+	rules    redact.Options
 	// tally is what the clones of the redactor have flagged.
 	tally redact.Tally
 }
@@ -84,7 +84,7 @@ var errUnlearnt = errors.New("a log names a key, host or account that it did not
 
 // checkLearnt stops an export whose redactor does not know a secret that a run's logs have named.
 func (w *Writer) checkLearnt(rows *source.Rows) error {
-	if rows.Learnt != nil && !w.learnt.Contains(*rows.Learnt) {
+	if rows.Learnt != nil && !w.rules.Learnt.Contains(*rows.Learnt) {
 		return errUnlearnt
 	}
 	return nil
@@ -102,7 +102,7 @@ func build(ctx context.Context, options Options, content Content) (*schema.Manif
 		return nil, err
 	}
 	rules.Done = ctx.Done()
-	w := &Writer{Options: options, tables: release.NewTables(draft), redactor: redact.New(rules), learnt: rules.Learnt}
+	w := &Writer{Options: options, tables: release.NewTables(draft), redactor: redact.New(rules), rules: rules}
 	description, err := content(ctx, w)
 	if err != nil {
 		return nil, err
@@ -155,6 +155,7 @@ func (w *Writer) seal(draft *release.Draft, description *Description) error {
 	reviewed := w.tally.Reviewed()
 	reviewed.Redacted += manifest.Reviewed.Redacted // What a source release's review removed cannot be seen again.
 	manifest.Flags, manifest.Reviewed, manifest.Kept = w.tally.Flags(), reviewed, w.tally.Kept()
+	manifest.OwnRules = manifest.OwnRules || slices.ContainsFunc(w.rules.Rules, func(rule redact.Rule) bool { return w.tally.Matched(rule.ID) })
 
 	documents, err := description.Documents()
 	if err != nil {

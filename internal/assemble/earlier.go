@@ -20,6 +20,7 @@ func (s *Study) carryOver(m *schema.Manifest) {
 		return slices.ContainsFunc(list, func(e schema.Exception) bool { return e.RunID == runID })
 	}
 	for _, earlier := range s.Earlier {
+		m.OwnRules = m.OwnRules || earlier.OwnRules
 		for _, accepted := range earlier.Accepted {
 			if slices.Contains(ids, accepted.RunID) && !lists(m.Accepted, accepted.RunID) {
 				m.Accepted = append(m.Accepted, accepted)

@@ -39,6 +39,8 @@ func lostRedaction(old, next *schema.Manifest, rules redact.Options) []schema.Fi
 		lost += " removed, and this export has no review that removes any"
 	case HadLiteralsRemoved(old) && len(rules.Literals) == 0 && !HadLiteralsRemoved(next):
 		lost = fmt.Sprintf("literals removed in %s, and this export has none", display.Count(old.Redactions[literalMarker], "place"))
+	case old.OwnRules && len(rules.Rules) == 0 && !next.OwnRules:
+		lost = "matches of a rules_file removed, and this export has no such rules"
 	default:
 		return nil
 	}

@@ -35,6 +35,7 @@ func compareManifests(before, after *schema.Manifest) []Change {
 	changes = slices.Concat(changes, compareCounts("excluded.", before.Excluded, after.Excluded), compareCounts("flags.", before.Flags, after.Flags))
 	quote("reviewed.kept", int64(before.Reviewed.Kept), int64(after.Reviewed.Kept))
 	quote("reviewed.redacted", int64(before.Reviewed.Redacted), int64(after.Reviewed.Redacted))
+	quote("own_rules", before.OwnRules, after.OwnRules)
 	mention("kept", before.Kept, after.Kept)
 	mention("tasks", before.Tasks, after.Tasks)
 	mention("unpinned", before.Unpinned, after.Unpinned)
