@@ -94,6 +94,7 @@ func (s *Study) writeTables(ctx context.Context, out *Writer) (*tableWriter, err
 					return err
 				}
 			}
+			allowlist.Compile() // The validator is next, and other workers may still be busy.
 			tables.Spare.Add(1)
 			w.mu.Lock()
 			defer w.mu.Unlock()

@@ -76,6 +76,13 @@ func newColumn(name string, document []byte, added []string) column {
 	})}
 }
 
+// Compile does ahead of time the slow work that the first Check of each column would do. It serves every List.
+func Compile() {
+	for _, column := range standardColumns() {
+		column.schema()
+	}
+}
+
 // Covers reports whether a column has an allowlist.
 func (l *List) Covers(columnName string) bool {
 	_, ok := l.columns[columnName]
