@@ -11,13 +11,15 @@ import (
 	"github.com/handoff-dataset/handoff-dataset/validate"
 )
 
-// The fixture is an export of the example's task toyworks__pagelet-31. Releases
-// like it are published, so a change that fails here must not make a new fixture.
+// Each fixture is an export of the example's task toyworks__pagelet-31 by one version. Releases
+// like them are published, so a change that fails here must not make a new fixture.
 func TestFormat1StillValidates(t *testing.T) {
-	result := check(t, filepath.Join("testdata", "format1"), validate.Options{})
-	wantClean(t, result)
-	if result.Rows["runs"] != 9 || result.Rows["events"] == 0 {
-		t.Errorf("rows: %v", result.Rows)
+	for fixture, conversations := range map[string]int64{"format1": 0, "format1-0.2.0": 9} {
+		result := check(t, filepath.Join("testdata", fixture), validate.Options{})
+		wantClean(t, result)
+		if result.Rows["runs"] != 9 || result.Rows["events"] == 0 || result.Rows["messages"] != conversations {
+			t.Errorf("%s has the rows %v", fixture, result.Rows)
+		}
 	}
 }
 
