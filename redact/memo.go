@@ -25,8 +25,8 @@ type memoEntry struct {
 
 const (
 	memoMinString  = 48
-	memoMaxString  = 4 << 20
-	memoMaxBytes   = 8 << 20
+	memoMaxString  = 3 << 20
+	memoMaxBytes   = 2 * memoMaxString
 	memoMaxEntries = 100_000
 )
 
@@ -59,7 +59,7 @@ func (m *memo) get(key uint64, raw []byte) (result []byte, clean, ok bool) {
 // put stores a string and its result, which is nil if the string stays as it is.
 func (m *memo) put(key uint64, raw, result []byte, clean bool) {
 	size := len(raw) + len(result)
-	if size > 2*memoMaxString {
+	if size > memoMaxBytes {
 		return
 	}
 	if m.entries == nil {

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	shortPageBytes = 1 << 20
+	shortPageBytes = 256 << 10
 	// fewLongColumns is the most that a table may have for them to get long pages. Each reader of a table holds a page of every column.
 	fewLongColumns = 4
 	// lengthBytes is the size of the length before each string, and before each block of levels.
@@ -59,11 +59,12 @@ func newColumnWriters(table schema.Table, layout *pqschema.Schema) []*columnWrit
 		writers[i] = &columnWriter{Column: column, maxDef: byte(layout.Column(i).MaxDefinitionLevel()), pageLimit: shortPageBytes}
 		switch {
 		case !column.Long, long > fewLongColumns:
+		case long == 1 && column.Nullable: // An action's target is seldom long.
 		case long == 1 && writers[i].maxDef == 0:
 			// A page begins with its levels, so only one without any can be compressed before it ends.
 			writers[i].pageLimit = pageBytes
 		default:
-			writers[i].pageLimit = pieceBytes
+			writers[i].pageLimit = longPageBytes
 		}
 	}
 	return writers
@@ -163,7 +164,7 @@ func (c *columnWriter) addText(value []byte) error {
 	if !c.fits(len(value)) {
 		c.endPage(nil, c.spare)
 	}
-	if c.pageLimit > pieceBytes && len(c.values) > 0 && len(c.values)+2*lengthBytes+len(value) > pieceBytes {
+	if c.isStreamed() && len(c.values) > 0 && len(c.values)+2*lengthBytes+len(value) > pieceBytes {
 		if err := c.streamPiece(); err != nil {
 			return err
 		}

@@ -12,14 +12,16 @@ const (
 	// across records, so a larger page is both smaller and faster to compress.
 	pageBytes = 1 << maxBufferBits
 	// pieceBytes is how much of such a page is gathered before it goes to the encoder, whose tables
-	// leave the processor's cache in between. The pages of other long columns are one piece.
-	pieceBytes = 4 << 20
+	// leave the processor's cache in between.
+	pieceBytes = 2 << 20
+	// longPageBytes is the size of the pages of other long columns, which are compressed in one go.
+	longPageBytes = 4 << 20
 	// portableWindow is the largest window that aircompressor, the decoder of
 	// the Java query engines, accepts in a frame of several segments.
 	portableWindow = 8 << 20
 )
 
-// pageEncoder compresses pages of up to pieceBytes.
+// pageEncoder compresses pages of up to longPageBytes.
 type pageEncoder struct {
 	zstd    *zstd.Encoder
 	scratch []byte
@@ -32,7 +34,7 @@ var pageEncoders freeList[*pageEncoder]
 func compressPage(page []byte) ([]byte, error) {
 	encoder, ok := pageEncoders.get()
 	if !ok {
-		z, err := newZstdEncoder(zstd.SpeedFastest, zstd.WithWindowSize(pieceBytes), zstd.WithSingleSegment(true))
+		z, err := newZstdEncoder(zstd.SpeedFastest, zstd.WithWindowSize(longPageBytes), zstd.WithSingleSegment(true))
 		if err != nil {
 			return nil, err
 		}

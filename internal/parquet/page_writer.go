@@ -39,7 +39,7 @@ func (c *columnWriter) valueBytes() int {
 func (c *columnWriter) rawBytes() int { return c.pagesRaw + c.openBytes() }
 
 // reserve makes room for size more bytes. A long column that outgrows a small
-// buffer takes one for a whole piece, so the pool holds no sizes in between.
+// buffer takes one for a whole page or piece, so the pool holds no sizes in between.
 func (c *columnWriter) reserve(size int) {
 	const smallBuffer = 64 << 10
 	need := len(c.values) + size + lengthBytes
@@ -47,12 +47,19 @@ func (c *columnWriter) reserve(size int) {
 		return
 	}
 	if c.Long && need > smallBuffer {
-		need = max(need, min(c.pageLimit, pieceBytes))
+		whole := c.pageLimit
+		if c.isStreamed() {
+			whole = pieceBytes
+		}
+		need = max(need, whole)
 	}
 	grown := append(getBuffer(need), c.values...)
 	putBuffer(c.values)
 	c.values = grown
 }
+
+// isStreamed reports whether the column's pages go to the encoder piece by piece.
+func (c *columnWriter) isStreamed() bool { return c.pageLimit > longPageBytes }
 
 func (c *columnWriter) streamPiece() (err error) {
 	if c.stream == nil {
@@ -89,7 +96,7 @@ func (p *encodedPage) compress(values, last []byte) {
 	case p.stream != nil:
 		p.stream.write(values, nil)
 		p.data, p.err = p.stream.finish()
-	case last != nil || p.rawSize > pieceBytes:
+	case last != nil || p.rawSize > longPageBytes:
 		p.data, p.err = compressHugePage(values, last)
 	default:
 		p.data, p.err = compressPage(values)

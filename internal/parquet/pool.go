@@ -40,6 +40,12 @@ func (l *freeList[T]) put(item T) {
 	l.idle.Reset(idleTime)
 }
 
+func (l *freeList[T]) len() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.items)
+}
+
 func (l *freeList[T]) drop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -52,6 +58,9 @@ const (
 	maxBufferBits = 24
 	// bufferSlack lets the decompressors copy in whole words up to the end of a page.
 	bufferSlack = 64
+	// idleSmallBytes is how much the pool keeps of each size below a piece's. Such buffers
+	// are cheap to make, and all the sizes together would else lie idle and add to the peak memory.
+	idleSmallBytes = 1 << 20
 )
 
 var buffers [maxBufferBits + 1]freeList[[]byte]
@@ -80,7 +89,8 @@ func getBuffer(size int) []byte {
 // putBuffer takes back a buffer that nothing refers to any more. It ignores those of other sizes than the pool's.
 func putBuffer(buffer []byte) {
 	size := cap(buffer) - bufferSlack
-	if class := bufferBits(size); class <= maxBufferBits && size == 1<<class {
+	class := bufferBits(size)
+	if class <= maxBufferBits && size == 1<<class && (size >= pieceBytes || buffers[class].len()*size < idleSmallBytes) {
 		buffers[class].put(buffer[:0])
 	}
 }

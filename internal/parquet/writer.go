@@ -106,7 +106,7 @@ func (w *Writer[R]) Borrow(spare *Spare) {
 // ExpectFewRepeats chooses small pages, which get the fastest compression. It must come before the first row.
 func (w *Writer[R]) ExpectFewRepeats() {
 	for _, column := range w.columns {
-		column.pageLimit = min(column.pageLimit, pieceBytes)
+		column.pageLimit = min(column.pageLimit, longPageBytes)
 	}
 }
 

@@ -200,7 +200,7 @@ func TestLargestCell(t *testing.T) {
 
 func TestValuesAroundThePageSize(t *testing.T) {
 	var rows []sample
-	for _, size := range []int{pieceBytes - 40, pieceBytes - 4, pieceBytes, pieceBytes + 1} {
+	for _, size := range []int{longPageBytes - 40, longPageBytes - 4, longPageBytes, longPageBytes + 1} {
 		rows = append(rows, sample{Text: new(strings.Repeat("x", size))}, sample{}, sample{Text: new("short")})
 	}
 	wantRows(t, open(t, encode(t, rows)), Query{}, rows)
