@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/harness"
 	"github.com/handoff-dataset/handoff-dataset/internal/support/findings"
@@ -168,7 +169,7 @@ func (p *plan) checkRedactionCarries(report *findings.List) {
 			}
 		}
 	}
-	check("literals", len(p.redaction.Literals)+len(p.redaction.Rules) > 0, assemble.HadLiteralsRemoved)
+	check("literals", len(p.redaction.Literals)+len(p.redaction.Rules) > 0, release.HadLiteralsRemoved)
 	check("matches of a rules_file", len(p.redaction.Rules) > 0, func(m *schema.Manifest) bool { return m.OwnRules })
-	check("reviewed values", len(p.redaction.Remove) > 0, assemble.HadReviewedRemoved)
+	check("reviewed values", len(p.redaction.Remove) > 0, release.HadReviewedRemoved)
 }

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/handoff-dataset/handoff-dataset/internal/assemble"
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows/allowlist"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
@@ -71,7 +71,7 @@ func (p *plan) settle(taken, other runCopy, difference string, report *findings.
 	leftOut := source.LeftOut{Path: other.ID.String(), Reason: source.SameRun}
 	hint := "export with --prefer-last to take the later source's, or list the run under [exclude] in the config"
 	// Here --prefer-last would bring a removed value back.
-	if from := p.parts[taken.part].Origin; from != nil && (assemble.HadLiteralsRemoved(from.Manifest) || assemble.HadReviewedRemoved(from.Manifest)) {
+	if from := p.parts[taken.part].Origin; from != nil && (release.HadLiteralsRemoved(from.Manifest) || release.HadReviewedRemoved(from.Manifest)) {
 		hint = "first give the --config that removed values from " + p.parts[taken.part].path + "; if the run still differs, " + hint
 	}
 	switch {

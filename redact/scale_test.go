@@ -2,15 +2,13 @@ package redact
 
 import (
 	"fmt"
-	"go/build"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/handoff-dataset/handoff-dataset/internal/redaction/ascii"
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 // shapes repeat what makes a rule read far and then fail, or find very much.
@@ -51,22 +49,6 @@ func BenchmarkHostileShapes(b *testing.B) {
 	}
 }
 
-func goSource(t testing.TB) []byte {
-	files, _ := filepath.Glob(filepath.Join(build.Default.GOROOT, "src", "go", "types", "*.go"))
-	var source []byte
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		source = append(source, data...)
-	}
-	if source == nil {
-		t.Skip("needs the source of the Go toolchain")
-	}
-	return source
-}
-
 func BenchmarkScanSource(b *testing.B) {
 	for _, literals := range []int{0, 10, 1000} {
 		b.Run(fmt.Sprint(literals, " literals"), func(b *testing.B) {
@@ -74,7 +56,7 @@ func BenchmarkScanSource(b *testing.B) {
 			for random := rand.New(rand.NewPCG(0, 0)); len(options.Literals) < literals; {
 				options.Literals = append(options.Literals, draw(random, ascii.LowerChars, 10))
 			}
-			r, source := New(options), goSource(b)
+			r, source := New(options), testenv.GoSource(b, "go/types")
 			b.SetBytes(int64(len(source)))
 			for b.Loop() {
 				r.Scan(source, func(Match) {})

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/handoff-dataset/handoff-dataset/internal/release"
 	"github.com/handoff-dataset/handoff-dataset/internal/rows"
 	"github.com/handoff-dataset/handoff-dataset/internal/source"
 	"github.com/handoff-dataset/handoff-dataset/internal/source/detect"
@@ -204,10 +205,10 @@ func (s *studyChecker) reportDifference(runID, message string) {
 func (s *studyChecker) likeliestCause() string {
 	m := s.manifest
 	// A release cannot say which values its author had removed.
-	removed := m.Redactions["<REDACTED_LITERAL>"] + m.Redactions["<REDACTED_EMAIL>"] + int64(m.Reviewed.Redacted)
+	removed := release.HadLiteralsRemoved(m) || release.HadReviewedRemoved(m)
 	isFromLogs := slices.ContainsFunc(m.Sources, func(from schema.Source) bool { return from.Kind == schema.SourceLogs })
 	switch {
-	case removed > 0 && len(s.source.redaction.Literals)+len(s.source.redaction.Remove) == 0:
+	case removed && len(s.source.redaction.Literals)+len(s.source.redaction.Remove) == 0:
 		return "the export replaced literals or reviewed values that only its config knows, which may be the cause; check again with that --config"
 	case m.OwnRules && len(s.source.redaction.Rules) == 0:
 		return "the export replaced matches of a rules_file, which may be the cause; check again with its --config"

@@ -1,27 +1,15 @@
 package jsonscan
 
 import (
-	"go/build"
-	"os"
-	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/handoff-dataset/handoff-dataset/internal/testing/testenv"
 )
 
 // outputs returns source code in pieces like a tool's output. It is too much for the processor to learn its branches.
 func outputs(b *testing.B) (texts, quoted [][]byte) {
-	paths, _ := filepath.Glob(filepath.Join(build.Default.GOROOT, "src", "net", "*.go"))
-	if paths == nil {
-		b.Skip("the Go toolchain's sources are not there")
-	}
-	var all []byte
-	for _, path := range paths {
-		code, err := os.ReadFile(path)
-		if err != nil {
-			b.Fatal(err)
-		}
-		all = append(all, code...)
-	}
+	all := testenv.GoSource(b, "net")
 	for text := range slices.Chunk(all, 2000) {
 		texts, quoted = append(texts, text), append(quoted, AppendQuoted(nil, text))
 	}
